@@ -1,0 +1,45 @@
+import * as core from '@actions/core'
+import { stripInvisible } from '../core/hidden.js'
+import { defuseCommands } from '../core/inert.js'
+import type { Log } from '../core/log.js'
+import { Secrets } from '../core/secrets.js'
+import { clip, oneLine } from '../core/text.js'
+import type { Environment } from './runner.js'
+
+const ANNOTATION_LIMIT = 4000
+const SECRET_NAME = /^(?:INPUT|ACTIONS|GITHUB|GH|ANTHROPIC|AWS|AZURE)_.*(?:TOKEN|TOKEN_BEDROCK|SECRET|(?:API|ACCESS)[_-]KEY)$/i
+
+/** Starts from the credentials that the runner and the workflow gave this step, and has the runner mask them too. */
+export function collectSecrets(env: Environment): Secrets {
+  const secrets = new Secrets((secret) => core.setSecret(secret))
+  for (const [name, value] of Object.entries(env)) {
+    if (SECRET_NAME.test(name)) secrets.add(value?.trim())
+  }
+  // One token a line, each perhaps after a host.
+  for (const line of env['INPUT_FEEDBACK-TOKEN']?.split('\n') ?? []) {
+    if (!line.trim().startsWith('# ')) secrets.add(line.trim().split(/\s/).at(-1))
+  }
+  return secrets
+}
+
+export function createLog(secrets: Secrets): Log {
+  const safe = (text: string): string => defuseCommands(secrets.redact(stripInvisible(text)))
+  let inGroup = false
+  return {
+    info: (text) => core.info(safe(text)),
+    warning: (text) => core.warning(clip(safe(text), ANNOTATION_LIMIT)),
+    annotate: ({ level, title, message, file, line }) =>
+      core[level](clip(safe(message), ANNOTATION_LIMIT), { title: safe(title), file, startLine: line }),
+    async group(title, work) {
+      // The runner cannot nest groups, so an inner one becomes a plain line.
+      if (inGroup) {
+        core.info(safe(title))
+        return work()
+      }
+      inGroup = true
+      return core.group(safe(oneLine(title)), work).finally(() => {
+        inGroup = false
+      })
+    },
+  }
+}

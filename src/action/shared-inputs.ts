@@ -1,0 +1,107 @@
+import { isAbsolute } from 'node:path'
+import { z } from 'zod'
+import { splitLines, splitList, withoutComment } from '../core/lists.js'
+import type { ModelAccess } from '../core/model-access.js'
+import { flag, listOf, names, oneOf, optionalText, positiveNumber, refuse } from './fields.js'
+import type { Environment } from './runner.js'
+
+const REVIEW_APPS = [
+  'chatgpt-codex-connector[bot]',
+  'claude[bot]',
+  'coderabbitai[bot]',
+  'copilot-pull-request-reviewer[bot]',
+  'cursor[bot]',
+  'gemini-code-assist[bot]',
+  'greptile-apps[bot]',
+  'qodo-merge-pro[bot]',
+  'sourcery-ai[bot]',
+]
+
+const login = (entry: string): string =>
+  /^@?([\w-]+(?:\[bot\])?)$/i.exec(entry)?.[1] ?? refuse('use a login, with [bot] after the name of an App.')
+
+export const runInputs = z.object({
+  'github-token': z
+    .string('pass the workflow token (github.token), an App token or a personal access token.')
+    .regex(/^[!-~]+$/, 'a token has no spaces or line breaks. Check the secret that holds it.'),
+  'dry-run': flag,
+  'max-minutes': positiveNumber(7200).default(45),
+  'allowed-bots': listOf(splitList, login).transform((bots) => (bots.length > 0 ? bots : REVIEW_APPS)),
+})
+
+export const modelInputs = z.object({
+  model: z.string().regex(/^\S+$/, 'use a model id, such as claude-sonnet-5-6.').default('claude-sonnet-5-6'),
+  effort: oneOf(['low', 'medium', 'high', 'xhigh', 'max']).optional(),
+  'max-cost-usd': positiveNumber(10_000).default(5),
+  instructions: optionalText,
+})
+
+export const accessInputs = z.object({
+  provider: oneOf(['anthropic', 'bedrock', 'vertex', 'foundry']).default('anthropic'),
+  'anthropic-api-key': optionalText,
+  'federation-rule-id': optionalText,
+  'organization-id': optionalText,
+})
+
+/** How to sign in to the model, or undefined when the step was given no way to. */
+export function modelAccess(env: Environment, required: boolean): z.ZodType<ModelAccess | undefined> {
+  return accessInputs.transform((inputs, context): ModelAccess | undefined => {
+    const complain = (input: string, message: string): undefined => {
+      context.addIssue({ code: 'custom', path: [input], message })
+    }
+    const { provider, 'federation-rule-id': ruleId, 'organization-id': organizationId } = inputs
+    if (provider !== 'anthropic') return { kind: provider }
+    if (ruleId || organizationId) {
+      if (!ruleId) return complain('federation-rule-id', 'keyless sign-in needs it beside organization-id.')
+      if (!organizationId) return complain('organization-id', 'keyless sign-in needs it beside federation-rule-id.')
+      if (inputs['anthropic-api-key']) return complain('anthropic-api-key', 'give it or federation-rule-id, not both.')
+      if (!env.ACTIONS_ID_TOKEN_REQUEST_URL) {
+        return required ? complain('federation-rule-id', 'add "id-token: write" to the job\'s permissions.') : undefined
+      }
+      return { kind: 'oidc', ruleId, organizationId, baseUrl: env.ANTHROPIC_BASE_URL || 'https://api.anthropic.com' }
+    }
+    const key = (inputs['anthropic-api-key'] || env.ANTHROPIC_API_KEY || env.ANTHROPIC_AUTH_TOKEN)?.trim()
+    if (key?.startsWith('sk-ant-oat')) {
+      return complain('anthropic-api-key', 'it is a Claude subscription token. An API key (sk-ant-api…) is needed.')
+    }
+    if (key && /[^!-~]/.test(key)) return complain('anthropic-api-key', 'a key has no spaces or line breaks.')
+    if (key) return { kind: 'key', key }
+    const advice = 'store an Anthropic API key as a secret and pass it here, or set provider or federation-rule-id.'
+    return required ? complain('anthropic-api-key', advice) : undefined
+  })
+}
+
+const globs = listOf(splitLines, (line) => withoutComment(line).replace(/^(["'`])(.*)\1$/, '$2'))
+
+function sandboxVariable(name: string): string {
+  if (!/^[A-Za-z_]\w*$/.test(name)) refuse('list variable names only, and set their values under env.')
+  if (/^(?:INPUT_|ACTIONS_|ANTHROPIC_|GITHUB_(?:TOKEN|ENV|PATH|OUTPUT|STATE)$|GH_TOKEN$)/i.test(name)) {
+    refuse("the job's own credentials and command files cannot enter the sandbox.")
+  }
+  return name
+}
+
+export const buildInputs = z.object({
+  'setup-command': optionalText,
+  'check-command': optionalText,
+  'allowed-paths': globs,
+  'protected-paths': globs,
+  sandbox: oneOf(['offline', 'online', 'off']).default('offline'),
+  'sandbox-env': listOf(splitList, sandboxVariable),
+  'sandbox-paths': listOf(splitList, (path) => (isAbsolute(path) ? path : refuse('use an absolute path.'))),
+  'base-branch': z
+    .string()
+    .regex(/^[^\s~^:?*[\\]+$/, 'use the name of a branch.')
+    .transform((name) => name.replace(/^refs\/heads\//, ''))
+    .optional(),
+  draft: flag,
+  labels: names,
+  reviewers: listOf(
+    splitList,
+    (entry) => /^@?([\w-]+(?:\/[\w.-]+)?)$/.exec(entry)?.[1] ?? refuse('use a login, or org/team for a team.'),
+  ),
+  'correlation-id': z
+    .string()
+    .regex(/^[\w.:/#@+=-]{1,200}$/, 'use at most 200 letters, digits and . _ - : / # @ + =.')
+    .optional(),
+})

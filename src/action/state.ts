@@ -1,0 +1,69 @@
+import { randomUUID } from 'node:crypto'
+import { mkdir, readFile, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
+import * as cache from '@actions/cache'
+import type { z } from 'zod'
+import type { Log } from '../core/log.js'
+import { parseJson } from '../core/markers.js'
+import { digest } from '../core/text.js'
+import { pause } from '../core/time.js'
+import type { Runner } from './runner.js'
+
+const FILE = 'state.json'
+const RESTORE_TIMEOUT_MS = 60_000
+const SAVE_TIMEOUT_MS = 60_000
+/** A cancelled step is killed after ten seconds, and the summary is still to be written. */
+const HURRIED_SAVE_TIMEOUT_MS = 5_000
+
+/** One JSON document kept between runs in actions/cache. It only saves money: a mode must be right without it. */
+export class StateStore {
+  private opened: { prefix: string; value: unknown; asRestored: string } | undefined
+
+  constructor(
+    private readonly folder: string,
+    private readonly runner: Runner,
+    private readonly log: Log,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /**
+   * The newest state saved for this mode and scope, or `empty`. Change it in place: it is saved when the run ends.
+   * Jobs with different scopes, such as the legs of a matrix, never see each other's state.
+   */
+  async open<T>(mode: string, scope: string[], schema: z.ZodType<T>, empty: T): Promise<T> {
+    const prefix = `feedback-action-${mode}-${digest(...scope.map((part) => part.toLowerCase()).sort())}-`
+    const json = await this.restore(prefix)
+    const restored = json === undefined ? undefined : parseJson(json, schema)
+    if (json !== undefined && !restored) this.log.info('The saved state cannot be read, so this is a cold start.')
+    const value = restored ?? empty
+    this.opened = { prefix, value, asRestored: JSON.stringify(value) }
+    return value
+  }
+
+  /** Saves the state if it changed. False when that was due and did not happen. */
+  async save(): Promise<boolean> {
+    const json = JSON.stringify(this.opened?.value)
+    if (!this.opened || json === this.opened.asRestored) return true
+    if (!cache.isFeatureAvailable()) return false
+    // Entries cannot be overwritten, so each save has a key of its own and restoring goes by prefix.
+    const key = `${this.opened.prefix}${this.runner.runId}-${this.runner.runAttempt}-${randomUUID().slice(0, 8)}`
+    const timeout = this.signal.aborted ? HURRIED_SAVE_TIMEOUT_MS : SAVE_TIMEOUT_MS
+    await writeFile(join(this.folder, FILE), json)
+    process.chdir(this.folder)
+    const id = await Promise.race([cache.saveCache([FILE], key).catch(() => -1), setTimeout(timeout, -1)])
+    process.chdir(this.runner.temp)
+    return id !== -1
+  }
+
+  private async restore(prefix: string): Promise<string | undefined> {
+    await mkdir(this.folder, { recursive: true })
+    if (!cache.isFeatureAvailable()) return undefined
+    // An entry matches only under the same path, relative to the workspace. Giving the library a workspace of its
+    // own keeps that path equal on every runner, and keeps the file out of the user's checkout.
+    process.env.GITHUB_WORKSPACE = this.folder
+    const restoring = cache.restoreCache([FILE], prefix, [prefix])
+    const hit = await Promise.race([restoring, pause(RESTORE_TIMEOUT_MS, this.signal)]).catch(() => undefined)
+    return hit ? readFile(join(this.folder, FILE), 'utf8').catch(() => '') : undefined
+  }
+}

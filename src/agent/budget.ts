@@ -1,0 +1,82 @@
+import type { Usage } from '@anthropic-ai/sdk/resources/messages'
+import { count } from '../core/text.js'
+import { ModelError } from './errors.js'
+import { CACHE_WRITE_FACTOR, priceOf } from './prices.js'
+
+/** Errs high: code and JSON run at three to four bytes a token. */
+const BYTES_PER_TOKEN = 2.5
+/** Thinking spends `max_tokens` too, so a smaller allowance would only buy a cut-off reply. */
+const MIN_OUTPUT_TOKENS = 2048
+
+export interface Reservation {
+  maxTokens: number
+  /** Swaps the reservation for what the call really used. */
+  settle(usage: Usage | undefined): void
+}
+
+/** Keeps a run under its cost cap by setting aside each call's worst case before the call is made. */
+export class Budget {
+  spentUsd = 0
+  private readonly tokens = { input: 0, cached: 0, output: 0 }
+  private calls = 0
+  private readonly pending = new Map<Promise<void>, number>()
+
+  constructor(
+    private readonly capUsd: number,
+    private readonly model: string,
+  ) {}
+
+  async reserve(requestBytes: number, wantedTokens: number): Promise<Reservation> {
+    const inputTokens = requestBytes / BYTES_PER_TOKEN
+    const price = priceOf(this.model, inputTokens)
+    const inputUsd = (inputTokens * price.input * CACHE_WRITE_FACTOR) / 1e6
+    const affordable = (): number => Math.floor(((this.freeUsd() - inputUsd) * 1e6) / price.output)
+    // Calls under way mostly cost far less than was set aside for them.
+    while (affordable() < wantedTokens && this.pending.size > 0) await Promise.race(this.pending.keys())
+    const maxTokens = Math.min(wantedTokens, affordable())
+    if (maxTokens < Math.min(MIN_OUTPUT_TOKENS, wantedTokens)) throw this.exhausted()
+    let release = (): void => {}
+    const settled = new Promise<void>((resolve) => {
+      release = resolve
+    })
+    this.pending.set(settled, inputUsd + (maxTokens * price.output) / 1e6)
+    return {
+      maxTokens,
+      settle: (usage) => {
+        if (usage) this.charge(usage)
+        this.pending.delete(settled)
+        release()
+      },
+    }
+  }
+
+  exhausted(): ModelError {
+    const spent = `after spending about $${this.spentUsd.toFixed(2)}`
+    return new ModelError(`Stopped at max-cost-usd (${this.capUsd}), ${spent}. Raise it to let a run do more.`, 'budget')
+  }
+
+  /** One line for the job summary, or undefined if the model was never called. */
+  describe(): string | undefined {
+    if (this.calls === 0) return undefined
+    const { input, cached, output } = this.tokens
+    const tokens = `${count(input, 'token')} in (${Math.round((100 * cached) / (input || 1))}% from cache)`
+    return `${count(this.calls, 'model call')}, ${tokens}, ${output.toLocaleString('en-US')} out, about $${this.spentUsd.toFixed(2)}`
+  }
+
+  private freeUsd(): number {
+    return [...this.pending.values()].reduce((free, usd) => free - usd, this.capUsd - this.spentUsd)
+  }
+
+  private charge(usage: Usage): void {
+    const written = usage.cache_creation_input_tokens ?? 0
+    const cached = usage.cache_read_input_tokens ?? 0
+    const input = usage.input_tokens + written + cached
+    const price = priceOf(this.model, input)
+    const inputUsd = (usage.input_tokens + written * CACHE_WRITE_FACTOR) * price.input + cached * price.cacheRead
+    this.spentUsd += (inputUsd + usage.output_tokens * price.output) / 1e6
+    this.calls++
+    this.tokens.input += input
+    this.tokens.cached += cached
+    this.tokens.output += usage.output_tokens
+  }
+}

@@ -1,0 +1,106 @@
+import type { Message, MessageParam, OutputConfig, Tool } from '@anthropic-ai/sdk/resources/messages'
+import type { ModelAccess } from '../core/model-access.js'
+import type { Secrets } from '../core/secrets.js'
+import { digest } from '../core/text.js'
+import { pause } from '../core/time.js'
+import { Budget } from './budget.js'
+import { brokeMidStream, explainModelError, ModelError } from './errors.js'
+import { connect, type Messages, type Wiring } from './providers.js'
+
+const BROKEN_STREAM_DELAYS_MS = [500, 2000, 8000]
+
+export interface ModelSettings {
+  access: ModelAccess | undefined
+  id: string
+  effort: OutputConfig['effort']
+  maxCostUsd: number
+}
+
+export interface Prompt {
+  system: string
+  tools: Tool[]
+  messages: MessageParam[]
+  maxTokens: number
+  /** The text that this prompt opens with in common with others. */
+  shared: string
+}
+
+/** The run's one way to the model: streamed, cached, and inside the cost and time caps. */
+export class Model {
+  readonly budget: Budget
+  private client: Promise<Messages> | undefined
+  private broken: ModelError | undefined
+  private readonly warmed = new Map<string, Promise<void>>()
+
+  constructor(
+    private readonly settings: ModelSettings,
+    private readonly wiring: Wiring,
+    readonly secrets: Secrets,
+    private readonly signal: AbortSignal,
+  ) {
+    this.budget = new Budget(settings.maxCostUsd, settings.id)
+  }
+
+  /** False when the step was given no credentials. */
+  get available(): boolean {
+    return this.settings.access !== undefined
+  }
+
+  /** A cache entry can be read only once its first reply has begun, so prompts that share a prefix wait for that. */
+  async reply(prompt: Prompt): Promise<Message> {
+    const prefix = digest(prompt.system, prompt.shared)
+    let onStart = (): void => {}
+    const warming = this.warmed.get(prefix)
+    if (warming) await warming
+    else this.warmed.set(prefix, new Promise((resolve) => { onStart = resolve }))
+    try {
+      return await this.replyWithRetries(prompt, onStart)
+    } finally {
+      onStart()
+    }
+  }
+
+  private async replyWithRetries(prompt: Prompt, onStart: () => void): Promise<Message> {
+    for (const delays = [...BROKEN_STREAM_DELAYS_MS]; ; ) {
+      try {
+        return await this.stream(prompt, onStart)
+      } catch (error) {
+        this.signal.throwIfAborted()
+        if (error instanceof ModelError) throw error
+        const delay = brokeMidStream(error) ? delays.shift() : undefined
+        if (delay === undefined) throw this.noted(explainModelError(error, this.settings.id))
+        await pause(delay, this.signal)
+      }
+    }
+  }
+
+  private async stream({ system, tools, messages, maxTokens }: Prompt, onStart: () => void): Promise<Message> {
+    const { access, id, effort } = this.settings
+    if (!access) throw new ModelError('The model is needed for this. Set anthropic-api-key.', 'service')
+    this.client ??= connect(access, this.wiring)
+    const client = await this.client
+    const params = { model: id, ...(effort && { output_config: { effort } }), tools, system, messages }
+    const reservation = await this.budget.reserve(Buffer.byteLength(JSON.stringify(params)), maxTokens)
+    let seen: Message | undefined
+    try {
+      this.signal.throwIfAborted()
+      if (this.broken) throw this.broken
+      const request = { ...params, max_tokens: reservation.maxTokens, cache_control: { type: 'ephemeral' as const } }
+      const stream = client.stream(request, { signal: this.signal }).on('streamEvent', (_, snapshot) => {
+        seen = snapshot
+        onStart()
+      })
+      const message = await stream.finalMessage()
+      if (message.stop_reason === 'max_tokens' && reservation.maxTokens < maxTokens) throw this.budget.exhausted()
+      return message
+    } finally {
+      reservation.settle(seen?.usage)
+    }
+  }
+
+  /** Once the service has turned us away, the conversations still waiting need not each find that out. */
+  private noted(error: ModelError): ModelError {
+    if (error.kind === 'service') this.broken = error
+    return error
+  }
+}

@@ -1,0 +1,25 @@
+/** US dollars per million tokens. */
+export interface Price {
+  input: number
+  output: number
+  cacheRead: number
+}
+
+export const CACHE_WRITE_FACTOR = 1.25
+
+const DEAREST: Price = { input: 8, output: 40, cacheRead: 0.8 }
+
+const PRICES: Record<string, Price> = {
+  'claude-fable-5-2': DEAREST,
+  'claude-opus-5-6': { input: 4, output: 20, cacheRead: 0.2 },
+  'claude-sonnet-5-6': { input: 2, output: 10, cacheRead: 0.1 },
+  'claude-haiku-5-5': { input: 0.1, output: 0.5, cacheRead: 0.01 },
+}
+
+const LONG_HAIKU: Price = { input: 0.5, output: 2.5, cacheRead: 0.05 }
+
+/** Providers wrap the id, as in `us.anthropic.claude-sonnet-5-6`. An unknown model is priced as the dearest known. */
+export function priceOf(model: string, inputTokens: number): Price {
+  if (model.includes('claude-haiku-5-5') && inputTokens > 100_000) return LONG_HAIKU
+  return Object.entries(PRICES).find(([id]) => model.includes(id))?.[1] ?? DEAREST
+}

@@ -1,0 +1,88 @@
+import { type Citation, formatCitation } from '../core/citation.js'
+import { remember } from '../core/collections.js'
+import { Problem } from '../core/errors.js'
+import type { Secrets } from '../core/secrets.js'
+import { clip } from '../core/text.js'
+import type { Checkout } from '../workspace/checkout.js'
+import { locate, readBytes } from '../workspace/files.js'
+
+const MAX_LINE_CHARS = 400
+const MAX_EXCERPT_CHARS = 24_000
+const MAX_HITS = 60
+
+export interface Hit extends Citation {
+  text: string
+}
+
+/** Shows a checkout to one conversation and remembers which lines it showed, so that citations can be checked. */
+export class Reader {
+  private readonly shown = new Map<string, [number, number][]>()
+
+  constructor(
+    readonly checkout: Checkout,
+    readonly secrets: Secrets,
+  ) {}
+
+  /** Numbered lines of a file, as many from `from` as fit. */
+  async excerpt(given: string, from = 1, to = Number.POSITIVE_INFINITY, maxChars = MAX_EXCERPT_CHARS): Promise<string> {
+    const file = await locate(this.checkout.tree, given)
+    return this.show(file.path, (await readBytes(file)).toString(), from, to, maxChars)
+  }
+
+  /** Like `excerpt`, for content that the caller got elsewhere. `path` is the name that it is cited by. */
+  show(path: string, content: string, from: number, to: number, maxChars = MAX_EXCERPT_CHARS): string {
+    const lines = content.replace(/\r?\n$/, '').split(/\r?\n/)
+    if (from > Math.min(to, lines.length)) throw new Problem(`${path} has lines 1 to ${lines.length}.`)
+    const rows: string[] = []
+    for (let line = from, room = maxChars; line <= Math.min(to, lines.length) && room > 0; line++) {
+      const row = `${line}\t${this.shorten(lines[line - 1] ?? '')}`
+      rows.push(row)
+      room -= row.length + 1
+    }
+    const last = from + rows.length - 1
+    this.note(path, from, last)
+    return `${path} (lines ${from}-${last} of ${lines.length})\n${rows.join('\n')}`
+  }
+
+  /** Matching lines, without counting them as shown. */
+  async grep(args: string[], pathspec?: string): Promise<Hit[]> {
+    const command = ['grep', '-n', '-z', '-I', '--untracked', ...args, '--', ...(pathspec ? [pathspec] : [])]
+    const output = await this.checkout.git(command, { allow: [1], cutAtBytes: 2_000_000 })
+    const rows = output.split('\n').map((row) => row.split('\0'))
+    return rows.flatMap(([path, line, text]) => (path && text !== undefined ? [{ path, line: Number(line), text }] : []))
+  }
+
+  async search(pattern: string, pathspec: string | undefined, ignoreCase: boolean): Promise<string> {
+    const hits = await this.grep(['-P', ...(ignoreCase ? ['-i'] : []), '-e', pattern], pathspec)
+    const listed = hits.slice(0, MAX_HITS)
+    for (const { path, line } of listed) this.note(path, line, line)
+    const rows = listed.map((hit) => `${formatCitation(hit)}: ${clip(this.shorten(hit.text.trim()), 200)}`)
+    if (hits.length > MAX_HITS) rows.push(`[${hits.length - MAX_HITS} or more further matches; narrow the search]`)
+    return rows.join('\n') || 'No matches.'
+  }
+
+  saw({ path, line }: Citation): boolean {
+    return this.shown.get(path)?.some(([from, to]) => from <= line && line <= to) ?? false
+  }
+
+  /** An objection for the model if it cites lines that it was never shown. */
+  objectTo(citations: Citation[]): string | undefined {
+    const unseen = citations.filter((citation) => !this.saw(citation)).map(formatCitation)
+    if (unseen.length === 0) return undefined
+    return `You have not been shown ${unseen.join(', ')}. Read what you cite, and give the path as the tools print it.`
+  }
+
+  /** The files of which any line was shown. */
+  paths(): string[] {
+    return [...this.shown.keys()]
+  }
+
+  private note(path: string, from: number, to: number): void {
+    remember(this.shown, path, () => []).push([from, to])
+  }
+
+  /** Scrubs first, as a secret cut in half would no longer be recognised. */
+  private shorten(line: string): string {
+    return clip(this.secrets.scrub(line), MAX_LINE_CHARS)
+  }
+}

@@ -1,0 +1,20 @@
+/** The entries of a list typed one to a line, without bullets, blank lines and `# ` comments. */
+export function splitLines(text: string): string[] {
+  return text
+    .split(/\r\n?|\n/)
+    .map((line) => line.trim().replace(/^(?:[-*+•]|\d{1,3}[.)])\s+/, ''))
+    .filter((line) => line !== '' && line !== '-' && !/^#+(\s|$)/.test(line))
+}
+
+/** For entries that are never free text, a `# ` comment may also end a line. */
+export function withoutComment(line: string): string {
+  return line.replace(/\s#(\s.*)?$/, '').trim()
+}
+
+/** Like `splitLines`, for names, which may also be separated by commas. */
+export function splitList(text: string): string[] {
+  return splitLines(text)
+    .flatMap((line) => withoutComment(line).split(','))
+    .map((entry) => entry.trim().replace(/^(["'])(.*)\1$/, '$2'))
+    .filter(Boolean)
+}

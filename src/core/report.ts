@@ -1,0 +1,28 @@
+import type { Failure } from './errors.js'
+
+export type Status = 'ok' | 'skipped' | 'partial' | 'failed'
+
+export const MODE_OUTPUTS = [
+  'pr-url',
+  'pr-number',
+  'patch-file',
+  'total-open',
+  'stale-count',
+  'p1-count',
+  'review',
+] as const
+
+export type ModeOutputs = Partial<Record<(typeof MODE_OUTPUTS)[number], string | number>>
+
+/** Everything a mode has to say. `main` turns it into outputs, the job summary and the step's exit code. */
+export interface Report {
+  status: Status
+  code: string
+  result: unknown
+  errors: Failure[]
+  /** Markdown. The errors, the cost and a note on saved state are added around it. */
+  summary: string
+  notify?: boolean
+  message?: string
+  outputs?: ModeOutputs
+}

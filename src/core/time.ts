@@ -1,0 +1,14 @@
+import { setTimeout } from 'node:timers/promises'
+
+export const MINUTE_MS = 60_000
+export const DAY_MS = 86_400_000
+
+/** Waits, or throws the signal's reason as soon as the run stops. */
+export async function pause(ms: number, signal: AbortSignal): Promise<void> {
+  await setTimeout(ms, undefined, { signal }).catch(() => signal.throwIfAborted())
+}
+
+/** `YYYY-MM-DD` in UTC. */
+export function isoDate(time: number): string {
+  return new Date(time).toISOString().slice(0, 10)
+}

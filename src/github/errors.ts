@@ -1,0 +1,71 @@
+import { Problem } from '../core/errors.js'
+import { clip, oneLine } from '../core/text.js'
+
+export class GitHubError extends Problem {
+  constructor(
+    message: string,
+    /** The HTTP status, or the one that a GraphQL error stands for. 500 includes a dropped connection. */
+    readonly status: number,
+    /** GitHub's own words, without our advice. */
+    readonly said = '',
+  ) {
+    super(message)
+  }
+}
+
+export function hasStatus(error: unknown, ...statuses: number[]): error is GitHubError {
+  return error instanceof GitHubError && statuses.includes(error.status)
+}
+
+/** For `.catch`, where "not found" is an answer. */
+export function absentIfNotFound(error: unknown): undefined {
+  if (hasStatus(error, 404)) return undefined
+  throw error
+}
+
+export interface GraphqlError {
+  type?: string
+  message: string
+  path?: (string | number)[]
+  extensions?: { code?: string }
+}
+
+/** Which permission a REST path or GraphQL field needs. The first match wins. */
+const PERMISSIONS: [RegExp, string[]][] = [
+  [/\/actions\/|workflowRun/, ['actions']],
+  [/check-runs|checkSuite/, ['checks']],
+  [/statusCheckRollup/, ['checks', 'statuses']],
+  [/\/git\/|\/contents|\/compare|\/commits|\/forks|\b(?:refs?|defaultBranchRef|object|commits?)\b/, ['contents']],
+  [/\/pulls|pullRequest|ReviewThread/i, ['pull-requests']],
+  [/issue|label/i, ['issues']],
+]
+
+/** Words a refusal as its cause and its fix. `where` is a REST path or the path of a GraphQL field. */
+export function explain(status: number, words: string, where: string, write: boolean): GitHubError {
+  const said = clip(oneLine(words.replace(/ - https:\/\/docs\.github\.com\S*$/, '')), 300).replace(/\.$/, '')
+  const advice = adviceFor(status, said, where, write)
+  return new GitHubError(`GitHub answered ${status} for ${where}: ${said}. ${advice}`.trim(), status, said)
+}
+
+export function explainGraphql(error: GraphqlError, write: boolean): GitHubError {
+  const statuses: Record<string, number> = { NOT_FOUND: 404, FORBIDDEN: 403, INSUFFICIENT_SCOPES: 403 }
+  const where = error.path?.filter((step) => typeof step === 'string').join('.') || 'a query'
+  return explain(statuses[error.type ?? ''] ?? 422, error.message, where, write)
+}
+
+function adviceFor(status: number, said: string, where: string, write: boolean): string {
+  if (status === 401) {
+    return 'The github-token is wrong or has expired. An App token lasts one hour, so create it just before this step.'
+  }
+  if (/not permitted to create or approve/i.test(said)) {
+    return 'Turn on "Allow GitHub Actions to create and approve pull requests" under Settings > Actions > General, or pass an App token as github-token.'
+  }
+  if (status === 404) {
+    return 'If the name is right, the token cannot see it: the workflow token sees only its own repo and public ones, so pass an App token or a personal access token as github-token.'
+  }
+  if (status >= 500) return 'GitHub may be having trouble; the next run will try again.'
+  const scopes = PERMISSIONS.find(([pattern]) => pattern.test(where.replace(/\/repos\/[^/]+\/[^/]+/, '')))?.[1]
+  if (status !== 403 || !scopes || !/not accessible|scope|permission/i.test(said)) return ''
+  const lines = scopes.map((scope) => `"${scope}: ${write ? 'write' : 'read'}"`)
+  return `Add ${lines.join(' and ')} to the job's permissions, or grant the same to the token.`
+}

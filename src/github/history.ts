@@ -1,0 +1,175 @@
+import { uniqueBy } from '../core/collections.js'
+import { type Repo, repoParts, sameName } from '../core/repo.js'
+import { type Stamp, stampOfCommit, stampOfPull } from '../core/work.js'
+import { type GitHub, PAGE_INFO, type Page } from './client.js'
+import { REPO_FIELDS, type RepoInfo, type RepoNode, toRepoInfo } from './repos.js'
+
+export const RETRY_LABEL = 'agent-retry'
+const WORKFLOW_BOT = 'github-actions[bot]'
+
+export interface PastPull {
+  number: number
+  url: string
+  title: string
+  branch: string
+  createdAt: string
+  /** `lifted` is declined, then labelled for another try. */
+  state: 'open' | 'merged' | 'declined' | 'lifted'
+  stamp: Stamp | undefined
+}
+
+export type OurPull = PastPull & { stamp: Stamp }
+
+export interface History {
+  repo: RepoInfo
+  /** One mode's pull requests in all states, newest first. */
+  pulls: OurPull[]
+}
+
+/** A branch whose last commit is ours, but which never got its pull request. */
+export interface StrandedBranch {
+  /** The repo itself, or our fork of it. */
+  repo: Repo
+  name: string
+  message: string
+  stamp: Stamp
+}
+
+interface PullNode {
+  number: number
+  url: string
+  title: string
+  body: string
+  createdAt: string
+  state: 'OPEN' | 'MERGED' | 'CLOSED'
+  headRefName: string
+  isCrossRepository: boolean
+  headRepositoryOwner: { login: string } | null
+  labels: { nodes: { name: string }[] } | null
+}
+
+const PULL_FIELDS = `number url title body createdAt state headRefName isCrossRepository
+  headRepositoryOwner { login } labels(first: 100) { nodes { name } }`
+
+/**
+ * Our pull requests, found by label and by creator so that neither a lost label nor a new token hides one.
+ * Search is not used because it lags.
+ */
+export async function readHistory(github: GitHub, repo: Repo, mode: string, label: string): Promise<History> {
+  const { info, labelled } = await labelledPulls(github, repo, label)
+  const known = new Set(labelled.map(({ number }) => number))
+  const creators = [...new Set([info.viewer, WORKFLOW_BOT])]
+  const created = await Promise.all(creators.map((creator) => createdPulls(github, info.name, creator, mode, known)))
+  const pulls = uniqueBy([...labelled, ...created.flat()], ({ number }) => number)
+    .filter((node) => hasOurHead(node, info.viewer))
+    .map(toPastPull)
+    .filter((pull): pull is OurPull => pull.stamp?.mode === mode)
+  return { repo: info, pulls: pulls.sort((a, b) => b.number - a.number) }
+}
+
+async function labelledPulls(
+  github: GitHub,
+  repo: Repo,
+  label: string,
+): Promise<{ info: RepoInfo; labelled: PullNode[] }> {
+  type Data = { viewer: { login: string }; repository: RepoNode & { pullRequests: Page<PullNode> } }
+  let info!: RepoInfo
+  const labelled = await github.allNodes(
+    `query History($owner: String!, $repo: String!, $label: String!, $after: String) {
+      viewer { login }
+      repository(owner: $owner, name: $repo) {
+        ${REPO_FIELDS}
+        pullRequests(labels: [$label], first: 100, after: $after) { nodes { ${PULL_FIELDS} } ${PAGE_INFO} }
+      }
+    }`,
+    { ...repoParts(repo), label },
+    (data: Data) => {
+      info = toRepoInfo(data.repository, data.viewer.login)
+      return data.repository.pullRequests
+    },
+  )
+  return { info, labelled }
+}
+
+/** Only REST lists pull requests by creator, and only GraphQL then says where their heads are. */
+async function createdPulls(
+  github: GitHub,
+  repo: Repo,
+  creator: string,
+  mode: string,
+  known: Set<number>,
+): Promise<PullNode[]> {
+  type Item = { number: number; node_id: string; body: string | null; pull_request?: unknown }
+  const pulls: PullNode[] = []
+  const params = { ...repoParts(repo), creator, state: 'all' }
+  for await (const page of github.pages<Item[]>('GET /repos/{owner}/{repo}/issues', params)) {
+    const ids = page
+      .filter((item) => item.pull_request && !known.has(item.number) && stampOfPull(item.body ?? '')?.mode === mode)
+      .map((item) => item.node_id)
+    if (ids.length === 0) continue
+    const query = `query PullsById($ids: [ID!]!) { nodes(ids: $ids) { ... on PullRequest { ${PULL_FIELDS} } } }`
+    pulls.push(...(await github.graphql<{ nodes: PullNode[] }>(query, { ids })).nodes)
+  }
+  return pulls
+}
+
+/** The pull requests that were opened from our branch of this name, marker or not, newest first. */
+export async function pullsFromBranch(github: GitHub, repo: RepoInfo, branch: string): Promise<PastPull[]> {
+  const nodes = await github.allNodes(
+    `query PullsFromBranch($owner: String!, $repo: String!, $branch: String!, $after: String) {
+      repository(owner: $owner, name: $repo) {
+        pullRequests(headRefName: $branch, first: 100, after: $after) { nodes { ${PULL_FIELDS} } ${PAGE_INFO} }
+      }
+    }`,
+    { ...repoParts(repo.name), branch },
+    (data: { repository: { pullRequests: Page<PullNode> } }) => data.repository.pullRequests,
+  )
+  return nodes
+    .filter((node) => hasOurHead(node, repo.viewer))
+    .map(toPastPull)
+    .sort((a, b) => b.number - a.number)
+}
+
+/** The message of a branch's last commit, or undefined if there is no such branch. */
+export async function branchMessage(github: GitHub, repo: Repo, branch: string): Promise<string | undefined> {
+  const data = await github.graphql<{ repository: { ref: { target: { message: string } } | null } }>(
+    `query BranchMessage($owner: String!, $repo: String!, $ref: String!) {
+      repository(owner: $owner, name: $repo) { ref(qualifiedName: $ref) { target { ... on Commit { message } } } }
+    }`,
+    { ...repoParts(repo), ref: `refs/heads/${branch}` },
+  )
+  return data.repository.ref?.target.message
+}
+
+/** `folder` is a branch prefix that ends in a slash. */
+export async function strandedBranches(github: GitHub, repo: Repo, folder: string): Promise<StrandedBranch[]> {
+  type RefNode = { name: string; target: { message: string }; associatedPullRequests: { totalCount: number } }
+  const refs = await github.allNodes(
+    `query Branches($owner: String!, $repo: String!, $prefix: String!, $after: String) {
+      repository(owner: $owner, name: $repo) {
+        refs(refPrefix: $prefix, first: 100, after: $after) {
+          nodes { name target { ... on Commit { message } } associatedPullRequests(first: 1) { totalCount } }
+          ${PAGE_INFO}
+        }
+      }
+    }`,
+    { ...repoParts(repo), prefix: `refs/heads/${folder}` },
+    (data: { repository: { refs: Page<RefNode> } }) => data.repository.refs,
+  )
+  return refs.flatMap(({ name, target: { message }, associatedPullRequests }) => {
+    const stamp = stampOfCommit(message)
+    return stamp && associatedPullRequests.totalCount === 0 ? [{ repo, name: folder + name, message, stamp }] : []
+  })
+}
+
+/** Anyone can paste a marker into a pull request from their own fork, so the head has to be ours. */
+function hasOurHead(node: PullNode, viewer: string): boolean {
+  return !node.isCrossRepository || sameName(node.headRepositoryOwner?.login, viewer)
+}
+
+function toPastPull(node: PullNode): PastPull {
+  const lifted = node.labels?.nodes.some(({ name }) => sameName(name, RETRY_LABEL))
+  const states = { OPEN: 'open', MERGED: 'merged', CLOSED: lifted ? 'lifted' : 'declined' } as const
+  const { number, url, title, createdAt, headRefName: branch } = node
+  return { number, url, title, branch, createdAt, state: states[node.state], stamp: stampOfPull(node.body) }
+}

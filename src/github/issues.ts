@@ -1,0 +1,63 @@
+import { type Repo, repoParts } from '../core/repo.js'
+import type { GitHub } from './client.js'
+import { explainGraphql } from './errors.js'
+
+export interface Standing {
+  kind: 'issue' | 'pull-request' | 'missing'
+  open: boolean
+  /** Anyone's open pull requests that will close this issue. */
+  closedBy: { number: number; url: string }[]
+}
+
+export interface OpenItem {
+  number: number
+  title: string
+  kind: 'issue' | 'pr'
+}
+
+/** What a number refers to, and whether it is still open. */
+export async function readStanding(github: GitHub, repo: Repo, number: number): Promise<Standing> {
+  type Node = {
+    __typename: 'Issue' | 'PullRequest'
+    closed: boolean
+    closedByPullRequestsReferences?: { nodes: ({ number: number; url: string; closed: boolean } | null)[] }
+  }
+  const { data, errors } = await github.partialGraphql<{ repository: { issueOrPullRequest: Node | null } }>(
+    `query Standing($owner: String!, $repo: String!, $number: Int!) {
+      repository(owner: $owner, name: $repo) {
+        issueOrPullRequest(number: $number) {
+          __typename
+          ... on PullRequest { closed }
+          ... on Issue { closed closedByPullRequestsReferences(first: 50) { nodes { number url closed } } }
+        }
+      }
+    }`,
+    { ...repoParts(repo), number },
+  )
+  const error = errors.find(({ type, path }) => type !== 'NOT_FOUND' || path?.at(-1) !== 'issueOrPullRequest')
+  if (error) throw explainGraphql(error, false)
+  const node = data?.repository.issueOrPullRequest
+  if (!node) return { kind: 'missing', open: false, closedBy: [] }
+  const closers = node.closedByPullRequestsReferences?.nodes ?? []
+  return {
+    kind: node.__typename === 'Issue' ? 'issue' : 'pull-request',
+    open: !node.closed,
+    closedBy: closers.flatMap((pull) => (pull && !pull.closed ? [{ number: pull.number, url: pull.url }] : [])),
+  }
+}
+
+/** The most recently active open issues and pull requests, up to `most` of each. */
+export async function recentOpenItems(github: GitHub, repo: Repo, most: number): Promise<OpenItem[]> {
+  type List = { nodes: { number: number; title: string }[] }
+  const list = '(states: OPEN, first: $most, orderBy: { field: UPDATED_AT, direction: DESC }) { nodes { number title } }'
+  const { repository } = await github.graphql<{ repository: { issues: List; pullRequests: List } }>(
+    `query OpenItems($owner: String!, $repo: String!, $most: Int!) {
+      repository(owner: $owner, name: $repo) { issues${list} pullRequests${list} }
+    }`,
+    { ...repoParts(repo), most },
+  )
+  return [
+    ...repository.issues.nodes.map((node) => ({ ...node, kind: 'issue' as const })),
+    ...repository.pullRequests.nodes.map((node) => ({ ...node, kind: 'pr' as const })),
+  ]
+}

@@ -1,0 +1,129 @@
+import { Problem } from '../core/errors.js'
+import { type Repo, repoParts } from '../core/repo.js'
+import type { GitHub } from './client.js'
+import { absentIfNotFound, explainGraphql } from './errors.js'
+
+export interface RepoInfo {
+  /** Spelled as GitHub spells it, after any rename. */
+  name: Repo
+  url: string
+  isPrivate: boolean
+  isArchived: boolean
+  /** Undefined for a repo with no commits. */
+  defaultBranch: { name: string; sha: string } | undefined
+  /** Whether the token's user may push. Undefined for an App or workflow token, where GitHub does not say. */
+  userCanPush: boolean | undefined
+  /** Who the token is. An App's login ends in `[bot]`. */
+  viewer: string
+}
+
+export interface RepoNode {
+  nameWithOwner: string
+  url: string
+  isPrivate: boolean
+  isArchived: boolean
+  viewerPermission: string | null
+  defaultBranchRef: { name: string; target: { oid: string } } | null
+}
+
+export const REPO_FIELDS =
+  'nameWithOwner url isPrivate isArchived viewerPermission defaultBranchRef { name target { oid } }'
+
+export function toRepoInfo(node: RepoNode, viewer: string): RepoInfo {
+  const { nameWithOwner, url, isPrivate, isArchived, viewerPermission, defaultBranchRef: ref } = node
+  return {
+    name: nameWithOwner,
+    url,
+    isPrivate,
+    isArchived,
+    defaultBranch: ref ? { name: ref.name, sha: ref.target.oid } : undefined,
+    userCanPush: viewer.endsWith('[bot]') ? undefined : ['WRITE', 'MAINTAIN', 'ADMIN'].includes(viewerPermission ?? ''),
+    viewer,
+  }
+}
+
+export async function readRepo(github: GitHub, repo: Repo): Promise<RepoInfo> {
+  const data = await github.graphql<{ viewer: { login: string }; repository: RepoNode }>(
+    `query Repo($owner: String!, $repo: String!) {
+      viewer { login }
+      repository(owner: $owner, name: $repo) { ${REPO_FIELDS} }
+    }`,
+    repoParts(repo),
+  )
+  return toRepoInfo(data.repository, data.viewer.login)
+}
+
+/** The tip of the named branch, or of the default one. */
+export async function readBase(github: GitHub, repo: RepoInfo, name?: string): Promise<{ name: string; sha: string }> {
+  if (!repo.defaultBranch) throw new Problem(`${repo.name} has no commits yet.`)
+  if (!name || name === repo.defaultBranch.name) return repo.defaultBranch
+  const sha = await branchTip(github, repo.name, name)
+  if (!sha) throw new Problem(`${repo.name} has no branch "${name}". Correct base-branch, or leave it out.`)
+  return { name, sha }
+}
+
+export async function branchTip(github: GitHub, repo: Repo, branch: string): Promise<string | undefined> {
+  const data = await github.graphql<{ repository: { ref: { target: { oid: string } } | null } }>(
+    `query BranchTip($owner: String!, $repo: String!, $ref: String!) {
+      repository(owner: $owner, name: $repo) { ref(qualifiedName: $ref) { target { oid } } }
+    }`,
+    { ...repoParts(repo), ref: `refs/heads/${branch}` },
+  )
+  return data.repository.ref?.target.oid
+}
+
+export async function hasWriteAccess(github: GitHub, repo: Repo, username: string): Promise<boolean> {
+  const access = await github
+    .rest<{ permission: string }>('GET /repos/{owner}/{repo}/collaborators/{username}/permission', {
+      ...repoParts(repo),
+      username,
+    })
+    .catch(absentIfNotFound)
+  return access?.permission === 'write' || access?.permission === 'admin'
+}
+
+/** Who may open pull requests. Enterprise Server versions without these settings let anyone. */
+export async function pullRequestPolicy(github: GitHub, repo: Repo): Promise<'anyone' | 'collaborators' | 'nobody'> {
+  type Settings = { hasPullRequestsEnabled: boolean; pullRequestCreationPolicy: string | null }
+  const { data, errors } = await github.partialGraphql<{ repository: Settings }>(
+    `query PullRequestPolicy($owner: String!, $repo: String!) {
+      repository(owner: $owner, name: $repo) { hasPullRequestsEnabled pullRequestCreationPolicy }
+    }`,
+    repoParts(repo),
+  )
+  const error = errors.find(({ extensions }) => extensions?.code !== 'undefinedField')
+  if (error) throw explainGraphql(error, false)
+  if (data?.repository.hasPullRequestsEnabled === false) return 'nobody'
+  return data?.repository.pullRequestCreationPolicy === 'COLLABORATORS_ONLY' ? 'collaborators' : 'anyone'
+}
+
+/**
+ * Whether GitHub is sure to refuse a push. The API cannot tell an App token its own permissions,
+ * but git's handshake for a push does, and it writes nothing.
+ */
+export async function refusesPush(github: GitHub, repo: Repo): Promise<boolean> {
+  const { fetch, serverUrl, token, signal } = github.options
+  const response = await fetch(`${serverUrl}/${repo}.git/info/refs?service=git-receive-pack`, {
+    headers: { authorization: `Basic ${Buffer.from(`x-access-token:${token}`).toString('base64')}` },
+    signal,
+  }).catch(() => undefined)
+  await response?.body?.cancel()
+  return response?.status === 403
+}
+
+/** The fork of `repo` that the token's user owns. */
+export async function findFork(github: GitHub, repo: Repo): Promise<Repo | undefined> {
+  const data = await github.graphql<{ repository: { forks: { nodes: { nameWithOwner: string }[] } } }>(
+    `query OwnFork($owner: String!, $repo: String!) {
+      repository(owner: $owner, name: $repo) { forks(first: 1, affiliations: [OWNER]) { nodes { nameWithOwner } } }
+    }`,
+    repoParts(repo),
+  )
+  return data.repository.forks.nodes[0]?.nameWithOwner
+}
+
+/** Asking twice gives the same fork. Its git data may not be there yet when this returns. */
+export async function createFork(github: GitHub, repo: Repo): Promise<Repo> {
+  const params = { ...repoParts(repo), default_branch_only: true }
+  return (await github.repeatable<{ full_name: string }>('POST /repos/{owner}/{repo}/forks', params)).full_name
+}

@@ -1,0 +1,106 @@
+import pLimit from 'p-limit'
+import { messageOf } from '../core/errors.js'
+import type { Log } from '../core/log.js'
+import { MINUTE_MS, pause } from '../core/time.js'
+import { explain, GitHubError, type GraphqlError } from './errors.js'
+
+// Octokit's retry plugin re-sends writes, and its throttling plugin paces every GraphQL read at one a second,
+// so the policy lives here.
+
+export const MAX_CONCURRENT_REQUESTS = 16
+export const RETRY_DELAYS_MS = [300, 1500]
+const MAX_RATE_LIMIT_WAITS = 5
+
+export interface Reply {
+  status: number
+  headers: Record<string, string | number | undefined>
+  data: unknown
+}
+
+export interface Call {
+  /** Names the call in a message. */
+  where: string
+  write: boolean
+  /** Whether sending it twice does no harm. */
+  repeatable: boolean
+  send(): Promise<Reply>
+}
+
+export interface TransportOptions {
+  signal: AbortSignal
+  deadline: number
+  log: Log
+}
+
+/** Sends calls a few at a time, waits out rate limits, and retries what is safe to retry. */
+export class Transport {
+  private readonly limit = pLimit(MAX_CONCURRENT_REQUESTS)
+  /** A rate limit holds for the token, so every call waits for it. */
+  private resumeAt = 0
+
+  constructor(private readonly options: TransportOptions) {}
+
+  async send(call: Call): Promise<Reply> {
+    const delays = call.repeatable ? [...RETRY_DELAYS_MS] : []
+    for (let waits = 0; ; ) {
+      const reply = await this.limit(() => this.attempt(call, waits))
+      if (reply === 'rate-limited') {
+        if (++waits > MAX_RATE_LIMIT_WAITS) throw this.rateLimitError()
+        continue
+      }
+      if (reply.status < 400) return reply
+      const delay = reply.status >= 500 ? delays.shift() : undefined
+      if (delay === undefined) throw explain(reply.status, String(reply.data), call.where, call.write)
+      await pause(delay, this.options.signal)
+    }
+  }
+
+  /** A failed reply comes back with its message as its data. */
+  private async attempt(call: Call, waits: number): Promise<Reply | 'rate-limited'> {
+    const { signal, deadline, log } = this.options
+    while (this.resumeAt > Date.now()) {
+      if (this.resumeAt > deadline) throw this.rateLimitError()
+      await pause(this.resumeAt - Date.now(), signal)
+    }
+    signal.throwIfAborted()
+    const reply = await call.send().then(requireWholeBody).catch(asReply)
+    if (reply.status >= 400) signal.throwIfAborted()
+    const wait = rateLimitWait(reply, waits)
+    if (wait === undefined) return reply
+    if (this.resumeAt <= Date.now()) log.info(`GitHub's rate limit asks for a wait of ${Math.ceil(wait / 1000)} s.`)
+    this.resumeAt = Math.max(this.resumeAt, Date.now() + wait)
+    return 'rate-limited'
+  }
+
+  private rateLimitError(): GitHubError {
+    const until = new Date(this.resumeAt).toISOString()
+    const advice = 'Raise max-minutes, cover fewer repos in one run, or use an App token, which has a higher limit.'
+    return new GitHubError(`GitHub's rate limit holds until ${until}, longer than this run can wait. ${advice}`, 429)
+  }
+}
+
+/** Octokit hands back a body that broke off as a string, which must not pass for an empty answer. */
+function requireWholeBody(reply: Reply): Reply {
+  if (typeof reply.data === 'string' && reply.status !== 204) throw new Error('the reply was not complete JSON')
+  return reply
+}
+
+function asReply(error: unknown): Reply {
+  const response = (error as { response?: Reply }).response
+  const data = error instanceof Error && response ? error.message : messageOf(error)
+  return { status: response?.status ?? 500, headers: response?.headers ?? {}, data }
+}
+
+/** How long GitHub asks us to wait, in its documented order. GraphQL reports exhaustion with status 200. */
+function rateLimitWait({ status, headers, data }: Reply, waits: number): number | undefined {
+  const errors = (data as { errors?: GraphqlError[] } | null)?.errors
+  const limited =
+    status === 429 ||
+    (status === 403 && /rate limit|abuse/i.test(String(data))) ||
+    (Array.isArray(errors) && errors.some(({ type }) => type?.startsWith('RATE_LIMIT')))
+  if (!limited) return undefined
+  if (Number(headers['retry-after']) >= 0) return Number(headers['retry-after']) * 1000
+  const reset = Number(headers['x-ratelimit-reset']) * 1000
+  if (headers['x-ratelimit-remaining'] === '0' && reset) return Math.max(reset - Date.now(), 0) + 1000
+  return MINUTE_MS * 2 ** waits
+}

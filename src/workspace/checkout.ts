@@ -1,0 +1,136 @@
+import { mkdir, mkdtemp, realpath } from 'node:fs/promises'
+import { join } from 'node:path'
+import { remember } from '../core/collections.js'
+import type { Repo } from '../core/repo.js'
+import { pause } from '../core/time.js'
+import { BASIC_VARIABLES, CERTIFICATE_VARIABLES, type Host, PROXY_VARIABLES, pick, type Variables } from './host.js'
+import { type ProgramOptions, runProgram } from './programs.js'
+
+const HISTORY_DEPTH = 200
+const FETCH_RETRY_DELAY_MS = 500
+
+/** Given per call, so that no setting of the user's, the system's or the repo's can make our git run a program. */
+const GIT_SETTINGS = {
+  'core.hooksPath': '/dev/null',
+  'core.fsmonitor': 'false',
+  'core.quotePath': 'false',
+  'core.longpaths': 'true',
+  'gc.auto': '0',
+  'maintenance.auto': 'false',
+  'fetch.unpackLimit': '1',
+  'checkout.workers': '0',
+}
+
+export interface Remote {
+  serverUrl: string
+  token: string
+}
+
+export interface TreeEntry {
+  path: string
+  mode: string
+}
+
+type GitOptions = Partial<Omit<ProgramOptions, 'signal' | 'cwd'>>
+
+/** A shallow clone of one commit. Its git folder lies beside the work tree, where sandboxed code cannot reach it. */
+export class Checkout {
+  readonly tree: string
+  readonly gitDir: string
+  private readonly fetched = new Map<string, Promise<void>>()
+  private readonly listings = new Map<string, Promise<TreeEntry[]>>()
+  private lastFetch: Promise<unknown> = Promise.resolve()
+
+  private constructor(
+    readonly repo: Repo,
+    readonly sha: string,
+    /** Holds the work tree, the git folder and whatever else belongs to this clone. */
+    readonly folder: string,
+    readonly host: Host,
+    private readonly remote: Remote,
+  ) {
+    this.tree = join(folder, 'tree')
+    this.gitDir = join(folder, 'git')
+  }
+
+  static async clone(repo: Repo, sha: string, host: Host, remote: Remote): Promise<Checkout> {
+    const folder = await realpath(await mkdtemp(join(host.scratch, 'repo-')))
+    const checkout = new Checkout(repo, sha, folder, host, remote)
+    host.log.info(`Cloning ${repo} at ${sha.slice(0, 7)}.`)
+    await mkdir(checkout.tree)
+    await checkout.git(['init', '--quiet', '--template='])
+    await checkout.fetch(sha)
+    await checkout.git(['checkout', '--quiet', '--detach', sha])
+    return checkout
+  }
+
+  async git(args: string[], options: GitOptions = {}): Promise<string> {
+    return (await this.gitBytes(args, options)).toString()
+  }
+
+  gitBytes(args: string[], options: GitOptions = {}): Promise<Buffer> {
+    const settings = Object.entries(GIT_SETTINGS).flatMap(([key, value]) => ['-c', `${key}=${value}`])
+    const env: Variables = {
+      ...pick(this.host.env, BASIC_VARIABLES),
+      GIT_DIR: this.gitDir,
+      GIT_WORK_TREE: this.tree,
+      GIT_CONFIG_GLOBAL: '/dev/null',
+      GIT_CONFIG_NOSYSTEM: '1',
+      GIT_TERMINAL_PROMPT: '0',
+      ...options.env,
+    }
+    return runProgram('git', [...settings, ...args], { ...options, env, cwd: this.tree, signal: this.host.signal })
+  }
+
+  /** Makes another commit of the repo readable, such as a pull request's base. */
+  fetch(sha: string): Promise<void> {
+    return remember(this.fetched, sha, () => this.download(sha, 1))
+  }
+
+  /** Fetches recent history, for log and blame. */
+  deepen(): Promise<void> {
+    return remember(this.fetched, 'history', () => this.download(this.sha, HISTORY_DEPTH))
+  }
+
+  /** Every file and submodule in a commit. */
+  entries(sha = this.sha): Promise<TreeEntry[]> {
+    return remember(this.listings, sha, async () => {
+      await this.fetch(sha)
+      const rows = splitAtNul(await this.git(['ls-tree', '-r', '-z', sha]))
+      return rows.map((row) => ({ mode: row.slice(0, 6), path: row.slice(row.indexOf('\t') + 1) }))
+    })
+  }
+
+  /** The paths of a commit's ordinary files. */
+  async files(sha = this.sha): Promise<string[]> {
+    return (await this.entries(sha)).filter(({ mode }) => mode.startsWith('100')).map(({ path }) => path)
+  }
+
+  /** A file as committed, cut at a megabyte. */
+  async show(sha: string, path: string): Promise<string> {
+    await this.fetch(sha)
+    return this.git(['cat-file', 'blob', `${sha}:${path}`], { cutAtBytes: 1024 * 1024 })
+  }
+
+  private download(sha: string, depth: number): Promise<void> {
+    const { serverUrl, token } = this.remote
+    // The token travels in this one call's environment: never in an argument, never on disk.
+    const env = {
+      ...pick(this.host.env, [...PROXY_VARIABLES, ...CERTIFICATE_VARIABLES]),
+      GIT_CONFIG_COUNT: '1',
+      GIT_CONFIG_KEY_0: `http.${serverUrl}/.extraheader`,
+      GIT_CONFIG_VALUE_0: `Authorization: Basic ${Buffer.from(`x-access-token:${token}`).toString('base64')}`,
+    }
+    const args = ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', `--depth=${depth}`]
+    const attempt = (): Promise<string> => this.git([...args, `${serverUrl}/${this.repo}.git`, sha], { env })
+    const retry = (): Promise<string> => pause(FETCH_RETRY_DELAY_MS, this.host.signal).then(attempt)
+    // git locks the list of shallow commits, so fetches take turns.
+    const done = this.lastFetch.then(attempt).catch(retry)
+    this.lastFetch = done.catch(() => {})
+    return done.then(() => {})
+  }
+}
+
+export function splitAtNul(output: string): string[] {
+  return output.split('\0').slice(0, -1)
+}

@@ -1,0 +1,40 @@
+import { rm } from 'node:fs/promises'
+import { remember } from '../core/collections.js'
+import { type Repo, sameName } from '../core/repo.js'
+import { Checkout, type Remote } from './checkout.js'
+import { BASIC_VARIABLES, type Host, pick } from './host.js'
+import { runProgram } from './programs.js'
+
+/** Clones each commit once a run, and only when somebody asks for it. */
+export class Checkouts {
+  private readonly clones = new Map<string, Promise<Checkout>>()
+
+  constructor(
+    private readonly host: Host,
+    private readonly remote: Remote,
+  ) {}
+
+  open(repo: Repo, sha: string): Promise<Checkout> {
+    return remember(this.clones, `${repo.toLowerCase()}@${sha}`, () => Checkout.clone(repo, sha, this.host, this.remote))
+  }
+
+  /** Frees the disk that a repo's clones and their installed packages take. */
+  async release(repo: Repo): Promise<void> {
+    for (const [key, clone] of this.clones) {
+      if (!sameName(key.split('@')[0], repo)) continue
+      this.clones.delete(key)
+      const checkout = await clone.catch(() => undefined)
+      if (checkout) await removeFolder(checkout.folder, this.host)
+    }
+  }
+}
+
+/** Go's module cache, for one, is full of read-only folders, which have to be unlocked first. */
+export async function removeFolder(folder: string, host: Host): Promise<void> {
+  const remove = (): Promise<void> => rm(folder, { recursive: true, force: true })
+  await remove().catch(() => unlock(folder, host).then(remove))
+}
+
+export async function unlock(folder: string, host: Host): Promise<void> {
+  await runProgram('chmod', ['-R', 'u+rwX', folder], { env: pick(host.env, BASIC_VARIABLES) })
+}

@@ -1,0 +1,104 @@
+import { posix } from 'node:path'
+import { z } from 'zod'
+import { parseJson } from '../core/markers.js'
+
+/** How to install a repo's packages and run its checks. */
+export interface Commands {
+  setup: string | undefined
+  check: string | undefined
+  /** The programs that they start, so that a missing one can be named early. */
+  programs: string[]
+}
+
+/** A commit's files. Commands come from the base commit, never from the model or from a pull request's head. */
+export interface Project {
+  files: string[]
+  read(path: string): Promise<string>
+}
+
+type Detector = (project: Project) => Promise<Commands | undefined>
+
+const manifestSchema = z.object({
+  packageManager: z.string().optional(),
+  scripts: z.record(z.string(), z.unknown()).optional(),
+})
+
+const node: Detector = async ({ files, read }) => {
+  if (!files.includes('package.json')) return undefined
+  const json = (await read('package.json')).trim()
+  const { packageManager = '', scripts = {} } = parseJson(json, manifestSchema) ?? {}
+  const has = (file: string): boolean => files.includes(file)
+  let tool = 'npm'
+  let setup = has('package-lock.json') || has('npm-shrinkwrap.json') ? 'npm ci' : 'npm install --no-package-lock'
+  if (has('pnpm-lock.yaml') || packageManager.startsWith('pnpm@')) {
+    tool = 'pnpm'
+    setup = `pnpm install ${has('pnpm-lock.yaml') ? '--frozen-lockfile' : '--no-frozen-lockfile'}`
+  } else if (has('yarn.lock') || packageManager.startsWith('yarn@')) {
+    tool = 'yarn'
+    setup = `yarn install ${has('.yarnrc.yml') || /^yarn@[2-9]/.test(packageManager) ? '--immutable' : '--frozen-lockfile'}`
+  }
+  const defined = (name: string): boolean => typeof scripts[name] === 'string' && !/no test specified/.test(scripts[name])
+  const runByTest = (name: string): boolean => name !== 'test' && `${scripts.pretest} ${scripts.test}`.includes(`run ${name}`)
+  const checks = ['test', 'typecheck', 'type-check', 'lint'].filter((name) => defined(name) && !runByTest(name))
+  const check = checks.map((name) => (name === 'test' ? `${tool} test` : `${tool} run ${name}`)).join(' && ')
+  return { setup, check: check || undefined, programs: ['node', tool] }
+}
+
+const python: Detector = async ({ files, read }) => {
+  const requirements = files.filter((file) => /^(?:(?:dev|test)-)?requirements(?:[-_/](?:dev|tests?))?\.txt$/.test(file))
+  const manifests = files.filter((file) => ['pyproject.toml', 'setup.py', 'setup.cfg', 'tox.ini'].includes(file))
+  const tests = files.filter((file) => /^(?:test_.*|.*_test|tests?)\.py$/.test(posix.basename(file)))
+  const loose = !files.some((file) => ['package.json', 'go.mod', 'Cargo.toml'].includes(file)) && tests.length > 0
+  if (requirements.length + manifests.length === 0 && !loose) return undefined
+  const declared = (await Promise.all([...requirements, ...manifests].map(read))).join('\n')
+  const sample = (await Promise.all(tests.slice(0, 5).map(read))).join('\n')
+  const pytest = /pytest/.test(declared + sample) || !/\bunittest\b|TestCase/.test(sample)
+  const folder = ['tests', 'test'].find((name) => tests.some((file) => file.startsWith(`${name}/`)))
+  const discover = folder && !files.includes(`${folder}/__init__.py`) ? ` discover -s ${folder}` : ''
+  const run = (interpreter: string): string | undefined =>
+    tests.length === 0 ? undefined : `${interpreter} -m ${pytest ? 'pytest' : `unittest${discover}`}`
+  const undeclared = pytest && tests.length > 0
+  if (files.includes('uv.lock')) {
+    const setup = `uv sync --frozen --all-extras${undeclared && !/pytest/.test(declared) ? ' && uv pip install pytest' : ''}`
+    return { setup, check: run('.venv/bin/python'), programs: ['uv'] }
+  }
+  const extras = ['test', 'tests', 'testing', 'dev'].filter((name) => new RegExp(`^${name} *=`, 'm').test(declared))
+  // Editable, so that the checks import the work tree's code and not a copy from before the change.
+  const installable = files.includes('setup.py') || /^\[(?:project|build-system|tool\.poetry)\]/m.test(declared)
+  const packages = [
+    ...requirements.map((file) => `-r ${file}`),
+    ...(installable ? [`-e '.${extras.length > 0 ? `[${extras}]` : ''}'`] : []),
+    ...(undeclared ? ['pytest'] : []),
+  ]
+  if (packages.length === 0) return { setup: undefined, check: run('python3'), programs: ['python3'] }
+  const setup = `python3 -m venv .venv && .venv/bin/python -m pip install ${packages.join(' ')}`
+  return { setup, check: run('.venv/bin/python'), programs: ['python3'] }
+}
+
+const go: Detector = async ({ files }) =>
+  files.includes('go.mod') ? { setup: 'go mod download', check: 'go test ./...', programs: ['go'] } : undefined
+
+const cargo: Detector = async ({ files }) => {
+  if (!files.includes('Cargo.toml')) return undefined
+  const setup = files.includes('Cargo.lock') ? 'cargo fetch --locked' : 'cargo fetch'
+  return { setup, check: 'cargo test --workspace --offline', programs: ['cargo'] }
+}
+
+const make: Detector = async ({ files, read }) => {
+  const makefile = ['GNUmakefile', 'makefile', 'Makefile'].find((name) => files.includes(name))
+  const rules = makefile ? await read(makefile) : ''
+  const target = ['test', 'check'].find((name) => new RegExp(`^${name}\\s*:(?!=)`, 'm').test(rules))
+  return target ? { setup: undefined, check: `make ${target}`, programs: ['make'] } : undefined
+}
+
+/** Every toolchain at the repo's root takes part. Make stands in when none of them has checks. */
+export async function detectCommands(project: Project): Promise<Commands> {
+  const detected = await Promise.all([node, python, go, cargo].map((detect) => detect(project)))
+  const toolchains = detected.filter((commands) => commands !== undefined)
+  const checked = toolchains.filter(({ check }) => check)
+  const fallback = checked.length > 0 ? undefined : await make(project)
+  const chosen = checked.length > 0 ? checked : [...toolchains, ...(fallback ? [fallback] : [])]
+  const chain = (key: 'setup' | 'check'): string | undefined =>
+    chosen.flatMap((commands) => commands[key] ?? []).join(' && ') || undefined
+  return { setup: chain('setup'), check: chain('check'), programs: chosen.flatMap(({ programs }) => programs) }
+}

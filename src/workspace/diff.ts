@@ -1,0 +1,98 @@
+import { lstat } from 'node:fs/promises'
+import { join } from 'node:path'
+import { Problem } from '../core/errors.js'
+import { type Checkout, splitAtNul } from './checkout.js'
+import { MAX_FILE_BYTES } from './files.js'
+
+export const ABSENT = '000000'
+export const SYMLINK = '120000'
+export const SUBMODULE = '160000'
+
+/** A rename is a deletion and an addition, so every rule sees both of its sides. */
+export interface FileChange {
+  path: string
+  oldMode: string
+  mode: string
+  blob: string
+}
+
+/** A change frozen as a git tree. Whatever happens to the work tree afterwards, this is what gets published. */
+export interface Diff {
+  tree: string
+  files: FileChange[]
+}
+
+/** The work tree holds something that cannot be part of a commit. */
+export class Uncommittable extends Problem {}
+
+/**
+ * Freezes the work tree's changes. It keeps to git's plumbing: `git add` and `git status` would run git inside any
+ * nested repo, under a config that sandboxed code could have written.
+ */
+export async function snapshot(checkout: Checkout, maxFiles: number): Promise<Diff> {
+  await checkout.git(['read-tree', '--reset', checkout.sha])
+  const listed = await checkout.git(['ls-files', '-z', '--modified', '--others', '--exclude-standard'])
+  const paths = splitAtNul(listed)
+  if (paths.length > maxFiles) {
+    throw new Uncommittable(`The change touches ${paths.length} files, and the limit is ${maxFiles}.`)
+  }
+  await Promise.all(paths.map((path) => requireCommittable(checkout.tree, path)))
+  const deleted = await checkout.git(['ls-files', '-z', '--deleted'])
+  await checkout.git(['update-index', '--force-remove', '-z', '--stdin'], { input: deleted })
+  await checkout.git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input: listed })
+  const tree = (await checkout.git(['write-tree'])).trim()
+  const fields = splitAtNul(await checkout.git(['diff-tree', '-r', '-z', '--no-renames', checkout.sha, tree]))
+  const files = fields.flatMap((field, index) => {
+    const [oldMode = '', mode = '', , blob = ''] = field.slice(1).split(' ')
+    return index % 2 === 0 ? [{ path: fields[index + 1] ?? '', oldMode, mode, blob }] : []
+  })
+  return { tree, files }
+}
+
+/** The checked-out commit's tree with only some of a change's files applied. */
+export async function treeWith(checkout: Checkout, files: FileChange[]): Promise<string> {
+  const env = { GIT_INDEX_FILE: join(checkout.folder, 'partial-index') }
+  const input = files.map(({ mode, blob, path }) => `${mode} ${blob}\t${path}\0`).join('')
+  await checkout.git(['read-tree', checkout.sha], { env })
+  await checkout.git(['update-index', '-z', '--index-info'], { env, input })
+  return (await checkout.git(['write-tree'], { env })).trim()
+}
+
+/** A patch that `git apply` takes. */
+export function patchOf(checkout: Checkout, diff: Diff): Promise<Buffer> {
+  return checkout.gitBytes(['diff-tree', '-p', '--binary', '-M', checkout.sha, diff.tree])
+}
+
+/** Lines added and removed, where a moved file counts only for what changed in it. */
+export async function linesChanged(checkout: Checkout, diff: Diff): Promise<number> {
+  const stat = await checkout.git(['diff-tree', '-r', '-M', '--shortstat', checkout.sha, diff.tree])
+  return [...stat.matchAll(/(\d+) (?:insertion|deletion)/g)].reduce((total, [, lines]) => total + Number(lines), 0)
+}
+
+/** The lines that the change adds, by file. Binary files are read as text, so that nothing hides in one. */
+export async function addedText(checkout: Checkout, diff: Diff): Promise<Map<string, string>> {
+  const args = ['diff-tree', '-r', '-M', '--text', checkout.sha, diff.tree]
+  const fields = splitAtNul(await checkout.git([...args, '-z', '--name-status']))
+  const added = new Map<string, string>()
+  while (fields.length > 0) {
+    const paths = fields.splice(0, fields[0]?.startsWith('R') ? 3 : 2).slice(1)
+    const patch = await checkout.git(['--literal-pathspecs', ...args, '-p', '-U0', '--', ...paths])
+    const hunks = patch.includes('\n@@') ? patch.slice(patch.indexOf('\n@@')).split('\n') : []
+    added.set(paths.at(-1) ?? '', hunks.flatMap((line) => (line.startsWith('+') ? [line.slice(1)] : [])).join('\n'))
+  }
+  return added
+}
+
+/** Those of the paths that Git LFS manages. */
+export async function lfsPaths(checkout: Checkout, paths: string[]): Promise<string[]> {
+  const input = paths.map((path) => `${path}\0`).join('')
+  const fields = splitAtNul(await checkout.git(['check-attr', '--cached', '-z', '--stdin', 'filter'], { input }))
+  return paths.filter((_, index) => fields[index * 3 + 2] === 'lfs')
+}
+
+async function requireCommittable(tree: string, path: string): Promise<void> {
+  if (path.endsWith('/')) throw new Uncommittable(`${path} is a git repo, and submodules cannot be added.`)
+  const stats = await lstat(join(tree, path)).catch(() => undefined)
+  if (stats && stats.size > MAX_FILE_BYTES) throw new Uncommittable(`${path} is over the limit of 10 MB.`)
+  if (stats?.isFIFO() || stats?.isSocket()) throw new Uncommittable(`${path} is not an ordinary file.`)
+}

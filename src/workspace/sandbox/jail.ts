@@ -1,0 +1,104 @@
+import { execFile } from 'node:child_process'
+import { readlink, writeFile } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
+import { messageOf, Problem } from '../../core/errors.js'
+import { clip, oneLine } from '../../core/text.js'
+import { BASIC_VARIABLES, type Host, pick, type Variables } from '../host.js'
+import { obtainBubblewrap } from './bubblewrap.js'
+import { planMounts } from './mounts.js'
+import { launch, type ShellResult } from './shell.js'
+
+const CANARY_TIMEOUT_MS = 20_000
+
+export interface Job {
+  command: string
+  env: Variables
+  cwd: string
+  writable: string[]
+  readOnly: string[]
+  network: boolean
+  timeoutMs: number
+}
+
+export type Jail = (job: Job) => Promise<ShellResult>
+
+/** For `sandbox: off`: a clean environment and a deadline, but no boundary. */
+export function noJail({ signal }: Host): Jail {
+  return ({ command, env, cwd, timeoutMs }) => launch({ argv: ['bash', '-c', command], env, cwd, timeoutMs, signal })
+}
+
+/** A jail that has passed the canary. There is no weaker fallback. */
+export async function provenJail(host: Host): Promise<Jail> {
+  try {
+    const bwrap = await obtainBubblewrap(host)
+    const direct = bubblewrapJail(host, bwrap, false)
+    const fault = await canary(direct, host)
+    if (!fault) return direct
+    // Ubuntu blocks user namespaces for ordinary users, but hosted runners have passwordless sudo.
+    const viaSudo = bubblewrapJail(host, bwrap, true)
+    if (!(await canary(viaSudo, host))) return viaSudo
+    throw new Problem(fault)
+  } catch (error) {
+    host.signal.throwIfAborted()
+    throw new Problem(
+      `Nothing is built without a sandbox, and it did not start: ${messageOf(error)}. Use ubuntu-latest outside a container, or install bubblewrap and allow user namespaces. "sandbox: off" builds anyway, but lets code that the model wrote reach the job's secrets.`,
+    )
+  }
+}
+
+function bubblewrapJail(host: Host, bwrap: string, viaSudo: boolean): Jail {
+  const { readOnly, hidden } = planMounts(host)
+  // bwrap's own environment shows in /proc, so it must be clean too.
+  const env = pick(host.env, BASIC_VARIABLES)
+  const identity = [`--reuid=${process.getuid?.()}`, `--regid=${process.getgid?.()}`, '--clear-groups']
+  const dropRoot = ['setpriv', ...identity, '--inh-caps=-all', '--bounding-set=-all', '--no-new-privs', '--']
+  const capabilities = viaSudo ? ['CAP_SETUID', 'CAP_SETGID', 'CAP_SETPCAP'] : []
+  const bind = (flag: string, paths: string[]): string[] =>
+    paths.flatMap((path) => [...(hidden.includes(dirname(path)) ? [] : ['--dir', dirname(path)]), flag, path, path])
+  return (job) => {
+    const options = [
+      ...['--unshare-pid', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try'],
+      ...(viaSudo ? [] : ['--unshare-user']),
+      ...(job.network ? [] : ['--unshare-net']),
+      ...['--die-with-parent', '--new-session', '--cap-drop', 'ALL'],
+      ...capabilities.flatMap((name) => ['--cap-add', name]),
+      ...['--proc', '/proc', '--dev', '/dev'],
+      ...['/tmp', '/dev/shm'].flatMap((path) => ['--perms', '1777', '--tmpfs', path]),
+      ...bind('--ro-bind', readOnly),
+      ...hidden.flatMap((path) => ['--tmpfs', path]),
+      ...bind('--ro-bind', job.readOnly),
+      ...bind('--bind', job.writable),
+      '--clearenv',
+      ...Object.entries(job.env).flatMap((pair) => ['--setenv', ...pair]),
+    ]
+    // The options go by stdin, which keeps the variables' values out of the process list and sudo's log.
+    const inner = [...(viaSudo ? dropRoot : []), 'bash', '-c', 'cd "$0" && exec bash -c "$1" </dev/null']
+    const args = ['--args', '0', '--', ...inner, job.cwd, job.command]
+    return launch({
+      argv: viaSudo ? ['sudo', '-n', bwrap, ...args] : [bwrap, ...args],
+      input: options.map((option) => `${option}\0`).join(''),
+      kill: viaSudo ? (pid) => execFile('sudo', ['-n', 'kill', '-KILL', '--', `-${pid}`], { env }, () => {}) : undefined,
+      env,
+      cwd: '/',
+      timeoutMs: job.timeoutMs,
+      signal: host.signal,
+    })
+  }
+}
+
+/** Why the jail cannot be trusted, or undefined when it hides our files, our processes and our network. */
+async function canary(jail: Jail, host: Host): Promise<string | undefined> {
+  const bait = join(host.scratch, 'canary')
+  await writeFile(bait, '')
+  const [pids, net] = await Promise.all([readlink('/proc/self/ns/pid'), readlink('/proc/self/ns/net')])
+  const tests = [
+    '[ ! -e "$BAIT" ]',
+    `[ "$(id -u)" = ${process.getuid?.()} ]`,
+    'pids=$(readlink /proc/self/ns/pid) && [ "$pids" != "$PIDS" ]',
+    'net=$(readlink /proc/self/ns/net) && [ "$net" != "$NET" ]',
+  ]
+  const env = { ...pick(host.env, BASIC_VARIABLES), BAIT: bait, PIDS: pids, NET: net }
+  const job = { command: tests.join(' && '), env, cwd: '/', writable: [], readOnly: [], network: false }
+  const { passed, output, ending } = await jail({ ...job, timeoutMs: CANARY_TIMEOUT_MS })
+  return passed ? undefined : clip(oneLine(output), 300) || `its self-test ended with ${ending}`
+}

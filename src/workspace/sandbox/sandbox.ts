@@ -1,0 +1,92 @@
+import { existsSync } from 'node:fs'
+import { mkdir } from 'node:fs/promises'
+import { delimiter, join } from 'node:path'
+import { Problem } from '../../core/errors.js'
+import type { Secrets } from '../../core/secrets.js'
+import type { Checkout } from '../checkout.js'
+import { CERTIFICATE_VARIABLES, type Host, PROXY_VARIABLES, pick, type Variables } from '../host.js'
+import { type Jail, noJail, provenJail } from './jail.js'
+import { rustupHome } from './mounts.js'
+import type { ShellResult } from './shell.js'
+
+/** The scratch home's name, beside the work tree. */
+export const HOME = 'home'
+
+/** They say where a toolchain is, and hold no secret. */
+const TOOLCHAIN_VARIABLES = ['JAVA_HOME', 'GOROOT', 'LD_LIBRARY_PATH', 'PYENV_ROOT', 'PYENV_VERSION', 'RUSTUP_TOOLCHAIN']
+
+export interface SandboxSettings {
+  mode: 'offline' | 'online' | 'off'
+  variables: string[]
+  paths: string[]
+}
+
+/** Runs commands in one work tree. Setup, the checks and the model's shell all go through it. */
+export interface Shell {
+  /** Only setup asks for the network. With `sandbox: online`, everything has it. */
+  run(command: string, options: { timeoutMs: number; network?: boolean }): Promise<ShellResult>
+}
+
+export class Sandbox {
+  private jail: Promise<Jail> | undefined
+
+  constructor(
+    private readonly settings: SandboxSettings,
+    private readonly host: Host,
+    private readonly secrets: Secrets,
+  ) {}
+
+  /** Throws, with the fix, if this runner cannot build. */
+  ready(): Promise<Jail> {
+    this.jail ??= this.start()
+    return this.jail
+  }
+
+  async shellFor({ tree, folder }: Checkout): Promise<Shell> {
+    const jail = await this.ready()
+    const home = join(folder, HOME)
+    await mkdir(home, { recursive: true })
+    return {
+      run: async (command, { timeoutMs, network: needed = false }) => {
+        const network = needed || this.settings.mode !== 'offline'
+        const env = this.environment(tree, home, network)
+        const readOnly = this.settings.paths
+        const result = await jail({ command, env, cwd: tree, writable: [tree, home], readOnly, network, timeoutMs })
+        return { ...result, output: this.secrets.scrub(result.output).replaceAll(`${tree}/`, '') }
+      },
+    }
+  }
+
+  private async start(): Promise<Jail> {
+    const { host, settings, secrets } = this
+    const absent = settings.paths.find((path) => !existsSync(path))
+    if (absent) throw new Problem(`sandbox-paths names ${absent}, which does not exist on this runner.`)
+    const leaking = settings.variables.find((name) => secrets.appearIn(host.env[name] ?? ''))
+    if (leaking) throw new Problem(`sandbox-env names ${leaking}, which holds one of this step's credentials.`)
+    if (settings.mode !== 'off') return provenJail(host)
+    host.log.warning("The sandbox is off, so code that the model wrote can reach this job's secrets.")
+    return noJail(host)
+  }
+
+  private environment(tree: string, home: string, network: boolean): Variables {
+    const { env } = this.host
+    const proxies = Object.entries(pick(env, network ? PROXY_VARIABLES : []))
+    return {
+      ...pick(env, [...TOOLCHAIN_VARIABLES, ...CERTIFICATE_VARIABLES]),
+      // A proxy address with a password in it is a secret.
+      ...Object.fromEntries(proxies.filter(([, address]) => !address.includes('@'))),
+      PATH: [env.PATH, join(tree, 'node_modules', '.bin')].join(delimiter),
+      HOME: home,
+      RUSTUP_HOME: rustupHome(this.host),
+      CI: 'true',
+      LANG: 'C.UTF-8',
+      NO_COLOR: '1',
+      // Python takes a file rewritten within a second, at the same size, for unchanged.
+      PYTHONDONTWRITEBYTECODE: '1',
+      npm_config_audit: 'false',
+      npm_config_fund: 'false',
+      npm_config_update_notifier: 'false',
+      ...pick(env, this.settings.variables),
+    }
+  }
+}

@@ -1,0 +1,79 @@
+import { spawn } from 'node:child_process'
+import { stripInvisible } from '../../core/hidden.js'
+import type { Variables } from '../host.js'
+
+const HEAD_CHARS = 8000
+const TAIL_CHARS = 56_000
+const ENDLESS_OUTPUT_CHARS = 200_000_000
+/** How long to wait for the pipes once the process is gone: a stray child may hold them open. */
+const DRAIN_MS = 500
+
+export interface ShellResult {
+  passed: boolean
+  /** How it ended, such as "exit code 1". */
+  ending: string
+  /** Both streams. Long output keeps its head and tail. */
+  output: string
+}
+
+export interface Launch {
+  argv: [string, ...string[]]
+  env: Variables
+  cwd: string
+  input?: string
+  timeoutMs: number
+  signal: AbortSignal
+  /** Ends the process and all that it started. */
+  kill?: (pid: number) => void
+}
+
+/** Runs a command that may misbehave: hang, print for ever, or leave children behind. */
+export async function launch({ argv, env, cwd, input, timeoutMs, signal, kill = killGroup }: Launch): Promise<ShellResult> {
+  signal.throwIfAborted()
+  const child = spawn(argv[0], argv.slice(1), { env, cwd, detached: true })
+  let head = ''
+  let tail = ''
+  let printed = 0
+  let stoppedFor: string | undefined
+  const stop = (reason: string): void => {
+    if (!stoppedFor && child.pid && child.exitCode === null) kill(child.pid)
+    stoppedFor ??= reason
+  }
+  const keep = (text: string): void => {
+    const room = Math.max(HEAD_CHARS - head.length, 0)
+    head += text.slice(0, room)
+    tail = (tail + text.slice(room)).slice(-TAIL_CHARS)
+    printed += text.length
+    if (printed > ENDLESS_OUTPUT_CHARS) stop('stopped for endless output')
+  }
+  const onAbort = (): void => stop('stopped with the run')
+  const timer = setTimeout(() => stop(`timed out after ${timeoutMs / 1000} s`), timeoutMs)
+  signal.addEventListener('abort', onAbort)
+  for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', keep)
+  child.stdin.on('error', () => {}).end(input)
+  const code = await new Promise<number | string>((resolve) => {
+    child.on('error', (error) => resolve(error.message))
+    child.on('close', (code, name) => resolve(code ?? `killed by ${name}`))
+    child.on('exit', () => {
+      if (child.pid) killGroup(child.pid)
+      setTimeout(() => [child.stdout, child.stderr].map((stream) => stream.destroy()), DRAIN_MS).unref()
+    })
+  })
+  clearTimeout(timer)
+  signal.removeEventListener('abort', onAbort)
+  signal.throwIfAborted()
+  const missing = printed - head.length - tail.length
+  return {
+    passed: code === 0 && !stoppedFor,
+    ending: stoppedFor ?? (typeof code === 'number' ? `exit code ${code}` : code),
+    output: stripInvisible(missing > 0 ? `${head}\n[… ${missing} characters left out …]\n${tail}` : head + tail).trim(),
+  }
+}
+
+function killGroup(pid: number): void {
+  try {
+    process.kill(-pid, 'SIGKILL')
+  } catch {
+    // It has ended already.
+  }
+}
