@@ -14,9 +14,9 @@ export const flag = z
 /** One of some words, in any letter case. */
 export function oneOf<const T extends string>(words: readonly T[]): z.ZodType<T, string> {
   const advice = `use one of: ${words.join(', ')}.`
-  return z.string(advice).transform(
-    parsedBy((value) => words.find((word) => word.toLowerCase() === value.toLowerCase()) ?? refuse(advice)),
-  )
+  return z
+    .string(advice)
+    .transform(parsedBy((value) => words.find((word) => word.toLowerCase() === value.toLowerCase()) ?? refuse(advice)))
 }
 
 export function wholeNumber(min: number, max: number): z.ZodType<number, string> {

@@ -7,7 +7,8 @@ import { clip, oneLine } from '../core/text.js'
 import type { Environment } from './runner.js'
 
 const ANNOTATION_LIMIT = 4000
-const SECRET_NAME = /^(?:INPUT|ACTIONS|GITHUB|GH|ANTHROPIC|AWS|AZURE)_.*(?:TOKEN|TOKEN_BEDROCK|SECRET|(?:API|ACCESS)[_-]KEY)$/i
+const SECRET_NAME =
+  /^(?:INPUT|ACTIONS|GITHUB|GH|ANTHROPIC|AWS|AZURE)_.*(?:TOKEN|TOKEN_BEDROCK|SECRET|(?:API|ACCESS)[_-]KEY)$/i
 
 /** Starts from the credentials that the runner and the workflow gave this step, and has the runner mask them too. */
 export function collectSecrets(env: Environment): Secrets {

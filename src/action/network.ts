@@ -1,6 +1,6 @@
 import * as core from '@actions/core'
 import { HttpClient } from '@actions/http-client'
-import { fetch as undiciFetch, type RequestInit as UndiciInit } from 'undici'
+import { type RequestInit as UndiciInit, fetch as undiciFetch } from 'undici'
 
 const proxies = new HttpClient()
 

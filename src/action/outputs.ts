@@ -27,7 +27,8 @@ export async function writeOutputs({ report, costUsd, folder }: Ending, secrets:
   const resultFile = join(folder, 'result.json')
   await writeFile(resultFile, result)
   const tooLong = Buffer.byteLength(result) > OUTPUT_LIMIT
-  if (tooLong) log.warning(`The result is over ${count(OUTPUT_LIMIT, 'byte')}, so "result" is empty. Read "result-file".`)
+  if (tooLong)
+    log.warning(`The result is over ${count(OUTPUT_LIMIT, 'byte')}, so "result" is empty. Read "result-file".`)
   const outputs = {
     status: report.status,
     code: report.code,
@@ -45,7 +46,9 @@ export async function writeOutputs({ report, costUsd, folder }: Ending, secrets:
 export async function writeSummary({ report, footnotes }: Ending, secrets: Secrets): Promise<void> {
   if (!process.env.GITHUB_STEP_SUMMARY) return
   const errors = mapStrings(report.errors, (text) => clip(secrets.redact(text), 1000))
-  const problems = errors.slice(0, ERRORS_SHOWN).map(({ target, message }) => `${md.code(target)}: ${md.prose(message)}`)
+  const problems = errors
+    .slice(0, ERRORS_SHOWN)
+    .map(({ target, message }) => `${md.code(target)}: ${md.prose(message)}`)
   if (errors.length > ERRORS_SHOWN) problems.push(`${errors.length - ERRORS_SHOWN} more are in the \`errors\` output.`)
   const foot = md.blocks([
     problems.length > 0 && `### Problems\n\n${md.bullets(problems)}`,

@@ -6,7 +6,12 @@ import { count } from '../core/text.js'
 import type { Checkout } from '../workspace/checkout.js'
 import type { Reader } from './reader.js'
 
-const GUIDANCE = [/^AGENTS\.md$/i, /^CLAUDE\.md$/i, /^(?:\.github\/|docs\/)?CONTRIBUTING(?:\.\w+)?$/i, /^README(?:\.\w+)?$/i]
+const GUIDANCE = [
+  /^AGENTS\.md$/i,
+  /^CLAUDE\.md$/i,
+  /^(?:\.github\/|docs\/)?CONTRIBUTING(?:\.\w+)?$/i,
+  /^README(?:\.\w+)?$/i,
+]
 const LINES_AROUND = 30
 
 /** Marks off a part of a prompt. The content cannot close its own tag, or open another of ours. */
@@ -46,7 +51,13 @@ export async function repoBriefing(checkout: Checkout, baseSha: string, maxChars
 /** Files by folder. In a large repo the deepest folders give way to counts until it fits. */
 export function fileMap(files: string[], maxChars: number): string {
   const render = (depth: number): string => {
-    const folders = groupBy(files, (file) => posix.dirname(file).split('/').slice(0, depth + 1).join('/'))
+    const folders = groupBy(files, (file) =>
+      posix
+        .dirname(file)
+        .split('/')
+        .slice(0, depth + 1)
+        .join('/'),
+    )
     const rows = [...folders].map(([folder, members]) => {
       const open = folder === '.' || folder.split('/').length <= depth
       if (!open) return `${folder}/ (${count(members.length, 'file')})`

@@ -52,7 +52,10 @@ export class Budget {
 
   exhausted(): ModelError {
     const spent = `after spending about $${this.spentUsd.toFixed(2)}`
-    return new ModelError(`Stopped at max-cost-usd (${this.capUsd}), ${spent}. Raise it to let a run do more.`, 'budget')
+    return new ModelError(
+      `Stopped at max-cost-usd (${this.capUsd}), ${spent}. Raise it to let a run do more.`,
+      'budget',
+    )
   }
 
   /** One line for the job summary, or undefined if the model was never called. */

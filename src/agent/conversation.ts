@@ -60,7 +60,10 @@ export async function converse<T>(model: Model, conversation: Conversation<T>): 
     if (reply.stop_reason === 'pause_turn') continue
     const calls = reply.content.filter((block) => block.type === 'tool_use')
     const content: (ToolResultBlockParam | TextBlockParam)[] = []
-    const outputs = await runTools(conversation.tools, calls.filter(({ name }) => name !== answerTool.name))
+    const outputs = await runTools(
+      conversation.tools,
+      calls.filter(({ name }) => name !== answerTool.name),
+    )
     for (const call of calls) {
       const output = outputs.get(call) ?? readAnswer(answerTool, call, calls.length, model.secrets.clean)
       if ('text' in output) {
@@ -110,7 +113,8 @@ async function runTools(tools: Tool[], calls: ToolUseBlock[]): Promise<Map<ToolU
       outputs.set(call, { text: messageOf(error), failed: true })
     }
   }
-  if (calls.some((call) => toolFor(call)?.changesFiles)) for (const [index, call] of calls.entries()) await run(call, index)
+  if (calls.some((call) => toolFor(call)?.changesFiles))
+    for (const [index, call] of calls.entries()) await run(call, index)
   else await Promise.all(calls.map(run))
   return outputs
 }

@@ -44,7 +44,8 @@ export function explainModelError(error: unknown, model: string): ModelError {
 function adviceFor({ status, errorCode }: APIError, said: string, model: string): string {
   if (status === 401) return 'Check anthropic-api-key, or the credentials of the chosen provider.'
   if (status === 402 || /credit balance/i.test(said)) return 'Add credit to the account that the key belongs to.'
-  if (errorCode?.endsWith('spend_limit_reached')) return "Raise the organisation's spend limit, or wait for it to reset."
+  if (errorCode?.endsWith('spend_limit_reached'))
+    return "Raise the organisation's spend limit, or wait for it to reset."
   if (status === 403 || status === 404) return `Check that "${model}" is a model id that this account can use.`
   if (/retention/i.test(said)) return 'Set model to one without that requirement, such as claude-sonnet-5-6.'
   if (status === undefined || status === 429 || status >= 500) return 'The next run will try again.'

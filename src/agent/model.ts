@@ -52,7 +52,13 @@ export class Model {
     let onStart = (): void => {}
     const warming = this.warmed.get(prefix)
     if (warming) await warming
-    else this.warmed.set(prefix, new Promise((resolve) => { onStart = resolve }))
+    else
+      this.warmed.set(
+        prefix,
+        new Promise((resolve) => {
+          onStart = resolve
+        }),
+      )
     try {
       return await this.replyWithRetries(prompt, onStart)
     } finally {

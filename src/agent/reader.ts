@@ -49,7 +49,9 @@ export class Reader {
     const command = ['grep', '-n', '-z', '-I', '--untracked', ...args, '--', ...(pathspec ? [pathspec] : [])]
     const output = await this.checkout.git(command, { allow: [1], cutAtBytes: 2_000_000 })
     const rows = output.split('\n').map((row) => row.split('\0'))
-    return rows.flatMap(([path, line, text]) => (path && text !== undefined ? [{ path, line: Number(line), text }] : []))
+    return rows.flatMap(([path, line, text]) =>
+      path && text !== undefined ? [{ path, line: Number(line), text }] : [],
+    )
   }
 
   async search(pattern: string, pathspec: string | undefined, ignoreCase: boolean): Promise<string> {

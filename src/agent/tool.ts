@@ -21,7 +21,8 @@ export function defineTool<T>(tool: ToolShape<T> & { changesFiles?: boolean; run
 
 export function parseInput<T>(tool: ToolShape<T>, input: unknown): T {
   const parsed = tool.input.safeParse(input)
-  if (!parsed.success) throw new Problem(`Correct the input and call ${tool.name} again:\n${z.prettifyError(parsed.error)}`)
+  if (!parsed.success)
+    throw new Problem(`Correct the input and call ${tool.name} again:\n${z.prettifyError(parsed.error)}`)
   return parsed.data
 }
 

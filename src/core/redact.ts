@@ -30,7 +30,8 @@ const LABELLED_VALUE =
   /(pass(?:word|wd|phrase)|secret|token|authorization|credentials?|(?:api|access|secret|private|auth)[_ -]?key|session[_-]?id|signature|[?&](?:key|sig))(\\?["']?[ \t]{0,3}[:=][ \t]{0,3}\\?["']?)([^\s"'`\\&,;<>()[\]{}]{6,})/gi
 const EMAIL =
   /(?<![\p{L}\p{N}._%+-])[\p{L}\p{N}._%+-]{1,64}@(?:[\p{L}\p{N}-]{1,63}\.){1,8}\p{L}{2,24}(?![\p{L}\p{N}])/gu
-const NOT_AN_ADDRESS = /^git@|\.(?:png|jpe?g|gif|svg|webp|[cm]?[jt]sx?|css|json|patch|service)$|@\d+\.\d+\.|@example\.\w+$/i
+const NOT_AN_ADDRESS =
+  /^git@|\.(?:png|jpe?g|gif|svg|webp|[cm]?[jt]sx?|css|json|patch|service)$|@\d+\.\d+\.|@example\.\w+$/i
 
 /** Replaces anything shaped like a credential, and turns e-mail addresses into dummies of the same shape. */
 export function redactShapes(text: string): string {
@@ -57,7 +58,8 @@ export function holdsCredential(text: string): boolean {
 function isLiteralSecret(label: string, separator: string, value: string): boolean {
   if (/^[$=]/.test(value) || /^[a-z_]+\d?(?:[?!]?\.[a-z_$]+\d?)+$/i.test(value)) return false
   const literal = separator === '=' || /["']$/.test(separator)
-  if (/^pass/i.test(label)) return /["']$/.test(separator) || /[\d!@#%^*]/.test(value) || (literal && !/pass/i.test(value))
+  if (/^pass/i.test(label))
+    return /["']$/.test(separator) || /[\d!@#%^*]/.test(value) || (literal && !/pass/i.test(value))
   if (value.length < 8) return false
   return literal ? /\d/.test(value) || value.length >= 20 : /\d{3}|\d\D{1,40}\d/.test(value) || value.length >= 32
 }

@@ -10,9 +10,9 @@ export function clip(text: string, max: number): string {
 }
 
 /** Shortens long output from the middle: commands say what they do first and how it went last. */
-export function headAndTail(text: string, max: number): string {
+export function headAndTail(text: string, max: number, headShare = 1 / 3): string {
   if (text.length <= max) return text
-  const head = Math.floor(max / 3)
+  const head = Math.floor(max * headShare)
   const gap = `\n[… ${text.length - max} characters left out …]\n`
   return (text.slice(0, head) + gap + text.slice(head - max)).toWellFormed()
 }
@@ -42,4 +42,10 @@ export function mapStrings<T>(value: T, change: (text: string) => string): T {
   if (Array.isArray(value)) return value.map((item) => mapStrings(item, change)) as T
   if (typeof value !== 'object' || value === null) return value
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, change)])) as T
+}
+
+/** Every string value in JSON-like data. */
+export function stringsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value]
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : []
 }

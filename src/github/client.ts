@@ -3,7 +3,7 @@ import { Problem } from '../core/errors.js'
 import { nextPageUrl } from '../core/links.js'
 import { pause } from '../core/time.js'
 import { explainGraphql, GitHubError, type GraphqlError } from './errors.js'
-import { type Reply, RETRY_DELAYS_MS, Transport, type TransportOptions } from './transport.js'
+import { RETRY_DELAYS_MS, type Reply, Transport, type TransportOptions } from './transport.js'
 
 type Params = Record<string, unknown>
 

@@ -29,10 +29,12 @@ export async function storeCommit(github: GitHub, repo: Repo, commit: NewCommit)
     const entry = { path, mode, type: 'blob' }
     if (!content) entries.push({ ...entry, sha: null })
     else if (isText(content)) entries.push({ ...entry, content: content.toString() })
-    else entries.push({ ...entry, sha: await store('blobs', { content: content.toString('base64'), encoding: 'base64' }) })
+    else
+      entries.push({ ...entry, sha: await store('blobs', { content: content.toString('base64'), encoding: 'base64' }) })
   }
   const tree = await store('trees', { base_tree: commit.parentTree, tree: entries })
-  if (tree !== commit.tree) throw new Problem('GitHub built a different tree from the verified one, so nothing was pushed.')
+  if (tree !== commit.tree)
+    throw new Problem('GitHub built a different tree from the verified one, so nothing was pushed.')
   return store('commits', { message: commit.message, tree, parents: [commit.parent] })
 }
 

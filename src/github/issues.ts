@@ -49,7 +49,8 @@ export async function readStanding(github: GitHub, repo: Repo, number: number): 
 /** The most recently active open issues and pull requests, up to `most` of each. */
 export async function recentOpenItems(github: GitHub, repo: Repo, most: number): Promise<OpenItem[]> {
   type List = { nodes: { number: number; title: string }[] }
-  const list = '(states: OPEN, first: $most, orderBy: { field: UPDATED_AT, direction: DESC }) { nodes { number title } }'
+  const list =
+    '(states: OPEN, first: $most, orderBy: { field: UPDATED_AT, direction: DESC }) { nodes { number title } }'
   const { repository } = await github.graphql<{ repository: { issues: List; pullRequests: List } }>(
     `query OpenItems($owner: String!, $repo: String!, $most: Int!) {
       repository(owner: $owner, name: $repo) { issues${list} pullRequests${list} }

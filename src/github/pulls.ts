@@ -39,7 +39,13 @@ export async function readPullHead(github: GitHub, repo: Repo, number: number): 
   const params = { ...repoParts(repo), pull_number: number }
   const pull = await github.rest<RestPull>('GET /repos/{owner}/{repo}/pulls/{pull_number}', params)
   const { head, base, state } = pull
-  return { ...toLink(repo, pull), open: state === 'open', sha: head.sha, headRepo: head.repo?.full_name, baseSha: base.sha }
+  return {
+    ...toLink(repo, pull),
+    open: state === 'open',
+    sha: head.sha,
+    headRepo: head.repo?.full_name,
+    baseSha: base.sha,
+  }
 }
 
 /** Opens the pull request. If a racing run got there first, that one comes back with `raced` set. */

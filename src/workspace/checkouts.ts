@@ -15,7 +15,9 @@ export class Checkouts {
   ) {}
 
   open(repo: Repo, sha: string): Promise<Checkout> {
-    return remember(this.clones, `${repo.toLowerCase()}@${sha}`, () => Checkout.clone(repo, sha, this.host, this.remote))
+    return remember(this.clones, `${repo.toLowerCase()}@${sha}`, () =>
+      Checkout.clone(repo, sha, this.host, this.remote),
+    )
   }
 
   /** Frees the disk that a repo's clones and their installed packages take. */
@@ -24,17 +26,17 @@ export class Checkouts {
       if (!sameName(key.split('@')[0], repo)) continue
       this.clones.delete(key)
       const checkout = await clone.catch(() => undefined)
-      if (checkout) await removeFolder(checkout.folder, this.host)
+      if (checkout) await removeFolder(checkout.folder, this.host.env)
     }
   }
 }
 
 /** Go's module cache, for one, is full of read-only folders, which have to be unlocked first. */
-export async function removeFolder(folder: string, host: Host): Promise<void> {
+export async function removeFolder(folder: string, env: Host['env']): Promise<void> {
   const remove = (): Promise<void> => rm(folder, { recursive: true, force: true })
-  await remove().catch(() => unlock(folder, host).then(remove))
+  await remove().catch(() => unlock(folder, env).then(remove))
 }
 
-export async function unlock(folder: string, host: Host): Promise<void> {
-  await runProgram('chmod', ['-R', 'u+rwX', folder], { env: pick(host.env, BASIC_VARIABLES) })
+export async function unlock(folder: string, env: Host['env']): Promise<void> {
+  await runProgram('chmod', ['-R', 'u+rwX', folder], { env: pick(env, BASIC_VARIABLES) })
 }

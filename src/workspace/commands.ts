@@ -23,11 +23,22 @@ const manifestSchema = z.object({
   scripts: z.record(z.string(), z.unknown()).optional(),
 })
 
-const node: Detector = async ({ files, read }) => {
-  if (!files.includes('package.json')) return undefined
-  const json = (await read('package.json')).trim()
-  const { packageManager = '', scripts = {} } = parseJson(json, manifestSchema) ?? {}
-  const has = (file: string): boolean => files.includes(file)
+export async function readPackageJson({ files, read }: Project): Promise<z.infer<typeof manifestSchema> | undefined> {
+  return files.includes('package.json')
+    ? (parseJson((await read('package.json')).trim(), manifestSchema) ?? {})
+    : undefined
+}
+
+export async function readMakefile({ files, read }: Project): Promise<string> {
+  const makefile = ['GNUmakefile', 'makefile', 'Makefile'].find((name) => files.includes(name))
+  return makefile ? read(makefile) : ''
+}
+
+const node: Detector = async (project) => {
+  const manifest = await readPackageJson(project)
+  if (!manifest) return undefined
+  const { packageManager = '', scripts = {} } = manifest
+  const has = (file: string): boolean => project.files.includes(file)
   let tool = 'npm'
   let setup = has('package-lock.json') || has('npm-shrinkwrap.json') ? 'npm ci' : 'npm install --no-package-lock'
   if (has('pnpm-lock.yaml') || packageManager.startsWith('pnpm@')) {
@@ -37,15 +48,19 @@ const node: Detector = async ({ files, read }) => {
     tool = 'yarn'
     setup = `yarn install ${has('.yarnrc.yml') || /^yarn@[2-9]/.test(packageManager) ? '--immutable' : '--frozen-lockfile'}`
   }
-  const defined = (name: string): boolean => typeof scripts[name] === 'string' && !/no test specified/.test(scripts[name])
-  const runByTest = (name: string): boolean => name !== 'test' && `${scripts.pretest} ${scripts.test}`.includes(`run ${name}`)
+  const defined = (name: string): boolean =>
+    typeof scripts[name] === 'string' && !/no test specified/.test(scripts[name])
+  const runByTest = (name: string): boolean =>
+    name !== 'test' && `${scripts.pretest} ${scripts.test}`.includes(`run ${name}`)
   const checks = ['test', 'typecheck', 'type-check', 'lint'].filter((name) => defined(name) && !runByTest(name))
   const check = checks.map((name) => (name === 'test' ? `${tool} test` : `${tool} run ${name}`)).join(' && ')
   return { setup, check: check || undefined, programs: ['node', tool] }
 }
 
 const python: Detector = async ({ files, read }) => {
-  const requirements = files.filter((file) => /^(?:(?:dev|test)-)?requirements(?:[-_/](?:dev|tests?))?\.txt$/.test(file))
+  const requirements = files.filter((file) =>
+    /^(?:(?:dev|test)-)?requirements(?:[-_/](?:dev|tests?))?\.txt$/.test(file),
+  )
   const manifests = files.filter((file) => ['pyproject.toml', 'setup.py', 'setup.cfg', 'tox.ini'].includes(file))
   const tests = files.filter((file) => /^(?:test_.*|.*_test|tests?)\.py$/.test(posix.basename(file)))
   const loose = !files.some((file) => ['package.json', 'go.mod', 'Cargo.toml'].includes(file)) && tests.length > 0
@@ -84,9 +99,8 @@ const cargo: Detector = async ({ files }) => {
   return { setup, check: 'cargo test --workspace --offline', programs: ['cargo'] }
 }
 
-const make: Detector = async ({ files, read }) => {
-  const makefile = ['GNUmakefile', 'makefile', 'Makefile'].find((name) => files.includes(name))
-  const rules = makefile ? await read(makefile) : ''
+const make: Detector = async (project) => {
+  const rules = await readMakefile(project)
   const target = ['test', 'check'].find((name) => new RegExp(`^${name}\\s*:(?!=)`, 'm').test(rules))
   return target ? { setup: undefined, check: `make ${target}`, programs: ['make'] } : undefined
 }

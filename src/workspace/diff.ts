@@ -69,18 +69,27 @@ export async function linesChanged(checkout: Checkout, diff: Diff): Promise<numb
   return [...stat.matchAll(/(\d+) (?:insertion|deletion)/g)].reduce((total, [, lines]) => total + Number(lines), 0)
 }
 
-/** The lines that the change adds, by file. Binary files are read as text, so that nothing hides in one. */
-export async function addedText(checkout: Checkout, diff: Diff): Promise<Map<string, string>> {
-  const args = ['diff-tree', '-r', '-M', '--text', checkout.sha, diff.tree]
+export interface Edit {
+  path: string
+  deleted: boolean
+  added: string
+  removed: string
+}
+
+/** The lines that the change adds and removes, by file. Binary files are read as text, so that nothing hides in one. */
+export async function editsOf(checkout: Checkout, diff: Diff): Promise<Edit[]> {
+  const args = ['--literal-pathspecs', 'diff-tree', '-r', '-M', '--text', checkout.sha, diff.tree]
   const fields = splitAtNul(await checkout.git([...args, '-z', '--name-status']))
-  const added = new Map<string, string>()
+  const edits: Edit[] = []
   while (fields.length > 0) {
-    const paths = fields.splice(0, fields[0]?.startsWith('R') ? 3 : 2).slice(1)
-    const patch = await checkout.git(['--literal-pathspecs', ...args, '-p', '-U0', '--', ...paths])
+    const [status, ...paths] = fields.splice(0, fields[0]?.startsWith('R') ? 3 : 2)
+    const patch = await checkout.git([...args, '-p', '-U0', '--', ...paths])
     const hunks = patch.includes('\n@@') ? patch.slice(patch.indexOf('\n@@')).split('\n') : []
-    added.set(paths.at(-1) ?? '', hunks.flatMap((line) => (line.startsWith('+') ? [line.slice(1)] : [])).join('\n'))
+    const marked = (sign: string): string =>
+      hunks.flatMap((line) => (line[0] === sign ? [line.slice(1)] : [])).join('\n')
+    edits.push({ path: paths.at(-1) ?? '', deleted: status === 'D', added: marked('+'), removed: marked('-') })
   }
-  return added
+  return edits
 }
 
 /** Those of the paths that Git LFS manages. */

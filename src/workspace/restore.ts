@@ -15,7 +15,10 @@ const CLUTTER = ['node_modules/', '__pycache__/', '.pytest_cache/', '.mypy_cache
  * So it is saved before the model starts, and put back before every run that counts as proof.
  */
 export class RestorePoint {
-  private constructor(private readonly checkout: Checkout, private readonly home: string) {}
+  private constructor(
+    private readonly checkout: Checkout,
+    private readonly home: string,
+  ) {}
 
   /** Gives the tree a throw-away `.git`, for tests that call git. Our own git never reads it. */
   static async addScratchGit(checkout: Checkout): Promise<void> {
@@ -44,12 +47,12 @@ export class RestorePoint {
       await checkout.git(['read-tree', '-u', '--reset', tree])
       await checkout.git(['clean', '-ffdxq'])
     }
-    await reset().catch(() => unlock(checkout.tree, checkout.host).then(reset))
+    await reset().catch(() => unlock(checkout.tree, checkout.host.env).then(reset))
     // git does not clean inside a submodule's folder, or any `.git`.
     const submodules = (await checkout.entries()).filter(({ mode }) => mode === SUBMODULE).map(({ path }) => path)
     const emptied = submodules.map((path) => join(checkout.tree, path))
     for (const folder of [join(checkout.folder, home), join(checkout.tree, '.git'), ...emptied]) {
-      await removeFolder(folder, checkout.host)
+      await removeFolder(folder, checkout.host.env)
     }
     for (const folder of emptied) await mkdir(folder, { recursive: true })
     await this.tar(['-xf', 'untracked.tar'])

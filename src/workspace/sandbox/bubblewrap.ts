@@ -16,7 +16,12 @@ export async function obtainBubblewrap(host: Host): Promise<string> {
   const folder = await mkdtemp(join(host.scratch, 'bubblewrap-'))
   const run = async (program: string, args: string[]): Promise<void> => {
     const env = pick(host.env, [...BASIC_VARIABLES, ...PROXY_VARIABLES])
-    const { exitCode, stderr } = await getExecOutput(program, args, { cwd: folder, env, silent: true, ignoreReturnCode: true })
+    const { exitCode, stderr } = await getExecOutput(program, args, {
+      cwd: folder,
+      env,
+      silent: true,
+      ignoreReturnCode: true,
+    })
     if (exitCode !== 0) throw new Problem(`bubblewrap could not be fetched (${clip(stderr.trim(), 300)})`)
   }
   await run('apt-get', ['download', 'bubblewrap']).catch(async () => {

@@ -77,7 +77,9 @@ function bubblewrapJail(host: Host, bwrap: string, viaSudo: boolean): Jail {
     return launch({
       argv: viaSudo ? ['sudo', '-n', bwrap, ...args] : [bwrap, ...args],
       input: options.map((option) => `${option}\0`).join(''),
-      kill: viaSudo ? (pid) => execFile('sudo', ['-n', 'kill', '-KILL', '--', `-${pid}`], { env }, () => {}) : undefined,
+      kill: viaSudo
+        ? (pid) => execFile('sudo', ['-n', 'kill', '-KILL', '--', `-${pid}`], { env }, () => {})
+        : undefined,
       env,
       cwd: '/',
       timeoutMs: job.timeoutMs,

@@ -8,7 +8,13 @@ const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/n
 /** /etc also holds passwords and git credentials, so only what programs need to start is let in. */
 const ETC_ENTRIES =
   /^(?:alternatives|ca-certificates|crypto-policies|fonts|group|hosts|java.*|ld\.so\..*|localtime|mime\.types|nsswitch\.conf|os-release|passwd|protocols|python3.*|resolv\.conf|services)$/
-const CERTIFICATE_STORES = ['/etc/ssl/certs', '/etc/ssl/cert.pem', '/etc/ssl/openssl.cnf', '/etc/pki/ca-trust', '/etc/pki/tls/certs']
+const CERTIFICATE_STORES = [
+  '/etc/ssl/certs',
+  '/etc/ssl/cert.pem',
+  '/etc/ssl/openssl.cnf',
+  '/etc/pki/ca-trust',
+  '/etc/pki/tls/certs',
+]
 
 /** Where npm and git keep system-wide settings, tokens included, inside the system folders. */
 const SYSTEM_SETTINGS = ['/usr/etc', '/usr/local/etc']

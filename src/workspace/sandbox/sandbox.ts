@@ -13,7 +13,14 @@ import type { ShellResult } from './shell.js'
 export const HOME = 'home'
 
 /** They say where a toolchain is, and hold no secret. */
-const TOOLCHAIN_VARIABLES = ['JAVA_HOME', 'GOROOT', 'LD_LIBRARY_PATH', 'PYENV_ROOT', 'PYENV_VERSION', 'RUSTUP_TOOLCHAIN']
+const TOOLCHAIN_VARIABLES = [
+  'JAVA_HOME',
+  'GOROOT',
+  'LD_LIBRARY_PATH',
+  'PYENV_ROOT',
+  'PYENV_VERSION',
+  'RUSTUP_TOOLCHAIN',
+]
 
 export interface SandboxSettings {
   mode: 'offline' | 'online' | 'off'

@@ -28,7 +28,15 @@ export interface Launch {
 }
 
 /** Runs a command that may misbehave: hang, print for ever, or leave children behind. */
-export async function launch({ argv, env, cwd, input, timeoutMs, signal, kill = killGroup }: Launch): Promise<ShellResult> {
+export async function launch({
+  argv,
+  env,
+  cwd,
+  input,
+  timeoutMs,
+  signal,
+  kill = killGroup,
+}: Launch): Promise<ShellResult> {
   signal.throwIfAborted()
   const child = spawn(argv[0], argv.slice(1), { env, cwd, detached: true })
   let head = ''

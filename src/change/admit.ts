@@ -1,0 +1,140 @@
+import { type Repo, repoParts, sameName } from '../core/repo.js'
+import { sharesKey, stampOfCommit } from '../core/work.js'
+import type { GitHub } from '../github/client.js'
+import {
+  branchMessage,
+  type History,
+  type PastPull,
+  pullsFromBranch,
+  RETRY_LABEL,
+  type StrandedBranch,
+} from '../github/history.js'
+import { readStanding } from '../github/issues.js'
+import { readPullHead } from '../github/pulls.js'
+import { findFork, pullRequestPolicy, type RepoInfo, readBase, readRepo, refusesPush } from '../github/repos.js'
+import { type Halted, halt, isHalted } from './outcome.js'
+import type { ChangeRequest, ExistingPullDestination, NewPullDestination } from './request.js'
+
+export const MAX_OPEN_PULLS = 3
+
+/** Leave to build, with where to start and where the commit goes. */
+export interface Ticket {
+  repo: RepoInfo
+  startSha: string
+  /** The commit that commands, guidance and the template are read from. */
+  baseSha: string
+  branch: string
+  /** The repo itself or our fork. Undefined when a fork is still to be made. */
+  headRepo: Repo | undefined
+}
+
+export interface NewPullTicket extends Ticket {
+  baseBranch: string
+  stranded: StrandedBranch | undefined
+}
+
+/** The pull request that settles some work: an open one before a merged one before a declined one. */
+export function settlingPull<T extends PastPull>(pulls: T[]): T | undefined {
+  return ['open', 'merged', 'declined'].flatMap((state) => pulls.filter((pull) => pull.state === state))[0]
+}
+
+/** Whether our own earlier pull requests rule this work out. It needs no request. */
+export function settledByHistory({ pulls }: History, keys: string[]): Halted | undefined {
+  return haltFor(settlingPull(pulls.filter(({ stamp }) => sharesKey(stamp.keys, keys))))
+}
+
+export function isCapped({ pulls }: History): boolean {
+  return pulls.filter(({ state }) => state === 'open').length >= MAX_OPEN_PULLS
+}
+
+export async function admitNewPull(
+  github: GitHub,
+  history: History,
+  { work, selfPicked }: ChangeRequest,
+  destination: NewPullDestination,
+  baseBranch: string | undefined,
+): Promise<NewPullTicket | Halted> {
+  const { repo } = history
+  const settled = settledByHistory(history, work.keys)
+  if (settled) return settled
+  if (selfPicked && isCapped(history)) {
+    return halt('capped', `${MAX_OPEN_PULLS} pull requests of this mode already wait for review in ${repo.name}.`)
+  }
+  const headRepo = repo.userCanPush === false ? await findFork(github, repo.name) : repo.name
+  const [standing, base, branch] = await Promise.all([
+    work.issue === undefined ? undefined : readStanding(github, repo.name, work.issue),
+    readBase(github, repo, baseBranch),
+    freeBranch(github, repo, headRepo, destination.branch, work.keys),
+  ])
+  const [closer] = standing?.closedBy ?? []
+  if (closer)
+    return halt('covered', `Pull request ${closer.number} already closes it.`, { pull: { ...closer, state: 'open' } })
+  if (isHalted(branch)) return branch
+  return { repo, startSha: base.sha, baseSha: base.sha, baseBranch: base.name, headRepo, ...branch }
+}
+
+export async function admitExistingPull(
+  github: GitHub,
+  { repo: name, number, sha }: ExistingPullDestination,
+): Promise<Ticket | Halted> {
+  const [repo, head] = await Promise.all([readRepo(github, name), readPullHead(github, name, number)])
+  const blocked = (why: string): Halted => halt('blocked', `Pull request ${number} ${why}, so nothing was pushed.`)
+  const inRepo = sameName(head.headRepo, repo.name)
+  if (!head.open) return blocked('is no longer open')
+  if (head.sha !== sha) return blocked(`has moved from ${sha.slice(0, 7)} to ${head.sha.slice(0, 7)}`)
+  if (!inRepo && !sameName(repoParts(head.headRepo ?? '').owner, repo.viewer)) return blocked("is from someone's fork")
+  const headRepo = inRepo ? repo : await readRepo(github, head.headRepo ?? '')
+  if (head.branch === headRepo.defaultBranch?.name) return blocked('has the default branch as its head')
+  return { repo, startSha: sha, baseSha: head.baseSha, branch: head.branch, headRepo: headRepo.name }
+}
+
+/** Why this token could never publish a new pull request here. */
+export async function obstacleToPulls(github: GitHub, repo: RepoInfo): Promise<string | undefined> {
+  if (repo.isArchived) return `${repo.name} is archived.`
+  const outsider = repo.userCanPush === false
+  const [policy, denied] = await Promise.all([
+    pullRequestPolicy(github, repo.name),
+    outsider ? undefined : obstacleToPush(github, repo.name),
+  ])
+  if (policy === 'nobody') return `${repo.name} has pull requests turned off, under Settings > General > Features.`
+  if (outsider && (repo.isPrivate || policy === 'collaborators')) {
+    return `${repo.name} takes no pull request from a fork of ours. Use a github-token with write access to it.`
+  }
+  return denied
+}
+
+export async function obstacleToPush(github: GitHub, repo: Repo): Promise<string | undefined> {
+  if (!(await refusesPush(github, repo))) return undefined
+  return `The github-token may not push to ${repo}. Add "contents: write" and "pull-requests: write" to the job's permissions. For another repo than the workflow's own, pass an App token or a personal access token.`
+}
+
+/** The branch is a second record of the work: it still tells when a marker or label has been edited away. */
+async function freeBranch(
+  github: GitHub,
+  repo: RepoInfo,
+  headRepo: Repo | undefined,
+  stem: string,
+  keys: string[],
+): Promise<Pick<NewPullTicket, 'branch' | 'stranded'> | Halted> {
+  for (let attempt = 1; ; attempt++) {
+    const branch = attempt === 1 ? stem : `${stem}-${attempt}`
+    const [pulls, message] = await Promise.all([
+      pullsFromBranch(github, repo, branch),
+      headRepo && branchMessage(github, headRepo, branch),
+    ])
+    const settled = haltFor(settlingPull(pulls.filter(({ stamp }) => !stamp || sharesKey(stamp.keys, keys))))
+    if (settled) return settled
+    if (pulls.length > 0) continue
+    if (!headRepo || message === undefined) return { branch, stranded: undefined }
+    const stamp = stampOfCommit(message)
+    if (!stamp) return halt('covered', `The branch ${branch} exists already.`)
+    if (sharesKey(stamp.keys, keys)) return { branch, stranded: { repo: headRepo, name: branch, message, stamp } }
+  }
+}
+
+function haltFor(pull: PastPull | undefined): Halted | undefined {
+  if (!pull) return undefined
+  if (pull.state !== 'declined') return halt('covered', `Pull request ${pull.number} is ${pull.state}.`, { pull })
+  const lift = `Reopen it, or label it ${RETRY_LABEL}, for another try.`
+  return halt('declined', `Pull request ${pull.number} was closed without merging. ${lift}`, { pull })
+}

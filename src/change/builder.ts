@@ -1,0 +1,89 @@
+import { writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import type { Model } from '../agent/model.js'
+import { remember } from '../core/collections.js'
+import { stamp } from '../core/work.js'
+import type { NewCommit } from '../github/commits.js'
+import type { Checkout } from '../workspace/checkout.js'
+import type { Checkouts } from '../workspace/checkouts.js'
+import { patchOf } from '../workspace/diff.js'
+import type { Sandbox } from '../workspace/sandbox/sandbox.js'
+import type { Ticket } from './admit.js'
+import { commitMessage, conventionalTitle } from './commit-message.js'
+import { implement } from './implement.js'
+import { type Halted, halt, isHalted, type WriteUp } from './outcome.js'
+import { explainRedBase, type Plan, plan, prepare, type Workbench } from './prepare.js'
+import { commitOf } from './publish.js'
+import type { PullContent } from './pull-body.js'
+import type { BuildSettings, ChangeRequest } from './request.js'
+import { readTemplate } from './template.js'
+
+export interface BuilderServices {
+  model: Model
+  checkouts: Checkouts
+  sandbox: Sandbox
+  /** Where patches go. It outlives the step. */
+  outputFolder: string
+}
+
+/** A verified change, ready to publish. */
+export interface Ready {
+  commit: NewCommit
+  content: PullContent
+  writeUp: WriteUp
+  patchFile: string
+}
+
+/** The middle of the pipeline, which never touches GitHub's API. Setup and the baseline run once for each clone. */
+export class Builder {
+  private readonly plans = new Map<Checkout, Promise<Plan>>()
+  private readonly benches = new Map<Plan, Promise<Workbench | Halted>>()
+  private patches = 0
+
+  constructor(
+    private readonly services: BuilderServices,
+    private readonly settings: BuildSettings,
+  ) {}
+
+  /** `asDraft` says whether a change that no check vouches for can still be offered, as a draft. */
+  async build(request: ChangeRequest, ticket: Ticket, asDraft: boolean): Promise<Ready | Halted> {
+    const { model, checkouts, outputFolder } = this.services
+    const checkout = await checkouts.open(ticket.repo.name, ticket.startSha)
+    const planned = await this.plan(checkout, ticket.baseSha)
+    if (!planned.commands.check && !asDraft) {
+      return halt(
+        'blocked',
+        'This repo has no checks, and an untested commit is never pushed to a pull request. Set check-command.',
+      )
+    }
+    const bench = await remember(this.benches, planned, () => prepare(planned))
+    if (isHalted(bench)) return bench
+    if (request.selfPicked && bench.baseline?.passed === false) {
+      return halt('base-red', explainRedBase(bench), { output: bench.baseline.output })
+    }
+    const template = asDraft ? await readTemplate(checkout, ticket.baseSha) : undefined
+    const built = await implement(model, bench, { request, template, instructions: this.settings.instructions })
+    if (isHalted(built)) return built
+    const { diff, writeUp, caveats, proof, failingRun } = built
+    const patchFile = join(outputFolder, `change-${++this.patches}.patch`)
+    await writeFile(patchFile, await patchOf(checkout, diff))
+    const account = { title: conventionalTitle(writeUp), summary: writeUp.summary, caveats }
+    const failingOutput = failingRun && model.secrets.redact(failingRun.output)
+    const check = bench.commands.check && model.secrets.redact(bench.commands.check)
+    const content = {
+      ...account,
+      stamp: stamp(request.work, proof),
+      build: { writeUp, template, check, failingOutput },
+    }
+    return {
+      commit: await commitOf(checkout, diff, commitMessage(account, content.stamp)),
+      content,
+      writeUp,
+      patchFile,
+    }
+  }
+
+  plan(checkout: Checkout, baseSha: string): Promise<Plan> {
+    return remember(this.plans, checkout, () => plan(checkout, baseSha, this.services.sandbox, this.settings))
+  }
+}

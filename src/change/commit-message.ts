@@ -1,0 +1,34 @@
+import { inert } from '../core/inert.js'
+import { clip, oneLine } from '../core/text.js'
+import { type Stamp, stampTrailer } from '../core/work.js'
+import type { WriteUp } from './outcome.js'
+import { COMMIT_TYPES } from './request.js'
+
+const MAX_TITLE_CHARS = 100
+const CAVEAT = 'Note: '
+
+/** What a commit says. It is enough to open the pull request from, should that fail the first time. */
+export interface Account {
+  title: string
+  summary: string
+  caveats: string[]
+}
+
+export function conventionalTitle({ type, title }: WriteUp): string {
+  const subject = oneLine(title).replace(new RegExp(`^(?:${COMMIT_TYPES.join('|')})(?:\\(.*?\\))?!?: *`, 'i'), '')
+  return clip(`${type}: ${inert(subject.replace(/\.$/, ''))}`, MAX_TITLE_CHARS)
+}
+
+export function commitMessage({ title, summary, caveats }: Account, stamp: Stamp): string {
+  const paragraphs = [summary, ...caveats.map((caveat) => CAVEAT + caveat)].map((text) => wrap(inert(oneLine(text))))
+  return `${[title, ...paragraphs, stampTrailer(stamp)].join('\n\n')}\n`
+}
+
+export function accountOf(message: string): Account {
+  const [title = '', summary = '', ...notes] = message.trim().split('\n\n').slice(0, -1).map(oneLine)
+  return { title, summary, caveats: notes.map((note) => note.replace(CAVEAT, '')) }
+}
+
+function wrap(text: string): string {
+  return text.replace(/(.{1,72})(?: |$)/g, '$1\n').trimEnd()
+}

@@ -1,0 +1,120 @@
+import { citedCode, repoBriefing, sections, tagged } from '../agent/briefing.js'
+import { converse } from '../agent/conversation.js'
+import { editTools } from '../agent/edit-tools.js'
+import type { Model } from '../agent/model.js'
+import { readTools } from '../agent/read-tools.js'
+import { Reader } from '../agent/reader.js'
+import { Problem } from '../core/errors.js'
+import { Passages } from '../core/passages.js'
+import { clip, headAndTail, stringsIn } from '../core/text.js'
+import type { Diff } from '../workspace/diff.js'
+import { BUILDER_SYSTEM, builderTask, type Finish, finishTool } from './builder-prompt.js'
+import { inspect } from './inspect.js'
+import { type Halted, halt, isHalted, type WriteUp } from './outcome.js'
+import { explainRedBase, type Workbench } from './prepare.js'
+import type { ChangeRequest } from './request.js'
+import { isTestFile } from './test-files.js'
+import { type Verification, verify } from './verify.js'
+
+const MAX_TURNS = 100
+const MAX_REPLY_TOKENS = 32_000
+const MAX_TRIES = 3
+const GUIDANCE_CHARS = 8000
+const CITED_CODE_CHARS = 12_000
+
+/** A change that has passed inspection and verification. */
+export interface Built extends Verification {
+  diff: Diff
+  writeUp: WriteUp
+  /** Sentences that a reviewer must not miss. They go in the commit too, so that a recovered branch keeps them. */
+  caveats: string[]
+}
+
+export interface Brief {
+  request: ChangeRequest
+  instructions: string | undefined
+  template: string | undefined
+}
+
+/** The model works until it hands in a change that code accepts, gives up, or has used its tries. */
+export async function implement(model: Model, bench: Workbench, brief: Brief): Promise<Built | Halted> {
+  const { checkout, shell, policy } = bench
+  const { request, template } = brief
+  await bench.restorePoint.restore(checkout.sha)
+  const reader = new Reader(checkout, model.secrets)
+  const confidential = new Passages(request.confidential ?? [])
+  const guard = (path: string): void => {
+    const fault = policy(path)
+    if (fault) throw new Problem(`${fault} Make the change without it, or finish with nothing-to-do.`)
+  }
+  let result!: Built | Halted
+  await converse(model, {
+    system: BUILDER_SYSTEM,
+    shared: sections([
+      await repoBriefing(checkout, bench.baseSha, GUIDANCE_CHARS),
+      tagged('maintainer', brief.instructions),
+    ]),
+    task: builderTask(bench, request, await citedCode(reader, request.cited ?? [], CITED_CODE_CHARS), template),
+    tools: [...readTools(reader), ...editTools(checkout.tree, shell, guard), ...(request.tools?.(checkout) ?? [])],
+    answer: finishTool(request, template !== undefined),
+    maxTurns: MAX_TURNS,
+    maxTokens: MAX_REPLY_TOKENS,
+    async review(finish, round) {
+      result = await assess(model, bench, request, confidential, finish)
+      if (!isHalted(result) || !['refused', 'checks-failed'].includes(result.kind) || round >= MAX_TRIES)
+        return undefined
+      checkout.host.log.info(`Back to the model: ${result.reason}`)
+      const output = tagged('output', headAndTail(result.output ?? '', 12_000))
+      return sections([result.reason, output, 'Your edits are still in place. Put this right and call finish again.'])
+    },
+  })
+  // What a failure says may reach a public summary, and has not been through inspection.
+  if (!isHalted(result)) return result
+  const output = request.confidential?.length ? undefined : result.output
+  return { ...result, reason: confidential.removeFrom(result.reason), output }
+}
+
+async function assess(
+  { secrets }: Model,
+  bench: Workbench,
+  request: ChangeRequest,
+  confidential: Passages,
+  finish: Finish,
+): Promise<Built | Halted> {
+  if (finish.outcome !== 'done') return halt(finish.outcome, clip(finish.summary, 1000))
+  const inspected = await inspect(bench, { secrets, confidential, wording: stringsIn(finish).join('\n') })
+  if (isHalted(inspected)) return inspected
+  const { diff, flags } = inspected
+  const { title = '', summary, changes = [], template = [], extra, no_test_reason: noTestReason } = finish
+  const type = request.type ?? finish.type ?? 'feat'
+  const reproduce = request.reproduce ?? type === 'fix'
+  const paths = diff.files.map(({ path }) => path)
+  const unlisted = paths.filter((path) => !changes.some((change) => change.path.replace(/^\.\//, '') === path))
+  const untested = reproduce && bench.baseline !== undefined && !paths.some(isTestFile)
+  const gaps = [
+    !title.trim() && 'It has no title.',
+    request.extra && extra === undefined && 'It has no extra.',
+    // Running tests in the shell can leave files behind, and only the model knows which ones it meant.
+    unlisted.length > 0 &&
+      `These files differ but are not in changes: ${unlisted.join(', ')}. List them, or undo them.`,
+    untested && !noTestReason && 'A fix needs a test that fails without it, or a no_test_reason.',
+  ].filter(Boolean)
+  if (gaps.length > 0) return halt('refused', `The hand-in is incomplete. ${gaps.join(' ')}`)
+
+  const verified = await verify(bench, diff, reproduce)
+  if (isHalted(verified)) {
+    if (verified.kind === 'checks-failed') await bench.restorePoint.restore(diff.tree)
+    return verified
+  }
+  const caveats = [
+    ...flags,
+    ...(untested ? [`No test shows the fault: ${clip(noTestReason ?? '', 500)}`] : []),
+    ...(verified.proof === 'base-red' ? [explainRedBase(bench)] : []),
+  ]
+  const published = changes.filter(({ path }) => paths.includes(path.replace(/^\.\//, '')))
+  const writeUp = { type, title, summary: clip(summary, 2000), changes: published, template, extra }
+  // The output of tests that were written from a private report may spell that report out.
+  const failingRun =
+    confidential.repeatedIn(verified.failingRun?.output ?? '').length > 0 ? undefined : verified.failingRun
+  return { proof: verified.proof, failingRun, diff, writeUp, caveats }
+}

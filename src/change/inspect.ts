@@ -1,0 +1,85 @@
+import { PASSAGE_LENGTH, type Passages } from '../core/passages.js'
+import type { Secrets } from '../core/secrets.js'
+import { count } from '../core/text.js'
+import type { Checkout } from '../workspace/checkout.js'
+import {
+  type Diff,
+  editsOf,
+  type FileChange,
+  lfsPaths,
+  linesChanged,
+  SUBMODULE,
+  SYMLINK,
+  snapshot,
+  Uncommittable,
+} from '../workspace/diff.js'
+import { type Halted, halt } from './outcome.js'
+import type { Plan } from './prepare.js'
+import { addsSecret } from './secret-scan.js'
+import { weakenedTests } from './test-files.js'
+
+export const MAX_FILES = 50
+export const MAX_LINES = 2000
+/** A passage's ends may be quote marks or code around it, which the repo's copy need not share. */
+const PASSAGE_MARGIN = 8
+
+export interface Inspected {
+  diff: Diff
+  /** What a reviewer should know about, though it is allowed. */
+  flags: string[]
+}
+
+export interface Inspection {
+  secrets: Secrets
+  confidential: Passages
+  /** The model's words that will be published beside the patch. */
+  wording: string
+}
+
+/** Freezes the work tree's change and applies the diff policy. A change is refused whole, never rewritten. */
+export async function inspect(plan: Plan, { secrets, confidential, wording }: Inspection): Promise<Inspected | Halted> {
+  const { checkout, policy } = plan
+  const refuse = (faults: string[]): Halted => halt('refused', `The change was refused. ${faults.join(' ')}`)
+  const diff = await snapshot(checkout, MAX_FILES).catch((error) => {
+    if (error instanceof Uncommittable) return error
+    throw error
+  })
+  if (diff instanceof Uncommittable) return refuse([diff.message])
+  if (diff.files.length === 0) return refuse(['It is empty. Files that git ignores do not count.'])
+  const paths = diff.files.map(({ path }) => path)
+  const [lines, lfs] = await Promise.all([linesChanged(checkout, diff), lfsPaths(checkout, paths)])
+  const faults = [
+    ...diff.files.flatMap((file) => policy(file.path) ?? kindFault(file) ?? []),
+    ...lfs.map((path) => `${path} is stored in Git LFS, which this action cannot write to.`),
+    ...(lines > MAX_LINES ? [`It changes ${count(lines, 'line')}, and the limit is ${count(MAX_LINES, 'line')}.`] : []),
+  ]
+  if (faults.length > 0) return refuse(faults)
+
+  const edits = await editsOf(checkout, diff)
+  const quoting = 'repeats a passage of a private report. Use your own words and invented data.'
+  for (const edit of edits) {
+    if (await addsSecret(edit, secrets)) faults.push(`${edit.path} adds what looks like a secret.`)
+    if (await quotes(checkout, confidential, `${edit.path}\n${edit.added}`)) faults.push(`${edit.path} ${quoting}`)
+  }
+  if (await quotes(checkout, confidential, wording)) faults.push(`The description ${quoting}`)
+  return faults.length > 0 ? refuse(faults) : { diff, flags: weakenedTests(edits) }
+}
+
+function kindFault({ path, mode, oldMode }: FileChange): string | undefined {
+  if (mode === SYMLINK) return `${path} is a symlink, and those cannot be added or changed.`
+  if (mode === SUBMODULE || oldMode === SUBMODULE) return `${path} is a submodule, and those cannot be changed.`
+  return undefined
+}
+
+/** A report may quote the repo, such as its error messages, and what is in the repo is no secret. */
+async function quotes(checkout: Checkout, confidential: Passages, text: string): Promise<boolean> {
+  const step = PASSAGE_LENGTH - 2 * PASSAGE_MARGIN
+  for (const passage of confidential.repeatedIn(text)) {
+    for (let at = PASSAGE_MARGIN; at + step <= passage.length - PASSAGE_MARGIN; at += step) {
+      const piece = passage.slice(at, at + step).replaceAll('\0', '')
+      const args = ['grep', '-l', '-i', '-F', '-e', piece, checkout.sha]
+      if (!(await checkout.git(args, { allow: [1], cutAtBytes: 1000 }))) return true
+    }
+  }
+  return false
+}

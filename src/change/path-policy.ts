@@ -1,0 +1,81 @@
+import picomatch from 'picomatch'
+import { isTestFile } from './test-files.js'
+
+/** Patterns without a slash match at any depth, and a folder stands for all that is in it. */
+export const PROTECTED_BY_DEFAULT: Record<string, string[]> = {
+  'GitHub settings': ['.github', 'CODEOWNERS'],
+  'git hooks': ['.husky', '.githooks', '.pre-commit-config.{yml,yaml}', '{,.}lefthook.{yml,yaml}'],
+  'environment files': ['.env*', '.npmrc', '.yarnrc*', '.pypirc'],
+  "git's own files": ['.git{ignore,attributes,modules,config}', '.lfsconfig', '.mailmap'],
+  'agent instructions': ['{AGENTS,CLAUDE,GEMINI}{,.local}.md', '.{claude,cursor,codex,agents}', '.*rules', '.mcp.json'],
+  'deploy config': [
+    '{Dockerfile,Containerfile,Jenkinsfile,Procfile}{,.*}',
+    '{docker-compose,compose}{,.*}.{yml,yaml}',
+    '*.{tf,tfvars}',
+    '/{deploy,deployment,k8s,kubernetes,helm,charts,.circleci,.buildkite}',
+    '{fly,netlify,wrangler}.toml',
+    '{vercel,wrangler}.{json,jsonc}',
+    '{serverless,render,cloudbuild,.gitlab-ci,.travis}.{yml,yaml}',
+  ],
+  'auth code': ['{auth,authn,authz,oauth,authentication,authorization}/'],
+  'manifests and lockfiles': [
+    '{package,package-lock,npm-shrinkwrap,composer,deno}.json',
+    'pnpm-{lock,workspace}.yaml',
+    '*.{lock,lockb,gemspec,csproj}',
+    '{pyproject,Cargo}.toml',
+    '{setup.py,setup.cfg,Pipfile,Gemfile,pom.xml,go.mod,go.sum,go.work}',
+    '*requirements*.txt',
+    '{build,settings}.gradle{,.kts}',
+  ],
+  'what the checks run': [
+    '{Makefile,GNUmakefile,justfile,conftest.py,noxfile.py,pytest.ini,tox.ini,.cargo}',
+    '{jest,vitest,ava,playwright,eslint}.config.*',
+    '.{mocharc,nycrc,c8rc,eslintrc,eslintignore}*',
+    '{biome,tsconfig}.json*',
+  ],
+}
+
+const SHELL_SCRIPT = /[\w./-]+\.(?:sh|bash)\b/g
+const STARTED_FILE =
+  /(?:^|[;&|]|\b(?:node|tsx|bash|sh|python3?|ruby)(?: +--?[\w-]+)*) *((?:\.\/)?[\w.-]+(?:\/[\w.-]+)*)/gm
+
+/** Says why a path may not be changed, or undefined if it may. */
+export type PathPolicy = (path: string) => string | undefined
+
+/** `checkScripts` are the repo's own files that the checks start: rewriting one would forge the proof. */
+export function pathPolicy(allowed: string[], extra: string[], checkScripts: string[]): PathPolicy {
+  const negated = (globs: string[]): string[] => globs.flatMap((glob) => (glob.startsWith('!') ? [glob.slice(1)] : []))
+  const plain = (globs: string[]): string[] => globs.filter((glob) => !glob.startsWith('!'))
+  const isWorkflow = matcher(['/.github/workflows'])
+  const isAllowed = plain(allowed).length > 0 ? matcher(plain(allowed)) : (): boolean => true
+  const isExcepted = matcher(negated(allowed))
+  const isLifted = matcher(negated(extra))
+  const groups = Object.entries({ ...PROTECTED_BY_DEFAULT, 'protected-paths': plain(extra) })
+  const guards = groups.map(([name, globs]) => ({ name, matches: matcher(globs) }))
+  guards.push({ name: 'what the checks run', matches: (path) => checkScripts.includes(path) })
+  return (given) => {
+    if (/[\p{Cc}\p{Cf}\\\ufffd]|[. ](?:\/|$)/u.test(given)) return `${JSON.stringify(given)} is not a safe file name.`
+    const path = given.normalize('NFKC')
+    if (isWorkflow(path)) return `${given} is a workflow, and workflows are never changed.`
+    if (!isAllowed(path) || isExcepted(path)) return `${given} is outside allowed-paths.`
+    const guard = isLifted(path) ? undefined : guards.find(({ matches }) => matches(path))
+    return guard && `${given} is protected (${guard.name}).`
+  }
+}
+
+/** The files among `files` that some shell commands start. Test files stay open, as a fix must be able to add to them. */
+export function scriptsStartedBy(commands: string, makefile: string, files: string[]): string[] {
+  const scripts = [...`${commands}\n${makefile}`.matchAll(SHELL_SCRIPT)].map(([path]) => path)
+  const started = [...commands.matchAll(STARTED_FILE)].map(([, path = '']) => path).filter((path) => !isTestFile(path))
+  return [...scripts, ...started].map((path) => path.replace(/^\.\//, '')).filter((path) => files.includes(path))
+}
+
+/** Ignores letter case, as the file systems of macOS and Windows do. */
+function matcher(globs: string[]): (path: string) => boolean {
+  const patterns = globs.flatMap((glob) => {
+    const bare = glob.replace(/^\.?\//, '').replace(/\/$/, '')
+    const anchored = /^\.?\//.test(glob) || bare.includes('/') ? bare : `**/${bare}`
+    return glob.endsWith('/') ? [`${anchored}/**/*`] : [anchored, `${anchored}/**/*`]
+  })
+  return picomatch(patterns, { dot: true, nocase: true })
+}

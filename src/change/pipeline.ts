@@ -1,0 +1,172 @@
+import { remember } from '../core/collections.js'
+import { messageOf, Problem } from '../core/errors.js'
+import type { Log } from '../core/log.js'
+import type { Repo } from '../core/repo.js'
+import type { GitHub } from '../github/client.js'
+import { type History, readHistory } from '../github/history.js'
+import { type RepoInfo, readBase } from '../github/repos.js'
+import type { Checkout } from '../workspace/checkout.js'
+import {
+  admitExistingPull,
+  admitNewPull,
+  type NewPullTicket,
+  obstacleToPulls,
+  obstacleToPush,
+  type Ticket,
+} from './admit.js'
+import { Builder, type BuilderServices, type Ready } from './builder.js'
+import { accountOf } from './commit-message.js'
+import { type Halted, halt, isHalted, type Outcome } from './outcome.js'
+import { openFor, pushNewBranch, pushToPull } from './publish.js'
+import { PROOF_MEANINGS, type PullContent } from './pull-body.js'
+import type {
+  BuildSettings,
+  ChangeRequest,
+  Destination,
+  ExistingPullDestination,
+  NewPullDestination,
+} from './request.js'
+
+export interface PipelineServices extends BuilderServices {
+  github: GitHub
+  log: Log
+}
+
+/** The one way that a change gets made: admit, prepare, implement, inspect, verify, admit again, publish. */
+export class Pipeline {
+  private readonly histories = new Map<string, Promise<History>>()
+  private readonly obstacles = new Map<Repo, Promise<string | undefined>>()
+  private readonly builder: Builder
+
+  constructor(
+    private readonly services: PipelineServices,
+    readonly settings: BuildSettings,
+  ) {
+    this.builder = new Builder(services, settings)
+  }
+
+  /** A mode's pull requests in a repo, read once and shared with the first admission. */
+  history(repo: Repo, mode: string, label: string): Promise<History> {
+    return remember(this.histories, repo.toLowerCase(), () => readHistory(this.services.github, repo, mode, label))
+  }
+
+  /** The commit that new pull requests start from. */
+  async openBase(repo: RepoInfo): Promise<Checkout> {
+    const { github, checkouts } = this.services
+    return checkouts.open(repo.name, (await readBase(github, repo, this.settings.baseBranch)).sha)
+  }
+
+  /** Throws, with the fix, if no pull request could come of this run. For modes that spend on the model before `run`. */
+  async preflight(repo: RepoInfo): Promise<void> {
+    const obstacle = await this.obstacle(repo)
+    if (obstacle) throw new Problem(obstacle)
+    const checkout = await this.openBase(repo)
+    await this.builder.plan(checkout, checkout.sha)
+  }
+
+  /** Never throws: whatever happens is an outcome. */
+  run(request: ChangeRequest, destination: Destination): Promise<Outcome> {
+    const { log } = this.services
+    return log.group(`Build ${request.work.name} in ${destination.repo}`, async () => {
+      const running =
+        destination.kind === 'new-pull'
+          ? this.toNewPull(request, destination)
+          : this.toExistingPull(request, destination)
+      const outcome = await running.catch(failed)
+      log.info(`Outcome: ${outcome.kind}.${isHalted(outcome) ? ` ${outcome.reason}\n${outcome.output ?? ''}` : ''}`)
+      return outcome
+    })
+  }
+
+  private async toNewPull(request: ChangeRequest, destination: NewPullDestination): Promise<Outcome> {
+    const { github } = this.services
+    const admit = async (): Promise<NewPullTicket | Halted> => {
+      const history = await this.history(destination.repo, request.work.mode, destination.label)
+      return admitNewPull(github, history, request, destination, this.settings.baseBranch)
+    }
+    const forgetHistory = (): boolean => this.histories.delete(destination.repo.toLowerCase())
+    const open = (ticket: NewPullTicket, content: PullContent): ReturnType<typeof openFor> =>
+      openFor(github, ticket, content, destination, this.settings).finally(forgetHistory)
+
+    const ticket = await admit()
+    if (isHalted(ticket)) return ticket
+    const obstacle = await this.obstacle(ticket.repo)
+    if (obstacle) return halt('blocked', obstacle)
+    if (ticket.stranded) {
+      const content = { ...accountOf(ticket.stranded.message), stamp: ticket.stranded.stamp }
+      if (this.settings.dryRun)
+        return { kind: 'previewed', title: content.title, proof: content.stamp.proof, writeUp: undefined }
+      return { commit: undefined, ...(await open(ticket, content)) }
+    }
+    if (destination.finishOnly) return halt('covered', `${ticket.branch} is gone.`)
+    return this.buildThen(request, ticket, true, async ({ commit, content, writeUp }) => {
+      forgetHistory()
+      const current = await admit()
+      if (isHalted(current)) return current
+      const pushed = await pushNewBranch(github, current, commit)
+      if (isHalted(pushed)) return pushed
+      return {
+        commit: { sha: pushed.sha, writeUp },
+        ...(await open({ ...current, headRepo: pushed.headRepo }, content)),
+      }
+    })
+  }
+
+  private async toExistingPull(request: ChangeRequest, destination: ExistingPullDestination): Promise<Outcome> {
+    const { github } = this.services
+    const ticket = await admitExistingPull(github, destination)
+    if (isHalted(ticket)) return ticket
+    const obstacle = this.settings.dryRun
+      ? undefined
+      : await obstacleToPush(github, ticket.headRepo ?? ticket.repo.name)
+    if (obstacle) return halt('blocked', obstacle)
+    return this.buildThen(request, ticket, false, async ({ commit, content, writeUp }) => {
+      const current = await admitExistingPull(github, destination)
+      if (isHalted(current)) return current
+      const pushed = await pushToPull(github, current, commit)
+      if (isHalted(pushed)) return pushed
+      const { repo, branch } = current
+      const pull = {
+        repo: repo.name,
+        number: destination.number,
+        url: `${repo.url}/pull/${destination.number}`,
+        branch,
+      }
+      return {
+        kind: 'updated',
+        pull,
+        title: content.title,
+        proof: content.stamp.proof,
+        commit: { ...pushed, writeUp },
+        warnings: [],
+      }
+    })
+  }
+
+  private async buildThen(
+    request: ChangeRequest,
+    ticket: Ticket,
+    asDraft: boolean,
+    publish: (ready: Ready) => Promise<Outcome>,
+  ): Promise<Outcome> {
+    const ready = await this.builder.build(request, ticket, asDraft)
+    if (isHalted(ready)) return ready
+    const { content, writeUp, patchFile } = ready
+    const { proof } = content.stamp
+    if (proof === 'base-red' && !asDraft) {
+      const reason = `Nothing was pushed: ${PROOF_MEANINGS[proof]} Set check-command to the checks that matter here.`
+      return { ...halt('checks-failed', reason, { output: content.build?.failingOutput }), patchFile }
+    }
+    if (this.settings.dryRun) return { kind: 'previewed', title: content.title, proof, writeUp, patchFile }
+    return { ...(await publish(ready).catch(failed)), patchFile }
+  }
+
+  private async obstacle(repo: RepoInfo): Promise<string | undefined> {
+    if (this.settings.dryRun) return undefined
+    return remember(this.obstacles, repo.name, () => obstacleToPulls(this.services.github, repo))
+  }
+}
+
+function failed(error: unknown): Outcome {
+  return halt('failed', messageOf(error), { error })
+}

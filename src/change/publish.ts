@@ -1,0 +1,113 @@
+import { messageOf } from '../core/errors.js'
+import { repoParts } from '../core/repo.js'
+import type { GitHub } from '../github/client.js'
+import { advanceBranch, createBranch, type NewCommit, storeCommit, storeCommitInFork } from '../github/commits.js'
+import { hasStatus } from '../github/errors.js'
+import { readStanding } from '../github/issues.js'
+import { addLabels, ensureLabel, openPull, type PullLink, refusedAsDraft, requestReviewers } from '../github/pulls.js'
+import { createFork } from '../github/repos.js'
+import type { Checkout } from '../workspace/checkout.js'
+import { ABSENT, type Diff } from '../workspace/diff.js'
+import type { NewPullTicket, Ticket } from './admit.js'
+import { type Halted, halt, type Published } from './outcome.js'
+import { type PullContent, pullBody } from './pull-body.js'
+import type { BuildSettings, NewPullDestination } from './request.js'
+
+const LABEL_COLOR = '5319e7'
+
+/** The commit is made from git's copy of what was inspected, never from the work tree. */
+export async function commitOf(checkout: Checkout, diff: Diff, message: string): Promise<NewCommit> {
+  const files = await Promise.all(
+    diff.files.map(async ({ path, mode, oldMode, blob }) =>
+      mode === ABSENT
+        ? { path, mode: oldMode, content: undefined }
+        : { path, mode, content: await checkout.gitBytes(['cat-file', 'blob', blob]) },
+    ),
+  )
+  const parentTree = (await checkout.git(['rev-parse', `${checkout.sha}^{tree}`])).trim()
+  return { message, parent: checkout.sha, parentTree, tree: diff.tree, files }
+}
+
+export async function pushNewBranch(
+  github: GitHub,
+  { repo, branch, ...ticket }: Ticket,
+  commit: NewCommit,
+): Promise<{ headRepo: string; sha: string } | Halted> {
+  const headRepo = ticket.headRepo ?? (await createFork(github, repo.name))
+  const sha = await (headRepo === repo.name ? storeCommit : storeCommitInFork)(github, headRepo, commit)
+  const won = await createBranch(github, headRepo, branch, sha)
+  return won ? { headRepo, sha } : halt('covered', `Another run pushed ${branch} first.`)
+}
+
+export async function pushToPull(github: GitHub, ticket: Ticket, commit: NewCommit): Promise<{ sha: string } | Halted> {
+  const headRepo = ticket.headRepo ?? ticket.repo.name
+  const sha = await storeCommit(github, headRepo, commit)
+  const moved = await advanceBranch(github, headRepo, ticket.branch, sha)
+  return moved ? { sha } : halt('blocked', `${ticket.branch} has moved, so nothing was pushed.`)
+}
+
+/** Opens the pull request for a branch that is on GitHub. If that fails the branch stays, for the next run. */
+export async function openFor(
+  github: GitHub,
+  { repo, branch, baseBranch: base, headRepo = repo.name }: NewPullTicket,
+  content: PullContent,
+  destination: NewPullDestination,
+  settings: BuildSettings,
+): Promise<Omit<Published, 'commit'> | Halted> {
+  const { title, stamp } = content
+  const warnings: string[] = []
+  let pull: PullLink & { raced: boolean }
+  try {
+    const issueLine = stamp.issue === undefined ? undefined : await lineFor(github, repo.name, stamp.issue, warnings)
+    const open = (draft: boolean, draftRefused: boolean): ReturnType<typeof openPull> => {
+      const body = pullBody(content, destination, { issueLine, draftRefused, correlationId: settings.correlationId })
+      return openPull(github, { repo: repo.name, headRepo, branch, base, title, body, draft })
+    }
+    pull = await open(settings.draft || stamp.proof === 'none' || stamp.proof === 'base-red', false).catch((error) => {
+      if (refusedAsDraft(error)) return open(false, true)
+      throw error
+    })
+  } catch (error) {
+    const head = headRepo === repo.name ? branch : `${repoParts(headRepo).owner}:${branch}`
+    const compareUrl = `${repo.url}/compare/${base}...${head}`
+    const reason = `The change is on ${branch}, but its pull request was not opened. ${messageOf(error)} The next run will open it without rebuilding, or open it yourself: ${compareUrl}`
+    return halt('pull-refused', reason, { compareUrl, error })
+  }
+  const { raced, ...link } = pull
+  if (raced)
+    return halt('covered', `Another run opened pull request ${pull.number} first.`, {
+      pull: { ...link, state: 'open' },
+    })
+  // An outsider may neither label nor ask for reviews.
+  if (headRepo === repo.name) warnings.push(...(await decorate(github, link, destination.label, settings)))
+  return { kind: 'opened', pull: link, title, proof: stamp.proof, warnings }
+}
+
+async function lineFor(github: GitHub, repo: string, issue: number, warnings: string[]): Promise<string> {
+  const { kind, open } = await readStanding(github, repo, issue)
+  if (kind === 'issue' && open) return `Closes #${issue}`
+  const state = { issue: 'closed', 'pull-request': 'a pull request', missing: 'missing' }[kind]
+  warnings.push(`The pull request does not close ${repo}#${issue}, which is ${state}.`)
+  return `Relates to #${issue}, which is ${state}.`
+}
+
+/** The pull request stands without these, so a failure is a warning. Our own label is not worth even that. */
+async function decorate(
+  github: GitHub,
+  pull: PullLink,
+  label: string,
+  { labels, reviewers }: BuildSettings,
+): Promise<string[]> {
+  const warnings: string[] = []
+  await ensureLabel(github, pull.repo, label, LABEL_COLOR).catch(() => {})
+  await addLabels(github, pull, [label, ...labels]).catch((error) => {
+    const warning = `The pull request could not be labelled. ${messageOf(error)}`
+    if (labels.length > 0 || hasStatus(error, 401)) warnings.push(warning)
+    else github.options.log.info(warning)
+  })
+  if (reviewers.length === 0) return warnings
+  await requestReviewers(github, pull, reviewers).catch((error) => {
+    warnings.push(`The reviewers could not be asked. ${messageOf(error)}`)
+  })
+  return warnings
+}

@@ -1,0 +1,6 @@
+import { feedbackBuilder } from './feedback-builder/run.js'
+import type { Mode } from './mode.js'
+
+export const MODES: Record<string, Mode> = {
+  'feedback-builder': feedbackBuilder,
+}

@@ -1,0 +1,39 @@
+import type { z } from 'zod'
+import type { RawInputs } from '../action/inputs.js'
+import type { Runner } from '../action/runner.js'
+import type { StateStore } from '../action/state.js'
+import type { Model } from '../agent/model.js'
+import type { Pipeline } from '../change/pipeline.js'
+import type { Log } from '../core/log.js'
+import type { Report } from '../core/report.js'
+import type { Secrets } from '../core/secrets.js'
+import type { GitHub } from '../github/client.js'
+import type { Checkouts } from '../workspace/checkouts.js'
+
+/** What a mode works with. None of it makes a request, a clone or a process until it is used. */
+export interface Context {
+  runner: Runner
+  log: Log
+  secrets: Secrets
+  /** Aborts when the job is cancelled or `max-minutes` is up. A mode then reports what it has. */
+  signal: AbortSignal
+  fetch: typeof fetch
+  github: GitHub
+  state: StateStore
+  model: Model
+  checkouts: Checkouts
+  pipeline: Pipeline
+  dryRun: boolean
+  allowedBots: string[]
+  instructions: string | undefined
+}
+
+export interface Mode<Settings = unknown> {
+  /** The inputs that only this mode reads, keyed by their names in action.yml. */
+  inputs(runner: Runner): z.ZodType<Settings>
+  /** Whether having no way to reach the model is an input error. */
+  needsModel(raw: RawInputs): boolean
+  /** The `result` of a run that failed before it had one. */
+  emptyResult: unknown
+  run(settings: Settings, context: Context): Promise<Report>
+}
