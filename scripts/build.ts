@@ -8,6 +8,10 @@ const { code, assets } = await ncc(resolve('src/main.ts'), {
   transpileOnly: true,
   quiet: true,
   cache: false,
+}).catch((error) => {
+  // Left uncaught, Node would print megabytes of ncc's own minified source.
+  console.error(error.message)
+  process.exit(1)
 })
 
 rmSync(out, { recursive: true, force: true })

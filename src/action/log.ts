@@ -7,6 +7,7 @@ import { clip, oneLine } from '../core/text.js'
 import type { Environment } from './runner.js'
 
 const ANNOTATION_LIMIT = 4000
+const ANNOTATORS = { error: core.error, warning: core.warning, notice: core.notice }
 const SECRET_NAME =
   /^(?:INPUT|ACTIONS|GITHUB|GH|ANTHROPIC|AWS|AZURE)_.*(?:TOKEN|TOKEN_BEDROCK|SECRET|(?:API|ACCESS)[_-]KEY)$/i
 
@@ -30,7 +31,7 @@ export function createLog(secrets: Secrets): Log {
     info: (text) => core.info(safe(text)),
     warning: (text) => core.warning(clip(safe(text), ANNOTATION_LIMIT)),
     annotate: ({ level, title, message, file, line }) =>
-      core[level](clip(safe(message), ANNOTATION_LIMIT), { title: safe(title), file, startLine: line }),
+      ANNOTATORS[level](clip(safe(message), ANNOTATION_LIMIT), { title: safe(title), file, startLine: line }),
     async group(title, work) {
       // The runner cannot nest groups, so an inner one becomes a plain line.
       if (inGroup) {

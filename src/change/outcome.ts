@@ -21,7 +21,7 @@ export interface Published {
   title: string
   proof: Proof
   /** Undefined when the commit was made by an earlier run. */
-  commit: { sha: string; writeUp: WriteUp } | undefined
+  commit?: { sha: string; writeUp: WriteUp }
   /** What went wrong after the work was safely published, such as a reviewer who cannot be asked. */
   warnings: string[]
 }

@@ -96,7 +96,7 @@ export class Pipeline {
       const content = { ...accountOf(ticket.stranded.message), stamp: ticket.stranded.stamp }
       if (this.settings.dryRun)
         return { kind: 'previewed', title: content.title, proof: content.stamp.proof, writeUp: undefined }
-      return { commit: undefined, ...(await open(ticket, content)) }
+      return open(ticket, content)
     }
     if (destination.finishOnly) return halt('covered', `${ticket.branch} is gone.`)
     return this.buildThen(request, ticket, true, async ({ commit, content, writeUp }) => {
@@ -105,10 +105,8 @@ export class Pipeline {
       if (isHalted(current)) return current
       const pushed = await pushNewBranch(github, current, commit)
       if (isHalted(pushed)) return pushed
-      return {
-        commit: { sha: pushed.sha, writeUp },
-        ...(await open({ ...current, headRepo: pushed.headRepo }, content)),
-      }
+      const opened = await open({ ...current, headRepo: pushed.headRepo }, content)
+      return isHalted(opened) ? opened : { ...opened, commit: { sha: pushed.sha, writeUp } }
     })
   }
 

@@ -53,7 +53,7 @@ export async function openFor(
   content: PullContent,
   destination: NewPullDestination,
   settings: BuildSettings,
-): Promise<Omit<Published, 'commit'> | Halted> {
+): Promise<Published | Halted> {
   const { title, stamp } = content
   const warnings: string[] = []
   let pull: PullLink & { raced: boolean }

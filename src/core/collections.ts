@@ -24,3 +24,9 @@ export function remember<K, V>(cache: Map<K, V>, key: K, make: () => V): V {
   cache.set(key, value)
   return value
 }
+
+export function chunks<T>(items: T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
+    items.slice(index * size, (index + 1) * size),
+  )
+}

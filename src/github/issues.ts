@@ -1,6 +1,7 @@
+import { chunks } from '../core/collections.js'
 import { type Repo, repoParts } from '../core/repo.js'
 import type { GitHub } from './client.js'
-import { explainGraphql } from './errors.js'
+import { explainGraphql, type GraphqlError } from './errors.js'
 
 export interface Standing {
   kind: 'issue' | 'pull-request' | 'missing'
@@ -34,8 +35,7 @@ export async function readStanding(github: GitHub, repo: Repo, number: number): 
     }`,
     { ...repoParts(repo), number },
   )
-  const error = errors.find(({ type, path }) => type !== 'NOT_FOUND' || path?.at(-1) !== 'issueOrPullRequest')
-  if (error) throw explainGraphql(error, false)
+  throwUnlessItemMissing(errors)
   const node = data?.repository.issueOrPullRequest
   if (!node) return { kind: 'missing', open: false, closedBy: [] }
   const closers = node.closedByPullRequestsReferences?.nodes ?? []
@@ -61,4 +61,27 @@ export async function recentOpenItems(github: GitHub, repo: Repo, most: number):
     ...repository.issues.nodes.map((node) => ({ ...node, kind: 'issue' as const })),
     ...repository.pullRequests.nodes.map((node) => ({ ...node, kind: 'pr' as const })),
   ]
+}
+
+/** Those of the numbers that are open issues or pull requests, a hundred to a request. */
+export async function stillOpen(github: GitHub, repo: Repo, numbers: number[]): Promise<number[]> {
+  const open: number[] = []
+  for (const batch of chunks([...new Set(numbers)], 100)) {
+    const fields = batch.map(
+      (number) => `n${number}: issueOrPullRequest(number: ${number}) { ... on Closable { closed } }`,
+    )
+    const { data, errors } = await github.partialGraphql<{ repository: Record<string, { closed: boolean } | null> }>(
+      `query StillOpen($owner: String!, $repo: String!) { repository(owner: $owner, name: $repo) { ${fields.join(' ')} } }`,
+      repoParts(repo),
+    )
+    throwUnlessItemMissing(errors)
+    open.push(...batch.filter((number) => data?.repository[`n${number}`]?.closed === false))
+  }
+  return open
+}
+
+/** A number that names nothing is an answer. A repo that cannot be found is not. */
+function throwUnlessItemMissing(errors: GraphqlError[]): void {
+  const error = errors.find(({ type, path }) => type !== 'NOT_FOUND' || path?.length !== 2)
+  if (error) throw explainGraphql(error, false)
 }

@@ -1,0 +1,107 @@
+import { z } from 'zod'
+import { citedCode, repoBriefing, sections, tagged } from '../../agent/briefing.js'
+import { converse } from '../../agent/conversation.js'
+import { readTools } from '../../agent/read-tools.js'
+import { Reader } from '../../agent/reader.js'
+import { citationSchema } from '../../core/citation.js'
+import { clip, oneLine } from '../../core/text.js'
+import type { History } from '../../github/history.js'
+import { recentOpenItems, stillOpen } from '../../github/issues.js'
+import type { Checkout } from '../../workspace/checkout.js'
+import type { Context } from '../mode.js'
+import { KINDS } from './fields.js'
+import { UNSAFE_RULES, unsafeSchema } from './hazards.js'
+import { findLeads } from './leads.js'
+import { numbered, type Report } from './reports.js'
+import { VERDICTS } from './state.js'
+
+const GUIDANCE_CHARS = 2400
+const LEAD_CHARS = 2400
+const OPEN_ITEMS = 30
+const DECLINED_TITLES = 100
+
+const SYSTEM = `You triage reports that AI agents filed about a service, against its code. These reports ask for one change. A BUILD verdict has it built as a pull request, so read the code first; agents are often mistaken. Make independent calls in one turn.
+
+Verdicts:
+- BUILD: clear, in scope, small, and not there yet. For a bug, you found the faulty line.
+- ALREADY-DONE: the code does it. Say how to call it.
+- DUPLICATE: an open issue or pull request covers it.
+- DECLINED: a declined pull request made this change, in whatever words.
+- NEEDS-INFO: too vague, or you cannot find the fault. Say what is missing.
+- OUT-OF-SCOPE: another product, a redesign or a large dependency. Say what it would take.
+- UNSAFE: every report is unsafe.
+
+${UNSAFE_RULES}
+
+Follow <maintainer> on scope. End with the verdict tool.`
+
+const judgementSchema = z.object({
+  verdict: z.enum(VERDICTS),
+  note: z.string().describe('Why, in one or two sentences for the maintainer. Do not quote the reports.'),
+  evidence: z.array(citationSchema).optional().describe('Lines you were shown. BUILD and ALREADY-DONE need one.'),
+  number: z.number().int().optional().describe('The issue or pull request, for DUPLICATE and DECLINED.'),
+  slug: z.string().optional().describe('A short kebab-case name for the change.'),
+  kind: z.enum(KINDS).optional().describe('Only if the reports have it wrong.'),
+  unsafe: unsafeSchema,
+})
+
+export type Judgement = z.infer<typeof judgementSchema>
+
+export type Judge = (reports: Report[]) => Promise<Judgement>
+
+/** A judge for one repo. All its conversations open with the same text, which is cached once. */
+export async function judgeFor(checkout: Checkout, history: History, context: Context): Promise<Judge> {
+  const { github, model, secrets, instructions } = context
+  const [briefing, open] = await Promise.all([
+    repoBriefing(checkout, checkout.sha, GUIDANCE_CHARS),
+    recentOpenItems(github, checkout.repo, OPEN_ITEMS),
+  ])
+  const declined = history.pulls.filter(({ state }) => state === 'declined')
+  const titles = (heading: string, items: { number: number; title: string }[]): string | false =>
+    items.length > 0 &&
+    [heading, ...items.map(({ number, title }) => `#${number} ${clip(oneLine(secrets.clean(title)), 120)}`)].join('\n')
+  const tracker = sections([
+    titles('Open issues and pull requests:', open),
+    titles('Declined pull requests:', declined.slice(0, DECLINED_TITLES)),
+  ])
+  const shared = sections([briefing, tagged('maintainer', instructions), tagged('untrusted', tracker)])
+
+  const objectTo = async (
+    { verdict, evidence = [], number = 0, unsafe }: Judgement,
+    reader: Reader,
+  ): Promise<string | undefined> => {
+    if (verdict === 'UNSAFE' || unsafe?.length) return undefined
+    if ((verdict === 'BUILD' || verdict === 'ALREADY-DONE') && evidence.length === 0)
+      return `${verdict} needs evidence.`
+    if (verdict === 'DECLINED' && !declined.some((pull) => pull.number === number)) {
+      return 'DECLINED needs the number of a listed declined pull request.'
+    }
+    if (verdict === 'DUPLICATE' && !open.some((item) => item.number === number)) {
+      const isOpen = number > 0 && number < 2 ** 31 && (await stillOpen(github, checkout.repo, [number])).length > 0
+      if (!isOpen) return 'DUPLICATE needs the number of an open issue or pull request.'
+    }
+    return reader.objectTo(evidence)
+  }
+
+  return async (reports) => {
+    const reader = new Reader(checkout, secrets)
+    const leads = await citedCode(reader, await findLeads(reader, reports), LEAD_CHARS)
+    let objection: string | undefined
+    const judgement = await converse(model, {
+      system: SYSTEM,
+      shared,
+      task: sections([tagged('untrusted', numbered(reports)), leads]),
+      tools: readTools(reader),
+      answer: { name: 'verdict', description: 'Give the verdict.', input: judgementSchema },
+      maxTurns: 20,
+      maxTokens: 16_000,
+      async review(candidate, round) {
+        objection = await objectTo(candidate, reader)
+        return round > 2 ? undefined : objection
+      },
+    })
+    if (!objection) return judgement
+    const note = `The model said ${judgement.verdict}, but could not point to anything that shows it.`
+    return { verdict: 'NEEDS-INFO', note, slug: judgement.slug, kind: judgement.kind }
+  }
+}

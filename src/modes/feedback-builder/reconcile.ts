@@ -1,0 +1,107 @@
+import { settlingPull } from '../../change/admit.js'
+import { groupBy } from '../../core/collections.js'
+import { digest } from '../../core/text.js'
+import { DAY_MS } from '../../core/time.js'
+import { type Stamp, sharesKey } from '../../core/work.js'
+import type { GitHub } from '../../github/client.js'
+import { type StrandedBranch, strandedBranches } from '../../github/history.js'
+import { stillOpen } from '../../github/issues.js'
+import { findFork } from '../../github/repos.js'
+import { type Backlog, type Cluster, vettedReports } from './backlog.js'
+import type { Feed } from './feed.js'
+import { toKind } from './fields.js'
+
+export const BRANCH_FOLDER = 'feedback/'
+const KEEP_MISSING_MS = 60 * DAY_MS
+
+/** Brings the stored clusters in line with GitHub and the feeds, with no model. True if any known report's count rose. */
+export async function reconcile(backlog: Backlog, feeds: Feed[], github: GitHub): Promise<boolean> {
+  const pulls = backlog.history.pulls.filter(({ state }) => state !== 'lifted')
+  for (const { stamp, number } of pulls) adopt(backlog, stamp, `Built as pull request ${number}.`)
+  const pullsByKey = groupBy(
+    pulls.flatMap((pull) => pull.stamp.keys.map((key) => ({ key, pull }))),
+    ({ key }) => key,
+  )
+  for (const cluster of backlog.clusters) {
+    cluster.pull = settlingPull(keysOf(cluster).flatMap((key) => pullsByKey.get(key)?.map(({ pull }) => pull) ?? []))
+  }
+  const [stranded, lapsed] = await Promise.all([findStranded(backlog, github), lapsedVerdicts(backlog, github)])
+  for (const branch of stranded) {
+    adopt(backlog, branch.stamp, 'Built by an earlier run.')
+    const cluster = backlog.clusters.find((candidate) => sharesKey(keysOf(candidate), branch.stamp.keys))
+    if (cluster && !cluster.pull) cluster.stranded = branch
+  }
+  for (const cluster of backlog.clusters) {
+    const open = !cluster.pull && !cluster.stranded && cluster.reports.length > 0
+    cluster.due = open && (lapsed.includes(cluster) || hasOutgrownVerdict(cluster))
+  }
+  return updateMembers(backlog, feeds)
+}
+
+/** Reports that a commit of ours already names need no triage, whatever the cache has lost. */
+function adopt(backlog: Backlog, stamp: Stamp, note: string): void {
+  const keys = new Set(stamp.keys)
+  const reports = [...backlog.untriaged].filter(({ key }) => keys.has(key))
+  if (reports.length === 0) return
+  const known = backlog.clusters.find(({ record }) => record.members.some(({ key }) => keys.has(key)))
+  backlog.assign(known ?? backlog.create(stamp.name, toKind(stamp.kind), 'BUILD', note), reports)
+}
+
+async function findStranded({ clusters, untriaged, history }: Backlog, github: GitHub): Promise<StrandedBranch[]> {
+  const unbuilt = clusters.some(
+    ({ record, pull, reports }) => record.verdict === 'BUILD' && !pull && reports.length > 0,
+  )
+  if (untriaged.size === 0 && !unbuilt) return []
+  const home = history.repo.userCanPush === false ? await findFork(github, history.repo.name) : history.repo.name
+  const branches = home ? await strandedBranches(github, home, BRANCH_FOLDER) : []
+  return branches.filter(({ name }) => !history.pulls.some(({ branch }) => branch === name))
+}
+
+/** `DUPLICATE` lasts while its issue is open, and `DECLINED` until the decline is lifted. */
+async function lapsedVerdicts({ clusters, history }: Backlog, github: GitHub): Promise<Cluster[]> {
+  const live = clusters.filter(({ reports }) => reports.length > 0)
+  const duplicates = live.filter(({ record }) => record.verdict === 'DUPLICATE')
+  const open = await stillOpen(
+    github,
+    history.repo.name,
+    duplicates.flatMap(({ record }) => record.restsOn ?? []),
+  )
+  const declined = history.pulls.filter(({ state }) => state === 'declined').map(({ number }) => number)
+  return live.filter(({ record: { verdict, restsOn = 0 } }) =>
+    verdict === 'DUPLICATE' ? !open.includes(restsOn) : verdict === 'DECLINED' && !declined.includes(restsOn),
+  )
+}
+
+function hasOutgrownVerdict(cluster: Cluster): boolean {
+  const { record, reports } = cluster
+  if (record.verdict !== 'BUILD' && record.verdict !== 'NEEDS-INFO') return false
+  // All that the judge read has been rewritten or withdrawn.
+  if (vettedReports(cluster).length === 0) return true
+  const judgedCounts = new Map(record.members.map(({ key, judgedCount }) => [key, judgedCount]))
+  return record.verdict === 'NEEDS-INFO' && reports.some(({ key, count }) => count >= 2 * (judgedCounts.get(key) ?? 0))
+}
+
+function updateMembers(backlog: Backlog, feeds: Feed[]): boolean {
+  const read = new Set(feeds.filter(({ error }) => !error).map(({ source }) => digest(source.name)))
+  const now = Date.now()
+  let rose = false
+  for (const cluster of [...backlog.clusters]) {
+    const counts = new Map(cluster.reports.map(({ key, count }) => [key, count]))
+    const { record } = cluster
+    for (const member of record.members) {
+      const count = counts.get(member.key)
+      rose ||= (count ?? 0) > member.count
+      member.count = count ?? member.count
+      if (count !== undefined) member.missingSince = undefined
+      else if (read.has(member.source)) member.missingSince ??= now
+    }
+    if (cluster.pull) continue
+    record.members = record.members.filter(({ missingSince = now }) => now - missingSince <= KEEP_MISSING_MS)
+    if (record.members.length === 0) backlog.remove(cluster)
+  }
+  return rose
+}
+
+function keysOf({ record }: Cluster): string[] {
+  return record.members.map(({ key }) => key)
+}

@@ -1,0 +1,103 @@
+import { endsModelUse } from '../../agent/errors.js'
+import { groupBy, uniqueBy } from '../../core/collections.js'
+import { splitLines } from '../../core/lists.js'
+import * as md from '../../core/markdown.js'
+import type { Report } from '../../core/report.js'
+import { digest } from '../../core/text.js'
+import type { History } from '../../github/history.js'
+import type { Context, Mode } from '../mode.js'
+import { requireShowable } from '../privacy.js'
+import { triggerRefusal } from '../trigger.js'
+import { Backlog } from './backlog.js'
+import { LABEL, MODE } from './change.js'
+import { type Feed, readFeed } from './feed.js'
+import { EMPTY_RESULT, type RepoRun, toReport } from './findings.js'
+import { feedbackInputs, type Settings } from './inputs.js'
+import { buildQueue, queueOf } from './queue.js'
+import { reconcile } from './reconcile.js'
+import { emptyState, type State, stateSchema } from './state.js'
+import { Triage } from './triage.js'
+
+export const feedbackBuilder: Mode<Settings> = {
+  inputs: feedbackInputs,
+  needsModel: (raw) => splitLines(raw['feedback-sources'] ?? '').length > 0,
+  emptyResult: EMPTY_RESULT,
+  run,
+}
+
+async function run(settings: Settings, context: Context): Promise<Report> {
+  const { sources } = settings
+  if (sources.length === 0) return skipped('FEEDBACK_NO_CONFIG', 'Nothing to read: feedback-sources is empty.')
+  const refusal = await triggerRefusal(context)
+  if (refusal) return skipped('ERROR', refusal)
+
+  // The cache, the feeds and GitHub are read side by side. A history that fails is reported with its repo, below.
+  for (const { repo } of sources) historyOf(repo, context).catch(() => {})
+  const scope = sources.map(({ name, repo }) => `${name} ${repo}`)
+  const [state, feeds] = await context.log.group('Fetch reports', () =>
+    Promise.all([
+      context.state.open(MODE, scope, stateSchema, emptyState()),
+      Promise.all(sources.map((source) => readFeed(source, context))),
+    ]),
+  )
+  const newlyFailing = noteFailingSources(feeds, state)
+
+  const repos: RepoRun[] = []
+  for (const [repo, repoFeeds] of groupBy(feeds, ({ source }) => source.repo.toLowerCase())) {
+    repos.push(await triageRepo(repo, repoFeeds, state, context))
+  }
+  const backlogs = repos.flatMap(({ backlog }) => backlog ?? [])
+  const stopped = context.dryRun || repos.some(({ errors }) => errors.some(endsModelUse))
+  const builds = stopped ? [] : await buildQueue(backlogs, settings, context)
+  return toReport({
+    feeds,
+    repos,
+    builds,
+    queue: queueOf(backlogs, settings.minWeight),
+    newlyFailing,
+    dryRun: context.dryRun,
+  })
+}
+
+/** Reconciles and triages one repo. Whatever goes wrong stays with that repo. */
+async function triageRepo(repo: string, feeds: Feed[], state: State, context: Context): Promise<RepoRun> {
+  const run: RepoRun = { repo, backlog: undefined, fresh: new Set(), progressed: false, newlyUnsafe: 0, errors: [] }
+  try {
+    const history = await historyOf(repo, context)
+    await requireShowable(context, history.repo)
+    const reports = uniqueBy(
+      feeds.flatMap((feed) => feed.reports),
+      ({ key }) => key,
+    )
+    const backlog = new Backlog(history, reports, state, repo)
+    const rose = await reconcile(backlog, feeds, context.github)
+    const fresh = new Set([...backlog.untriaged].map(({ key }) => key))
+    const triage = new Triage(backlog, context)
+    await triage.run().catch((error) => triage.errors.push(error))
+    const { settled, newlyUnsafe, errors } = triage
+    return { repo, backlog, fresh, progressed: settled > 0 || (rose && errors.length === 0), newlyUnsafe, errors }
+  } catch (error) {
+    return { ...run, errors: [error] }
+  }
+}
+
+function historyOf(repo: string, { pipeline }: Context): Promise<History> {
+  return pipeline.history(repo, MODE, LABEL)
+}
+
+/** True if a source fails now that did not last time. */
+function noteFailingSources(feeds: Feed[], state: State): boolean {
+  const before = state.failing
+  state.failing = feeds.filter(({ error }) => error).map(({ source }) => digest(source.name))
+  return state.failing.some((source) => !before.includes(source))
+}
+
+function skipped(code: string, reason: string): Report {
+  return {
+    status: 'skipped',
+    code,
+    result: EMPTY_RESULT,
+    errors: [],
+    summary: `## feedback-builder\n\n${md.text(reason)}`,
+  }
+}

@@ -1,0 +1,61 @@
+import { z } from 'zod'
+import { citationSchema } from '../../core/citation.js'
+import { KINDS } from './fields.js'
+
+// A stored format: later versions must go on reading what this one writes. It never holds a report's text.
+
+export const VERDICTS = [
+  'BUILD',
+  'ALREADY-DONE',
+  'DUPLICATE',
+  'NEEDS-INFO',
+  'OUT-OF-SCOPE',
+  'UNSAFE',
+  'DECLINED',
+] as const
+export type Verdict = (typeof VERDICTS)[number]
+
+const memberSchema = z.object({
+  key: z.string(),
+  /** A hash of the source's name. */
+  source: z.string(),
+  count: z.number(),
+  /** Its count when the cluster's verdict was given. Absent when it joined later. */
+  judgedCount: z.number().optional(),
+  /** The fingerprint of the words that the judge read. Only a report that has one reaches the builder. */
+  vetted: z.string().optional(),
+  /** When its source stopped serving it. A "last seen" time would make every idle run save the state. */
+  missingSince: z.number().optional(),
+})
+
+const clusterSchema = z.object({
+  repo: z.string(),
+  slug: z.string(),
+  kind: z.enum(KINDS),
+  verdict: z.enum(VERDICTS),
+  note: z.string(),
+  evidence: z.array(citationSchema),
+  /** The commit that the evidence was read at. */
+  sha: z.string().optional(),
+  /** The issue or pull request that a `DUPLICATE` or `DECLINED` verdict rests on. */
+  restsOn: z.number().optional(),
+  /** One line for each build that came to nothing. */
+  failures: z.array(z.string()),
+  firstSeen: z.number(),
+  members: z.array(memberSchema),
+})
+
+export const stateSchema = z.object({
+  version: z.literal(1),
+  /** Hashes of the sources that failed last time, so that only a new failure notifies. */
+  failing: z.array(z.string()),
+  clusters: z.array(clusterSchema),
+})
+
+export type Member = z.infer<typeof memberSchema>
+export type ClusterRecord = z.infer<typeof clusterSchema>
+export type State = z.infer<typeof stateSchema>
+
+export function emptyState(): State {
+  return { version: 1, failing: [], clusters: [] }
+}
