@@ -1,0 +1,83 @@
+import { z } from 'zod'
+import { Problem } from './errors.js'
+import { stripInvisible } from './hidden.js'
+import { defuseCommands, defuseMarkers } from './inert.js'
+import { marker, readMarker } from './markers.js'
+import { type Repo, sameName } from './repo.js'
+import { oneLine } from './text.js'
+
+// The repair format: one line for each finding, and one receipt that ties them to a commit of a pull request.
+
+export interface Finding {
+  severity: 'critical' | 'issue'
+  text: string
+}
+
+/** The pull request and the head commit that a review is about. */
+export interface Reviewed {
+  repo: Repo
+  number: number
+  sha: string
+}
+
+const FINDING = /^[ \t]*- \[(CRITICAL|ISSUE)\] +(\S.*(?:\n[ \t]+(?!- \[|<!--)\S.*)*)/gm
+const RECEIPT_OPENING = /<!--\s*aeon-review:/g
+
+const receiptSchema = z.object({
+  schema: z.literal(1),
+  target: z.string(),
+  sha: z.string().regex(/^[\da-f]{40}$/),
+  verdict: z.enum(['blocked', 'discussion-needed', 'approve-ready']),
+  critical: z.number().int().min(0),
+  issues: z.number().int().min(0),
+})
+
+type Receipt = z.infer<typeof receiptSchema>
+
+/** A finding's text may be outside text: it can add no line and forge no receipt. */
+export function writeReview(reviewed: Reviewed, findings: Finding[]): string {
+  return [...findings.map(findingLine), marker('review', receiptFor(reviewed, findings))].join('\n')
+}
+
+export function findingLine({ severity, text }: Finding): string {
+  const safe = defuseCommands(defuseMarkers(oneLine(stripInvisible(text))))
+  return `- [${severity.toUpperCase()}] ${safe || '(no text)'}`
+}
+
+/** The findings of a review. Throws a `Problem` that names the blocker unless the receipt agrees with all of it. */
+export function readReview(review: string, expected: Reviewed): Finding[] {
+  const text = review.replace(/\r\n?/g, '\n')
+  const receipts = text.match(RECEIPT_OPENING)?.length ?? 0
+  if (receipts !== 1) throw new Problem(`The review has ${receipts || 'no'} receipts, and needs exactly one.`)
+  const given = readMarker(text.replace(/^[ \t]+/gm, ''), 'review', receiptSchema)
+  if (!given) {
+    throw new Problem(
+      "The review's receipt cannot be read. It has to fill one line, and hold schema 1, target, sha, verdict, critical and issues.",
+    )
+  }
+  const findings = [...text.matchAll(FINDING)].map(
+    ([, severity, words = '']): Finding => ({
+      severity: severity === 'CRITICAL' ? 'critical' : 'issue',
+      text: oneLine(words),
+    }),
+  )
+  const fault = disagreement(given, receiptFor(expected, findings))
+  if (fault) throw new Problem(`The review's receipt ${fault}.`)
+  return findings
+}
+
+function receiptFor({ repo, number, sha }: Reviewed, findings: Finding[]): Receipt {
+  const critical = findings.filter(({ severity }) => severity === 'critical').length
+  const issues = findings.length - critical
+  const verdict = critical > 0 ? 'blocked' : issues > 0 ? 'discussion-needed' : 'approve-ready'
+  return { schema: 1, target: `${repo}#${number}`, sha, verdict, critical, issues }
+}
+
+function disagreement(given: Receipt, due: Receipt): string | undefined {
+  const tally = ({ critical, issues }: Receipt): string => `${critical} CRITICAL and ${issues} ISSUE`
+  if (!sameName(given.target, due.target)) return `is for ${given.target}, not ${due.target}`
+  if (given.sha !== due.sha) return `is for commit ${given.sha}, not ${due.sha}`
+  if (tally(given) !== tally(due)) return `counts ${tally(given)} findings, but the review lists ${tally(due)}`
+  if (given.verdict !== due.verdict) return `says ${given.verdict}, but its findings mean ${due.verdict}`
+  return undefined
+}
