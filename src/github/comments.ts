@@ -1,0 +1,127 @@
+import { BODY_LIMIT, fit } from '../core/markdown.js'
+import { marker } from '../core/markers.js'
+import { type Repo, repoParts, sameName } from '../core/repo.js'
+import { type GitHub, PAGE_INFO, type Page } from './client.js'
+import { absentIfNotFound } from './errors.js'
+
+/** An issue or a pull request. */
+export interface Topic {
+  repo: Repo
+  number: number
+}
+
+export interface Comment {
+  /** The REST id, as text because it may pass 2^53. */
+  id: string
+  url: string
+  /** An App's login ends in `[bot]`. A deleted account is `ghost`. */
+  author: string
+  /** As written: clean it before use. */
+  body: string
+  createdAt: string
+  /** Undefined if it was never edited. */
+  editedAt: string | undefined
+}
+
+export interface Discussion {
+  /** Who the token is. */
+  viewer: string
+  /** Oldest first. */
+  comments: Comment[]
+}
+
+export type ActorNode = { __typename: string; login: string } | null
+
+export interface CommentNode {
+  fullDatabaseId: string
+  url: string
+  author: ActorNode
+  body: string
+  createdAt: string
+  lastEditedAt: string | null
+}
+
+export const AUTHOR = 'author { __typename login }'
+
+/** Issue comments, reviews and review comments all have these. */
+export const COMMENT_FIELDS = `fullDatabaseId url ${AUTHOR} body createdAt lastEditedAt`
+
+/** GraphQL leaves `[bot]` off an App's login, which would let a user of the same name pass for it. */
+export function loginOf(actor: ActorNode): string {
+  if (!actor) return 'ghost'
+  return actor.__typename === 'Bot' && !actor.login.endsWith('[bot]') ? `${actor.login}[bot]` : actor.login
+}
+
+export function toComment({ fullDatabaseId, url, author, body, createdAt, lastEditedAt }: CommentNode): Comment {
+  return {
+    id: String(fullDatabaseId),
+    url,
+    author: loginOf(author),
+    body,
+    createdAt,
+    editedAt: lastEditedAt ?? undefined,
+  }
+}
+
+/** Every comment in the conversation of an issue or pull request. */
+export async function readDiscussion(github: GitHub, { repo, number }: Topic): Promise<Discussion> {
+  type Data = { viewer: { login: string }; repository: { issueOrPullRequest: { comments: Page<CommentNode> } } }
+  const comments = `comments(first: 100, after: $after) { nodes { ${COMMENT_FIELDS} } ${PAGE_INFO} }`
+  let viewer = ''
+  const nodes = await github.allNodes(
+    `query Discussion($owner: String!, $repo: String!, $number: Int!, $after: String) {
+      viewer { login }
+      repository(owner: $owner, name: $repo) {
+        issueOrPullRequest(number: $number) { ... on Issue { ${comments} } ... on PullRequest { ${comments} } }
+      }
+    }`,
+    { ...repoParts(repo), number },
+    (data: Data) => {
+      viewer = data.viewer.login
+      return data.repository.issueOrPullRequest.comments
+    },
+  )
+  return { viewer, comments: nodes.map(toComment) }
+}
+
+/** Whether a comment presents itself as the one kept under `name`. Anyone can type that: see `keptComment`. */
+export function claimsToBeKept({ body }: Comment, name: string): boolean {
+  return body.startsWith(heading(name))
+}
+
+/** The comment that we keep under `name`: written by this token's owner, and opening with our marker. */
+export function keptComment({ viewer, comments }: Discussion, name: string): Comment | undefined {
+  return comments.find((comment) => sameName(comment.author, viewer) && claimsToBeKept(comment, name))
+}
+
+/**
+ * Makes our one comment under `name` say `markdown`, and returns its URL. It writes nothing if it says so already.
+ * `hidden` is a marker to end it with, which survives a cut. `known` saves a read when that comment exists.
+ */
+export async function keepComment(
+  github: GitHub,
+  topic: Topic,
+  { name, markdown, hidden = '', known }: { name: string; markdown: string; hidden?: string; known?: Comment },
+): Promise<string> {
+  const room = BODY_LIMIT - heading(name).length - hidden.length - 4
+  const body = `${heading(name)}\n\n${fit(markdown, room)}\n\n${hidden}`.trimEnd()
+  const look = async (): Promise<Comment | undefined> => keptComment(await readDiscussion(github, topic), name)
+  const existing = known ?? (await look())
+  if (existing?.body === body) return existing.url
+  if (existing) {
+    const params = { ...repoParts(topic.repo), comment_id: existing.id, body }
+    const route = 'PATCH /repos/{owner}/{repo}/issues/comments/{comment_id}'
+    // Someone may have deleted it since it was read.
+    if (await github.repeatable(route, params).catch(absentIfNotFound)) return existing.url
+  }
+  const create = async (): Promise<string> => {
+    const params = { ...repoParts(topic.repo), issue_number: topic.number, body }
+    const route = 'POST /repos/{owner}/{repo}/issues/{issue_number}/comments'
+    return (await github.rest<{ html_url: string }>(route, params)).html_url
+  }
+  return github.writeOnce(create, async () => (await look())?.url)
+}
+
+function heading(name: string): string {
+  return marker('comment', name)
+}
