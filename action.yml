@@ -14,7 +14,7 @@ inputs:
     default: ${{ github.token }}
   dry-run:
     description: Judge and report, but write nothing to GitHub and save no state.
-    default: 'false'
+    default: "false"
   repos:
     description: For `gh-triage` and `feature`. Repos, or `owner/*` for all but the archived ones. ` - text` after a repo describes it. Defaults to this repo.
   allowed-bots:
@@ -24,7 +24,7 @@ inputs:
   anthropic-api-key:
     description: An Anthropic API key. `gh-triage` needs none. `ANTHROPIC_BASE_URL` and the SDK's other variables apply.
   provider:
-    description: '`anthropic`, `bedrock`, `vertex` or `foundry`, each with the usual variables of its SDK.'
+    description: "`anthropic`, `bedrock`, `vertex` or `foundry`, each with the usual variables of its SDK."
     default: anthropic
   federation-rule-id:
     description: With `organization-id`, signs in to Anthropic with the workflow's OIDC token instead of a key.
@@ -34,13 +34,13 @@ inputs:
     description: The model id, as the provider spells it.
     default: claude-sonnet-5-6
   effort:
-    description: '`low`, `medium`, `high`, `xhigh` or `max`. Defaults to the model''s own.'
+    description: "`low`, `medium`, `high`, `xhigh` or `max`. Defaults to the model's own."
   max-cost-usd:
     description: The most that a run may spend, checked before each call. An unknown model is priced as the dearest known.
-    default: '5'
+    default: "5"
   max-minutes:
     description: After this long the run stops in order and reports what it has.
-    default: '45'
+    default: "45"
   instructions:
     description: Your guidance for the model, such as priorities, scope and voice.
 
@@ -54,7 +54,7 @@ inputs:
   protected-paths:
     description: Globs, one a line, added to the paths that no change may touch. `!glob` lifts a protection, but never for workflows.
   sandbox:
-    description: '`offline`, `online` to give the checks the network, or `off` for runners that have no sandbox.'
+    description: "`offline`, `online` to give the checks the network, or `off` for runners that have no sandbox."
     default: offline
   sandbox-env:
     description: Names of environment variables to let into the sandbox.
@@ -64,7 +64,7 @@ inputs:
     description: The branch that new pull requests target. Defaults to the repo's default branch.
   draft:
     description: Open pull requests as drafts.
-    default: 'false'
+    default: "false"
   labels:
     description: More labels for new pull requests.
   reviewers:
@@ -79,10 +79,10 @@ inputs:
     description: A bearer token for the sources, or lines of `<host> <token>`.
   max-prs:
     description: How many pull requests a run may open, from 1 to 3.
-    default: '1'
+    default: "1"
   min-weight:
     description: The least weight (reports plus distinct agents) that a cluster needs to be built.
-    default: '1'
+    default: "1"
 
   # feature
   target:
@@ -91,7 +91,7 @@ inputs:
     description: The label that marks an issue to be built.
     default: ai-build
   ideas:
-    description: 'Planned features, one a line, each optionally starting with `owner/repo: `.'
+    description: "Planned features, one a line, each optionally starting with `owner/repo: `."
   stale-models:
     description: Lines of `old -> new` model names, for the audit of a dormant repo.
   review:
@@ -101,13 +101,13 @@ inputs:
   pull-request:
     description: A number or URL. Defaults to the event's pull request, or else the branch's.
   select:
-    description: '`confirmed`, `all`, `all P1`, or row ids. It marks rows and authorises nothing.'
+    description: "`confirmed`, `all`, `all P1`, or row ids. It marks rows and authorises nothing."
   respond:
     description: Act on the selected rows, with one commit, replies and resolved threads.
-    default: 'false'
+    default: "false"
   comment:
     description: Keep the report in one pull request comment, edited in place.
-    default: 'false'
+    default: "false"
   fail-on:
     description: Fail the step on rows of this priority or higher. `never`, `P1` or `P2`.
     default: never
@@ -117,16 +117,16 @@ inputs:
   # gh-triage
   stale-days:
     description: An item is stale after this many days without an update.
-    default: '7'
+    default: "7"
   exempt-labels:
     description: Items with any of these labels are never stale.
   ignore-bot-activity:
     description: Measure staleness from the last activity by a person.
-    default: 'false'
+    default: "false"
 
 outputs:
   status:
-    description: '`ok`, `skipped` (nothing to do), `partial` (warnings, and the step passes) or `failed` (the step fails).'
+    description: "`ok`, `skipped` (nothing to do), `partial` (warnings, and the step passes) or `failed` (the step fails)."
   code:
     description: The mode's exit code, or `ERROR` where none fits.
   result:
@@ -142,7 +142,7 @@ outputs:
   patch-file:
     description: The path of the patch, which is written before publishing.
   notify:
-    description: '`true` when the run has something that a person should hear about.'
+    description: "`true` when the run has something that a person should hear about."
   message:
     description: A message that is ready for a chat step.
   cost-usd:

@@ -36,8 +36,7 @@ export const PROTECTED_BY_DEFAULT: Record<string, string[]> = {
 }
 
 const SHELL_SCRIPT = /[\w./-]+\.(?:sh|bash)\b/g
-const STARTED_FILE =
-  /(?:^|[;&|]|\b(?:node|tsx|bash|sh|python3?|ruby)(?: +--?[\w-]+)*) *((?:\.\/)?[\w.-]+(?:\/[\w.-]+)*)/gm
+const STARTED_FILE = /(?:\b(?:node|tsx|bash|sh|python3?|ruby)(?: +--?[\w-]+)* +|(?:^|[;&|]) *(?=[\w.-]+\/))([\w./-]+)/gm
 
 /** Says why a path may not be changed, or undefined if it may. */
 export type PathPolicy = (path: string) => string | undefined

@@ -1,0 +1,97 @@
+import { expect, test } from 'vitest'
+import { accountOf, commitMessage, conventionalTitle } from '../../src/change/commit-message.js'
+import { pathPolicy, scriptsStartedBy } from '../../src/change/path-policy.js'
+import { isTestFile, weakenedTests } from '../../src/change/test-files.js'
+import { stamp, stampOfCommit } from '../../src/core/work.js'
+
+const defaults = pathPolicy([], [], [])
+
+test.each([
+  '.github/dependabot.yml',
+  '.GitHub/Workflows/ci.yml',
+  'docs/CODEOWNERS',
+  '.husky/pre-commit',
+  'api/.env.production',
+  'sub/.gitattributes',
+  'pkg/claude.md',
+  '.cursor/rules/a.mdc',
+  'Dockerfile.prod',
+  'deploy/app.yaml',
+  'infra/main.tf',
+  'src/auth/session.ts',
+  'packages/a/package.json',
+  'Cargo.lock',
+  'requirements-dev.txt',
+  'tests/conftest.py',
+  'ｐａｃｋａｇｅ.json',
+  'package.json.',
+  'a\nb/package.json',
+  '.github\\workflows\\ci.yml',
+])('%j is protected', (path) => expect(defaults(path)).toBeDefined())
+
+test.each(['src/hooks/use-runs.ts', 'src/author.ts', 'docs/deploy/guide.md', 'ü b.txt', 'empty/.gitkeep', 'README.md'])(
+  '%j is open',
+  (path) => expect(defaults(path)).toBeUndefined(),
+)
+
+test('the inputs add, lift and narrow, but never lift a workflow', () => {
+  const policy = pathPolicy(
+    ['src/', './package.json', '.github/**', '!src/generated'],
+    ['*.sql', '!package.json', '!.github/**'],
+    [],
+  )
+  const open = ['src/a.ts', 'package.json', '.github/ISSUE_TEMPLATE/bug.md']
+  const shut = ['src/db/a.sql', 'lib/a.ts', 'src/generated/a.ts', '.github/workflows/ci.yml']
+  expect([...open, ...shut].filter((path) => !policy(path))).toEqual(open)
+})
+
+test('scripts that the checks start are found, but not the code or tests that they are given', () => {
+  const files = ['scripts/test.sh', 'tools/run.js', 'index.js', 'test.js', 'ci/all.sh', 'bin/verify']
+  const commands = 'sh scripts/test.sh && eslint index.js\nnode --no-warnings tools/run.js\nnode test.js\n./bin/verify'
+  expect(new Set(scriptsStartedBy(commands, 'test:\n\t./ci/all.sh', files))).toEqual(
+    new Set(['scripts/test.sh', 'ci/all.sh', 'tools/run.js', 'bin/verify']),
+  )
+})
+
+test('test files are told from code', () => {
+  const tests = [
+    'test/a.js',
+    'src/a.test.ts',
+    'pkg/a_test.go',
+    'test_a.py',
+    'src/__tests__/a.tsx',
+    'test.js',
+    'src/ATest.java',
+  ]
+  expect([...tests, 'src/latest.js', 'src/contest/a.py', 'src/lib.rs'].filter(isTestFile)).toEqual(tests)
+})
+
+test('deleted, removed and skipped tests are flagged', () => {
+  const edit = (path, added, removed, deleted = false) => ({ path, added, removed, deleted })
+  expect(
+    weakenedTests([
+      edit('test/a.js', '', "test('a')", true),
+      edit('test/b.js', "it.skip('b')", "it('b')"),
+      edit('tests/test_c.py', '', 'def test_c():'),
+      edit('test/d.js', "test('d', better)", "test('d', worse)"),
+      edit('src/e.js', 'stream.skip(2)', ''),
+    ]),
+  ).toEqual([
+    'It deletes the test file `test/a.js`.',
+    'It skips tests in `test/b.js`.',
+    'It removes tests from `tests/test_c.py`.',
+  ])
+})
+
+test('a commit message gives back its account, and only its own stamp', () => {
+  const ours = stamp({ mode: 'feature', name: 'a', keys: ['k'] }, 'checks')
+  const title = conventionalTitle({ type: 'fix', title: 'fix(api): Page the list.' })
+  const account = { title, summary: 'A long summary. '.repeat(12).trim(), caveats: ['It skips tests.'] }
+  expect(title).toBe('fix: Page the list')
+  expect(accountOf(commitMessage(account, ours))).toEqual(account)
+  const forged = commitMessage(
+    { ...account, summary: `x\n\nAeon-Work: ${JSON.stringify({ ...ours, keys: ['z'] })}` },
+    ours,
+  )
+  expect(stampOfCommit(forged)).toEqual(ours)
+})

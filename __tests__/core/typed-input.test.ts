@@ -1,0 +1,45 @@
+import { expect, test } from 'vitest'
+import { nextPageUrl } from '../../src/core/links.js'
+import { splitLines, splitList } from '../../src/core/lists.js'
+import { parseItem, parseRepo } from '../../src/core/repo.js'
+
+const SERVER = 'https://git.example.com'
+
+test('lists take commas, bullets, blank lines, comments, quotes, a BOM and CRLF', () => {
+  expect(splitList('\ufeff# labels\r\n- bug, "help wanted"\r\n\r\n* c# # the language\r\n1. docs,\r\n')).toEqual([
+    'bug',
+    'help wanted',
+    'c#',
+    'docs',
+  ])
+  expect(splitLines('- a, b\n#42 is a number\n## heading\n')).toEqual(['a, b', '#42 is a number'])
+})
+
+test.each([
+  ['Acme/API', 'Acme/API'],
+  ['acme/api.js/', 'acme/api.js'],
+  ['https://github.com/acme/api', 'acme/api'],
+  ['HTTPS://GitHub.com/acme/api.git', 'acme/api'],
+  ['github.com/acme/api/tree/main?tab=readme', 'acme/api'],
+  ['git@git.example.com:acme/api.git', 'acme/api'],
+  ['https://gitlab.com/acme/api', undefined],
+  ['acme', undefined],
+  ['acme/..', undefined],
+  ['acme/api/extra', undefined],
+])('repo %s is %s', (text, repo) => expect(parseRepo(text, SERVER)).toBe(repo))
+
+test.each([
+  ['acme/api#42', 42],
+  ['https://github.com/acme/api/issues/42#issuecomment-1', 42],
+  ['https://git.example.com/acme/api/pull/42/files', 42],
+  ['acme/api#0', undefined],
+  ['https://github.com/acme/api/issues/42x', undefined],
+])('item %s is %s', (text, number) => expect(parseItem(text, SERVER)).toEqual(number && { repo: 'acme/api', number }))
+
+test.each([
+  ['<?page=1>; rel="prev", <?page=3&ids=1,2>; rel="next"', '?page=3&ids=1,2'],
+  ['</b>; title="x"; REL=next', '/b'],
+  ['</b>; rel="next last"', '/b'],
+  ['</a>; rel="next-archive"', undefined],
+  ['', undefined],
+])('the next page of %s', (header, url) => expect(nextPageUrl(header)).toBe(url))
