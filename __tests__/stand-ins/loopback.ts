@@ -1,6 +1,7 @@
 import { once } from 'node:events'
 import { createServer, type IncomingHttpHeaders } from 'node:http'
 import type { AddressInfo } from 'node:net'
+import { pipeline, Readable } from 'node:stream'
 import { buffer } from 'node:stream/consumers'
 
 export interface Received {
@@ -17,7 +18,7 @@ export interface Received {
   status?: number
 }
 
-/** A string or Buffer body is sent as it is, anything else as JSON. */
+/** A string, Buffer or stream body is sent as it is, anything else as JSON. */
 export interface Answer {
   status: number
   headers?: Record<string, string>
@@ -67,12 +68,13 @@ export async function serve<Request extends Received = Received>(
     if (!reply) return void response.destroy()
     request.status = reply.status
     const { body = '' } = reply
-    const payload = typeof body === 'string' || Buffer.isBuffer(body) ? body : JSON.stringify(body)
     response.statusCode = reply.status
     for (const [name, value] of Object.entries({ 'content-type': 'application/json', ...reply.headers })) {
       response.setHeader(name, value)
     }
-    response.end(payload)
+    // A client may stop reading a stream part of the way through.
+    if (body instanceof Readable) pipeline(body, response, () => {})
+    else response.end(typeof body === 'string' || Buffer.isBuffer(body) ? body : JSON.stringify(body))
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')
 
