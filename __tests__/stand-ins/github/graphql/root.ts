@@ -1,0 +1,92 @@
+import { forbidden, found, notFound, Violation } from '../errors.js'
+import { checkComment } from '../rest/comments.js'
+import { iso, same } from '../state/values.js'
+import { ownerOf, paged, plain, takes } from './fields.js'
+import { listRepos, REPO_FILTERS } from './lists.js'
+
+function findNode(id: string, { world, token }, type?: string) {
+  const node = world.nodes.get(id)
+  const repo = node?.type === 'Repository' ? node : node?.repo
+  if (!token.sees(repo) || (type && node.type !== type)) {
+    return notFound(`Could not resolve to a node with the global id of '${id}'`)
+  }
+  const scope = (node.item ?? node).scope
+  return scope && !token.can(repo, `${scope}:read`) ? token.refusal : node
+}
+
+function findRepo(name: string, { world, token }) {
+  const repo = world.repo(name)
+  if (!token.sees(repo)) throw notFound(`Could not resolve to a Repository with the name '${name}'.`)
+  return repo
+}
+
+function findOwner(login: string, { world }) {
+  const name = world.repos.find((repo) => same(repo.owner, login))?.owner ?? (world.isUser(login) ? login : undefined)
+  return name ? ownerOf({ owner: name, world }) : null
+}
+
+function threadToWrite(id: string, context) {
+  const thread = findNode(id, context, 'PullRequestReviewThread')
+  if (thread instanceof Error) throw thread
+  context.token.require(thread.repo, 'pull-requests:write', 'read')
+  return thread
+}
+
+/** An App needs to be able to push, too. */
+export const mayResolve = ({ repo, item }, token) =>
+  token.isUser ? token.hasRole(repo, 'write') || same(item.author, token.login) : token.can(repo, 'contents:write')
+
+const account = { ...plain('login'), url: ({ login }, _, { world }) => `${world.serverUrl}/${login}` }
+
+const owner = {
+  ...account,
+  repository: takes('name', ({ login }, { name }, context) => findRepo(`${login}/${name}`, context)),
+  // By default a user's list also holds other people's repos that they work on.
+  repositories: paged(`${REPO_FILTERS} isFork isArchived`, ({ login }, args, context) => {
+    const wanted = args.ownerAffiliations ?? ['OWNER', 'COLLABORATOR']
+    const affiliated = (repo) =>
+      same(repo.owner, login) ? wanted.includes('OWNER') : wanted.includes('COLLABORATOR') && repo.grantOf(login)
+    return listRepos(context.world.repos.filter(affiliated), args, context)
+  }),
+}
+
+export const rootTypes = {
+  Query: {
+    viewer: (_, __, { token }) => ({ type: 'User', login: token.login }),
+    rateLimit(_, __, { token, size }) {
+      const [limit, used] = [token.rateLimit, token.used.graphql]
+      return { ...size, limit, used, remaining: Math.max(limit - used, 0), resetAt: iso(token.resetAt) }
+    },
+    node: takes('id', (_, { id }, context) => findNode(id, context)),
+    nodes: takes('ids', (_, { ids }, context) => {
+      if (ids.length > 100) throw new Violation(200, 'You may not provide more than 100 node ids.', 'ARGUMENT_LIMIT')
+      context.items += ids.length
+      return ids.map((id) => findNode(id, context))
+    }),
+    repository: takes('owner name', (_, { owner, name }, context) => findRepo(`${owner}/${name}`, context)),
+    repositoryOwner: takes('login', (_, { login }, context) => findOwner(login, context)),
+  },
+  Mutation: {
+    resolveReviewThread: takes('input', (_, { input }, context) => {
+      const { token } = context
+      const thread = threadToWrite(input.threadId, context)
+      if (!mayResolve(thread, token)) {
+        throw token.isUser
+          ? forbidden(`${token.login} does not have the correct permissions to execute \`ResolveReviewThread\``)
+          : token.refusal
+      }
+      thread.resolutionReason = input.resolutionReason
+      return { thread: thread.resolve(token.login), clientMutationId: input.clientMutationId ?? null }
+    }),
+    addPullRequestReviewThreadReply: takes('input', (_, { input }, context) => {
+      const { body, pullRequestReviewId: reviewId, clientMutationId = null } = input
+      const thread = threadToWrite(input.pullRequestReviewThreadId, context)
+      checkComment(thread.item, context.token, body)
+      const review = reviewId ? found(thread.item.reviews.find(({ nodeId }) => nodeId === reviewId)) : undefined
+      return { comment: thread.reply(body, { author: context.token.login, review }), clientMutationId }
+    }),
+  },
+  User: owner,
+  Organization: owner,
+  Bot: account,
+}

@@ -1,0 +1,58 @@
+import { Ajv } from 'ajv'
+import { unimplemented, Violation } from '../errors.js'
+import { published } from '../published.js'
+import { remember } from '../state/world.js'
+
+const description = () => published('openapi/generated/api.github.com.json')
+const settings = { strict: false, validateFormats: false, validateSchema: false, meta: false }
+const forBodies = new Ajv(settings)
+const forQueries = new Ajv({ ...settings, coerceTypes: true, useDefaults: true })
+const contracts = new Map()
+
+function inline(node) {
+  if (Array.isArray(node)) return node.map(inline)
+  if (!node || typeof node !== 'object') return node
+  if (node.$ref) {
+    const [, , section, name] = node.$ref.split('/')
+    return inline(description().components[section][name])
+  }
+  const entries = Object.entries(node).filter(([key]) => key !== 'nullable' || node.type)
+  const schema = Object.fromEntries(entries.map(([key, value]) => [key, inline(value)]))
+  // GitHub ignores a field that it does not know, which would hide a misspelling.
+  return schema.type === 'object' && schema.properties ? { additionalProperties: false, ...schema } : schema
+}
+
+function compile(route: string) {
+  const [method, path] = route.split(' ')
+  const operation = description().paths[path]?.[method.toLowerCase()]
+  if (!operation) throw new Violation(404, `${route} is not in GitHub's API description`)
+  const parameters = inline(operation.parameters ?? []).filter((parameter) => parameter.in === 'query')
+  const properties = Object.fromEntries(parameters.map(({ name, schema }) => [name, schema]))
+  const body = operation.requestBody?.content['application/json'].schema
+  return {
+    query: forQueries.compile({ type: 'object', properties, additionalProperties: false }),
+    body: forBodies.compile(body ? inline(body) : { type: 'object', maxProperties: 0 }),
+  }
+}
+
+function check(validate, value, where: string) {
+  if (validate(value)) return
+  const problems = validate.errors.map((e) => `${where}${e.instancePath} ${e.message} ${JSON.stringify(e.params)}`)
+  throw new Violation(422, `Invalid request.\n\n${problems.join('\n')}`)
+}
+
+/** Checks a request against its route's description, and returns the query typed and with its defaults. */
+export function checkRequest(name: string, route, search: URLSearchParams, body) {
+  const contract = remember(contracts, name, () => compile(name))
+  const query = Object.fromEntries(search)
+  // The cursor in a Link header is not part of the description.
+  const after = route.query?.includes('after') ? query.after : undefined
+  if (after) delete query.after
+  check(contract.query, query, 'query')
+  check(contract.body, body, 'body')
+  const ignored = [...search.keys()].find((key) => !['page', 'per_page', ...(route.query ?? [])].includes(key))
+  if (ignored) throw unimplemented(`the parameter ${ignored}`)
+  const dropped = route.body && Object.keys(body).find((key) => !route.body.includes(key))
+  if (dropped) throw unimplemented(`the field ${dropped}`)
+  return { ...query, after }
+}

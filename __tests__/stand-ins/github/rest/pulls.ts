@@ -1,0 +1,140 @@
+import { checkLength, forbidden, invalid, notFound, unimplemented, unprocessable } from '../errors.js'
+import { sorted } from '../keyset.js'
+import { same } from '../state/values.js'
+import { SORT_VALUES } from './issues.js'
+import { numberedPage } from './paging.js'
+import { listedPullShape, pullShape } from './shapes.js'
+
+export const MOST_FILES = 3000
+const refuse = (message: string) => invalid('PullRequest', { message })
+const invalidField = (field: string) => invalid('PullRequest', { field, code: 'invalid' })
+
+function pullFor({ repo, params }) {
+  const pull = repo.item(params.pull_number)
+  if (!pull?.isPull) throw notFound()
+  return pull
+}
+
+function checkText({ title, body }) {
+  checkLength('Issue', 'title', title, 256)
+  checkLength('Issue', 'body', body)
+}
+
+function listPulls(call) {
+  const { world, repo, query } = call
+  const { state, head, base, sort, direction = sort === 'created' ? 'desc' : 'asc' } = query
+  if (!SORT_VALUES[sort]) throw unimplemented(`sort=${sort}`)
+  // GitHub ignores a head that names no owner.
+  const [owner, branch] = head?.split(':') ?? []
+  const keep = (pull) =>
+    (state === 'all' || pull.state === state) &&
+    (!base || pull.base === base) &&
+    (!branch || (pull.head === branch && same(pull.headRepo?.owner, owner)))
+  const key = [repo.id, 'rest pulls', state, head, base, sort, direction]
+  const { items } = world.view(key, () => sorted(repo.pulls.filter(keep), SORT_VALUES[sort], direction))
+  return numberedPage(call, items, listedPullShape)
+}
+
+function findHead(repo, { head, head_repo }) {
+  const [branch, owner = repo.owner] = head.split(':').reverse()
+  const named = (candidate) => !head_repo || same(candidate.name, head_repo) || same(candidate.fullName, head_repo)
+  const owned = (candidate) => head_repo?.includes('/') || same(candidate.owner, owner)
+  const headRepo = [repo, ...repo.forks].find((candidate) => named(candidate) && owned(candidate))
+  if (!headRepo?.tip(branch)) throw invalidField('head')
+  return { headRepo, head: branch }
+}
+
+function checkMayOpen(repo, token) {
+  if (!repo.hasPullRequestsEnabled) throw notFound()
+  if (token.kind === 'workflow' && !repo.allowActionsPrs) {
+    throw forbidden('GitHub Actions is not permitted to create or approve pull requests.')
+  }
+  if (repo.pullRequestCreationPolicy === 'COLLABORATORS_ONLY' && !token.hasRole(repo, 'write')) {
+    throw refuse('Pull request creation is restricted to collaborators')
+  }
+  if (!token.can(repo, 'contents:read')) throw refuse('not all refs are readable')
+}
+
+function createPull({ repo, token, body: fields }) {
+  const { title, body, base, draft, maintainer_can_modify = true } = fields
+  checkMayOpen(repo, token)
+  if (!title?.trim()) throw invalid('PullRequest', { field: 'title', code: 'missing_field' })
+  checkText(fields)
+  if (!repo.tip(base)) throw invalidField('base')
+  const { headRepo, head } = findHead(repo, fields)
+  if (!token.hasRole(headRepo, 'write') && !token.hasRole(repo, 'write')) throw refuse('must be a collaborator')
+  if (draft && !repo.allowDrafts) throw refuse('Draft pull requests are not supported in this repository.')
+  if (
+    headRepo.headOf.some(
+      (pull) => pull.state === 'open' && pull.repo === repo && pull.head === head && pull.base === base,
+    )
+  ) {
+    throw refuse(`A pull request already exists for ${headRepo.owner}:${head}.`)
+  }
+  const tips = [repo.tip(base), headRepo.tip(head)]
+  const common = repo.store.ask('merge-base', ...tips)
+  if (!common) throw refuse(`The ${head} branch has no history in common with ${base}`)
+  if (common === tips[1]) throw refuse(`No commits between ${base} and ${head}`)
+  const pull = repo.addPull({ title, body, base, head, headRepo, draft, author: token.login })
+  pull.maintainerCanModify = headRepo !== repo && maintainer_can_modify
+  if (token.kind === 'workflow' && repo.store.resolve(`${pull.headSha}:.github/workflows`)) pull.awaitApproval()
+  return { status: 201, body: pullShape(pull, 'UNKNOWN') }
+}
+
+function updatePull(call) {
+  const { repo, token, body: fields } = call
+  const pull = pullFor(call)
+  const { state = pull.state, base } = fields
+  const act = { actor: token.login }
+  token.require(repo, 'pull-requests:write', same(pull.author, token.login) ? 'read' : 'write')
+  checkText(fields)
+  if (base && !repo.tip(base)) throw invalidField('base')
+  if (state !== pull.state && pull.merged) throw refuse('state cannot be changed. The pull request has been merged.')
+  if (base) Object.assign(pull, { base, baseSha: repo.tip(base) })
+  if (state !== pull.state) pull[state === 'open' ? 'reopen' : 'close'](act)
+  return { body: pullShape(pull.edit(fields, act)) }
+}
+
+function requestReviewers(call) {
+  const { repo, token, body } = call
+  const { reviewers = [], team_reviewers: teams = [] } = body
+  const pull = pullFor(call)
+  if (reviewers.some((login) => same(login, pull.author))) {
+    throw unprocessable('Review cannot be requested from pull request author.')
+  }
+  const unknownTeam = (slug) => token.kind === 'workflow' || !repo.teams.includes(slug)
+  if (reviewers.some((login) => !repo.grantOf(login)) || teams.some(unknownTeam)) {
+    throw unprocessable(
+      `Reviews may only be requested from collaborators. One or more of the users or teams you specified is not a collaborator of the ${repo.fullName} repository.`,
+    )
+  }
+  pull.reviewers = [...new Set([...pull.reviewers, ...reviewers])]
+  pull.teamReviewers = [...new Set([...pull.teamReviewers, ...teams])]
+  return { status: 201, body: listedPullShape(pull) }
+}
+
+const [read, write] = [{ needs: 'pull-requests:read' }, { needs: 'pull-requests:write', role: 'read' }]
+
+export const pullRoutes = {
+  'GET /repos/{owner}/{repo}/pulls': {
+    ...read,
+    query: ['state', 'head', 'base', 'sort', 'direction'],
+    answer: listPulls,
+  },
+  'GET /repos/{owner}/{repo}/pulls/{pull_number}': { ...read, answer: (call) => ({ body: pullShape(pullFor(call)) }) },
+  'GET /repos/{owner}/{repo}/pulls/{pull_number}/files': {
+    ...read,
+    answer: (call) => numberedPage(call, pullFor(call).changedFiles().slice(0, MOST_FILES)),
+  },
+  'POST /repos/{owner}/{repo}/pulls': {
+    ...write,
+    body: ['title', 'body', 'head', 'head_repo', 'base', 'draft', 'maintainer_can_modify'],
+    answer: createPull,
+  },
+  'PATCH /repos/{owner}/{repo}/pulls/{pull_number}': { body: ['title', 'body', 'state', 'base'], answer: updatePull },
+  'POST /repos/{owner}/{repo}/pulls/{pull_number}/requested_reviewers': {
+    ...write,
+    role: 'triage',
+    answer: requestReviewers,
+  },
+}
