@@ -44,14 +44,19 @@ export class GitHub {
     return (await this.send(route, params, true, true)).data as T
   }
 
+  /** One page of a REST list, and the address of the next. */
+  async page<T>(route: string, params: Params = {}): Promise<{ data: T; next: string | undefined }> {
+    const reply = await this.send(route, params, false)
+    return { data: reply.data as T, next: nextPageUrl(String(reply.headers.link ?? '')) }
+  }
+
   /** Every page of a REST list. It follows `Link`, because GitHub refuses page numbers deep in a list. */
   async *pages<T>(route: string, params: Params): AsyncGenerator<T> {
-    let reply = await this.send(route, { per_page: 100, ...params }, false)
+    let page = await this.page<T>(route, { per_page: 100, ...params })
     for (;;) {
-      yield reply.data as T
-      const next = nextPageUrl(String(reply.headers.link ?? ''))
-      if (!next) return
-      reply = await this.send(`GET ${next}`, {}, false)
+      yield page.data
+      if (!page.next) return
+      page = await this.page<T>(`GET ${page.next}`)
     }
   }
 
