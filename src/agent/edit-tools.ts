@@ -14,26 +14,28 @@ const SHELL_OUTPUT_CHARS = 12_000
 /** Throws a `Problem` for a path that may not be changed, so that the model hears it at once. */
 export type PathGuard = (path: string) => void
 
-export function editTools(tree: string, shell: Shell, guard: PathGuard): Tool[] {
-  const locateWritable = async (path: string): Promise<Located> => {
-    const file = await locate(tree, path)
-    guard(file.path)
-    return file
+/** Creates or replaces a file, and says so for the model. */
+export type FileWriter = (path: string, content: string) => Promise<string>
+
+export function fileWriter(tree: string, guard: PathGuard): FileWriter {
+  return async (path, content) => {
+    const file = await locateWritable(tree, path, guard)
+    const exists = await lstat(file.absolute).catch(() => undefined)
+    const before = exists ? await readText(file) : ''
+    await mkdir(dirname(file.absolute), { recursive: true })
+    await writeFile(file.absolute, withEndingsOf(before, content))
+    return `Wrote ${file.path}.`
   }
+}
+
+export function editTools(tree: string, shell: Shell, guard: PathGuard): Tool[] {
   return [
     defineTool({
       name: 'write',
       description: 'Create a file, or replace all of one.',
       input: z.object({ path: z.string(), content: z.string() }),
       changesFiles: true,
-      async run({ path, content }) {
-        const file = await locateWritable(path)
-        const exists = await lstat(file.absolute).catch(() => undefined)
-        const before = exists ? await readText(file) : ''
-        await mkdir(dirname(file.absolute), { recursive: true })
-        await writeFile(file.absolute, withEndingsOf(before, content))
-        return `Wrote ${file.path}.`
-      },
+      run: ({ path, content }) => fileWriter(tree, guard)(path, content),
     }),
     defineTool({
       name: 'edit',
@@ -41,7 +43,7 @@ export function editTools(tree: string, shell: Shell, guard: PathGuard): Tool[] 
       input: z.object({ path: z.string(), old: z.string().min(1), new: z.string() }),
       changesFiles: true,
       async run(input) {
-        const file = await locateWritable(input.path)
+        const file = await locateWritable(tree, input.path, guard)
         await writeFile(file.absolute, splice(await readText(file), input.old, input.new))
         return `Edited ${file.path}.`
       },
@@ -57,6 +59,12 @@ export function editTools(tree: string, shell: Shell, guard: PathGuard): Tool[] 
       },
     }),
   ]
+}
+
+async function locateWritable(tree: string, path: string, guard: PathGuard): Promise<Located> {
+  const file = await locate(tree, path)
+  guard(file.path)
+  return file
 }
 
 async function readText(file: Located): Promise<string> {

@@ -43,8 +43,23 @@ export function settledByHistory({ pulls }: History, keys: string[]): Halted | u
   return haltFor(settlingPull(pulls.filter(({ stamp }) => sharesKey(stamp.keys, keys))))
 }
 
+/** For work that the model chooses as it builds, which no key can tell from what was offered before. */
+export function settledByTitle({ pulls }: History, title: string): Halted | undefined {
+  const subject = (text: string): string => text.replace(/^\w+: /, '')
+  return haltFor(
+    settlingPull(pulls.filter((pull) => pull.state !== 'merged' && sameName(subject(pull.title), subject(title)))),
+  )
+}
+
 export function isCapped({ pulls }: History): boolean {
   return pulls.filter(({ state }) => state === 'open').length >= MAX_OPEN_PULLS
+}
+
+/** The part of admission that needs no request. Some of the history is enough to rule work out, never to admit it. */
+export function ruledOut(history: History, keys: string[], selfPicked: boolean): Halted | undefined {
+  const settled = settledByHistory(history, keys)
+  if (settled || !selfPicked || !isCapped(history)) return settled
+  return halt('capped', `${MAX_OPEN_PULLS} pull requests of this mode already wait for review in ${history.repo.name}.`)
 }
 
 export async function admitNewPull(
@@ -55,11 +70,8 @@ export async function admitNewPull(
   baseBranch: string | undefined,
 ): Promise<NewPullTicket | Halted> {
   const { repo } = history
-  const settled = settledByHistory(history, work.keys)
-  if (settled) return settled
-  if (selfPicked && isCapped(history)) {
-    return halt('capped', `${MAX_OPEN_PULLS} pull requests of this mode already wait for review in ${repo.name}.`)
-  }
+  const refused = ruledOut(history, work.keys, selfPicked)
+  if (refused) return refused
   const headRepo = repo.userCanPush === false ? await findFork(github, repo.name) : repo.name
   const [standing, base, branch] = await Promise.all([
     work.issue === undefined ? undefined : readStanding(github, repo.name, work.issue),

@@ -1,6 +1,6 @@
 import { citedCode, repoBriefing, sections, tagged } from '../agent/briefing.js'
 import { converse } from '../agent/conversation.js'
-import { editTools } from '../agent/edit-tools.js'
+import { editTools, fileWriter } from '../agent/edit-tools.js'
 import type { Model } from '../agent/model.js'
 import { readTools } from '../agent/read-tools.js'
 import { Reader } from '../agent/reader.js'
@@ -55,7 +55,11 @@ export async function implement(model: Model, bench: Workbench, brief: Brief): P
       tagged('maintainer', brief.instructions),
     ]),
     task: builderTask(bench, request, await citedCode(reader, request.cited ?? [], CITED_CODE_CHARS), template),
-    tools: [...readTools(reader), ...editTools(checkout.tree, shell, guard), ...(request.tools?.(checkout) ?? [])],
+    tools: [
+      ...readTools(reader),
+      ...editTools(checkout.tree, shell, guard),
+      ...(request.tools?.(fileWriter(checkout.tree, guard)) ?? []),
+    ],
     answer: finishTool(request, template !== undefined),
     maxTurns: MAX_TURNS,
     maxTokens: MAX_REPLY_TOKENS,

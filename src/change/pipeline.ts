@@ -12,6 +12,7 @@ import {
   type NewPullTicket,
   obstacleToPulls,
   obstacleToPush,
+  settledByTitle,
   type Ticket,
 } from './admit.js'
 import { Builder, type BuilderServices, type Ready } from './builder.js'
@@ -80,10 +81,9 @@ export class Pipeline {
 
   private async toNewPull(request: ChangeRequest, destination: NewPullDestination): Promise<Outcome> {
     const { github } = this.services
-    const admit = async (): Promise<NewPullTicket | Halted> => {
-      const history = await this.history(destination.repo, request.work.mode, destination.label)
-      return admitNewPull(github, history, request, destination, this.settings.baseBranch)
-    }
+    const history = (): Promise<History> => this.history(destination.repo, request.work.mode, destination.label)
+    const admit = async (): Promise<NewPullTicket | Halted> =>
+      admitNewPull(github, await history(), request, destination, this.settings.baseBranch)
     const forgetHistory = (): boolean => this.histories.delete(destination.repo.toLowerCase())
     const open = (ticket: NewPullTicket, content: PullContent): ReturnType<typeof openFor> =>
       openFor(github, ticket, content, destination, this.settings).finally(forgetHistory)
@@ -103,6 +103,8 @@ export class Pipeline {
       forgetHistory()
       const current = await admit()
       if (isHalted(current)) return current
+      const repeated = request.openEnded && settledByTitle(await history(), content.title)
+      if (repeated) return repeated
       const pushed = await pushNewBranch(github, current, commit)
       if (isHalted(pushed)) return pushed
       const opened = await open({ ...current, headRepo: pushed.headRepo }, content)

@@ -1,9 +1,9 @@
 import type { z } from 'zod'
+import type { FileWriter } from '../agent/edit-tools.js'
 import type { Tool } from '../agent/tool.js'
 import type { Citation } from '../core/citation.js'
 import type { Repo } from '../core/repo.js'
 import type { Work } from '../core/work.js'
-import type { Checkout } from '../workspace/checkout.js'
 import type { SandboxSettings } from '../workspace/sandbox/sandbox.js'
 
 export const COMMIT_TYPES = ['fix', 'feat', 'docs', 'test', 'refactor', 'chore'] as const
@@ -22,13 +22,16 @@ export interface ChangeRequest {
   cited?: Citation[]
   /** The action picked this work itself, so a red base or too many open pull requests stop it. */
   selfPicked: boolean
+  /** The model chooses what to do, so a title that is open or was declined counts as the same work. */
+  openEnded?: boolean
   /** Left out, the model chooses. */
   type?: CommitType
   /** Whether a test must show the fault on the base. Left out, it must when the type is `fix`. */
   reproduce?: boolean
   /** More for the model to report when it is done. It comes back as the write-up's `extra`. */
   extra?: z.ZodObject
-  tools?(checkout: Checkout): Tool[]
+  /** More tools for the builder. `write` is under the path policy. */
+  tools?(write: FileWriter): Tool[]
 }
 
 export interface Section {

@@ -5,7 +5,7 @@ import { type GitHub, PAGE_INFO, type Page } from './client.js'
 import { REPO_FIELDS, type RepoInfo, type RepoNode, toRepoInfo } from './repos.js'
 
 export const RETRY_LABEL = 'agent-retry'
-const WORKFLOW_BOT = 'github-actions[bot]'
+export const WORKFLOW_BOT = 'github-actions[bot]'
 
 export interface PastPull {
   number: number
@@ -35,7 +35,7 @@ export interface StrandedBranch {
   stamp: Stamp
 }
 
-interface PullNode {
+export interface PullNode {
   number: number
   url: string
   title: string
@@ -48,7 +48,7 @@ interface PullNode {
   labels: { nodes: { name: string }[] } | null
 }
 
-const PULL_FIELDS = `number url title body createdAt state headRefName isCrossRepository
+export const PULL_FIELDS = `number url title body createdAt state headRefName isCrossRepository
   headRepositoryOwner { login } labels(first: 100) { nodes { name } }`
 
 /**
@@ -60,7 +60,11 @@ export async function readHistory(github: GitHub, repo: Repo, mode: string, labe
   const known = new Set(labelled.map(({ number }) => number))
   const creators = [...new Set([info.viewer, WORKFLOW_BOT])]
   const created = await Promise.all(creators.map((creator) => createdPulls(github, info.name, creator, mode, known)))
-  const pulls = uniqueBy([...labelled, ...created.flat()], ({ number }) => number)
+  return toHistory(info, [...labelled, ...created.flat()], mode)
+}
+
+export function toHistory(info: RepoInfo, nodes: PullNode[], mode: string): History {
+  const pulls = uniqueBy(nodes, ({ number }) => number)
     .filter((node) => hasOurHead(node, info.viewer))
     .map(toPastPull)
     .filter((pull): pull is OurPull => pull.stamp?.mode === mode)

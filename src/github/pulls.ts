@@ -11,6 +11,8 @@ export interface PullLink {
 
 export interface PullHead extends PullLink {
   open: boolean
+  /** An App's login ends in `[bot]`. */
+  author: string
   sha: string
   /** Where the branch lives. Undefined when that fork was deleted. */
   headRepo: Repo | undefined
@@ -31,6 +33,7 @@ interface RestPull {
   number: number
   html_url: string
   state: string
+  user: { login: string } | null
   head: { ref: string; sha: string; repo: { full_name: string } | null }
   base: { sha: string }
 }
@@ -42,6 +45,7 @@ export async function readPullHead(github: GitHub, repo: Repo, number: number): 
   return {
     ...toLink(repo, pull),
     open: state === 'open',
+    author: pull.user?.login ?? 'ghost',
     sha: head.sha,
     headRepo: head.repo?.full_name,
     baseSha: base.sha,
