@@ -1,6 +1,8 @@
 import { feedbackBuilder } from './feedback-builder/run.js'
+import { ghTriage } from './gh-triage/run.js'
 import type { Mode } from './mode.js'
 
 export const MODES: Record<string, Mode> = {
   'feedback-builder': feedbackBuilder,
+  'gh-triage': ghTriage,
 }

@@ -1,0 +1,44 @@
+import type { Report } from '../../core/report.js'
+import type { Context, Mode } from '../mode.js'
+import { expandRepos } from '../repo-list.js'
+import { digestOf } from './digest.js'
+import { requireSoundDigest } from './gate.js'
+import { gather } from './gather.js'
+import { type Settings, triageInputs } from './inputs.js'
+import { message, summary } from './wording.js'
+
+const EMPTY_RESULT = digestOf([], 1)
+
+export const ghTriage: Mode<Settings> = {
+  inputs: triageInputs,
+  needsModel: () => false,
+  emptyResult: EMPTY_RESULT,
+  run,
+}
+
+async function run(settings: Settings, context: Context): Promise<Report> {
+  const listed = await expandRepos(settings.repos, context)
+  const repos = listed.repos.map(({ repo }) => repo)
+  const { backlogs, ...read } = await context.log.group('Read open items', () => gather(repos, settings, context))
+  const errors = [...listed.errors, ...read.errors]
+  if (backlogs.length === 0) {
+    // The counts stay unset, as zero would pass for a clean backlog.
+    const status = context.signal.aborted ? 'partial' : 'failed'
+    return { status, code: 'ERROR', result: EMPTY_RESULT, errors, summary: '## gh-triage\n\nNo repo could be read.' }
+  }
+
+  const digest = digestOf(backlogs, settings.staleDays)
+  requireSoundDigest(digest, backlogs, settings.staleDays)
+
+  const view = { backlogs, digest, settings, errors }
+  return {
+    status: errors.length > 0 ? 'partial' : 'ok',
+    code: 'TRIAGE_OK',
+    result: digest,
+    errors,
+    summary: summary(view),
+    notify: digest.stale.length > 0,
+    message: message(view),
+    outputs: { 'total-open': digest.total_open, 'stale-count': digest.stale.length },
+  }
+}
