@@ -14,6 +14,8 @@ export interface GitHubOptions {
   latency?: { perRequestMs?: number; perItemMs?: number }
   /** Enterprise Server: the API is under `/api/v3` and `/api/graphql`, and there are no native stacks. */
   enterprise?: boolean
+  /** Where the API is on any other server. Empty suits a client that takes the stand-in for its HTTP proxy. */
+  apiRoot?: string
 }
 
 export interface GitHubRequest extends Received {
@@ -32,10 +34,10 @@ function parseJson(raw: Buffer) {
   }
 }
 
-export async function startGitHub({ latency = {}, enterprise = false }: GitHubOptions = {}) {
+export async function startGitHub({ latency = {}, enterprise = false, apiRoot = '/_api' }: GitHubOptions = {}) {
   const world = new World()
   const violations: string[] = []
-  const [restRoot, graphqlPath] = enterprise ? ['/api/v3', '/api/graphql'] : ['/_api', '/_api/graphql']
+  const [restRoot, graphqlPath] = enterprise ? ['/api/v3', '/api/graphql'] : [apiRoot, `${apiRoot}/graphql`]
   const restPath = (path: string) => (path.startsWith(`${restRoot}/`) ? path.slice(restRoot.length) : '')
 
   function describe(received: Received): GitHubRequest {

@@ -15,7 +15,7 @@ function findNode(id: string, { world, token }, type?: string) {
 }
 
 function findRepo(name: string, { world, token }) {
-  const repo = world.repo(name)
+  const repo = world.repo(name) ?? world.repos.find((repo) => repo.formerNames.some((former) => same(former, name)))
   if (!token.sees(repo)) throw notFound(`Could not resolve to a Repository with the name '${name}'.`)
   return repo
 }

@@ -38,6 +38,7 @@ export const timelineTypes = {
   AssignedEvent: event(),
   UnassignedEvent: event(),
   MilestonedEvent: event(),
+  DemilestonedEvent: event(),
   CrossReferencedEvent: event(),
   HeadRefForcePushedEvent: event(),
   ReadyForReviewEvent: event(),

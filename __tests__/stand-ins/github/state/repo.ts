@@ -12,6 +12,8 @@ class Settings {
   defaultBranch = 'main'
   description: string | null = null
   topics: string[] = []
+  /** Names from before a rename or a transfer, which GraphQL still resolves. */
+  formerNames: string[] = []
   ownerType: 'Organization' | 'User' = 'Organization'
   collaborators: Record<string, 'read' | 'triage' | 'write' | 'maintain' | 'admin'> = { maintainer: 'admin' }
   teams: string[] = []
