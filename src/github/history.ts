@@ -51,6 +51,14 @@ export interface PullNode {
 export const PULL_FIELDS = `number url title body createdAt state headRefName isCrossRepository
   headRepositoryOwner { login } labels(first: 100) { nodes { name } }`
 
+export interface RefNode {
+  name: string
+  target: { message: string }
+  associatedPullRequests: { totalCount: number }
+}
+
+export const REF_FIELDS = 'name target { ... on Commit { message } } associatedPullRequests(first: 1) { totalCount }'
+
 /**
  * Our pull requests, found by label and by creator so that neither a lost label nor a new token hides one.
  * Search is not used because it lags.
@@ -147,12 +155,11 @@ export async function branchMessage(github: GitHub, repo: Repo, branch: string):
 
 /** `folder` is a branch prefix that ends in a slash. */
 export async function strandedBranches(github: GitHub, repo: Repo, folder: string): Promise<StrandedBranch[]> {
-  type RefNode = { name: string; target: { message: string }; associatedPullRequests: { totalCount: number } }
   const refs = await github.allNodes(
     `query Branches($owner: String!, $repo: String!, $prefix: String!, $after: String) {
       repository(owner: $owner, name: $repo) {
         refs(refPrefix: $prefix, first: 100, after: $after) {
-          nodes { name target { ... on Commit { message } } associatedPullRequests(first: 1) { totalCount } }
+          nodes { ${REF_FIELDS} }
           ${PAGE_INFO}
         }
       }
@@ -160,6 +167,10 @@ export async function strandedBranches(github: GitHub, repo: Repo, folder: strin
     { ...repoParts(repo), prefix: `refs/heads/${folder}` },
     (data: { repository: { refs: Page<RefNode> } }) => data.repository.refs,
   )
+  return strandedAmong(refs, repo, folder)
+}
+
+export function strandedAmong(refs: RefNode[], repo: Repo, folder: string): StrandedBranch[] {
   return refs.flatMap(({ name, target: { message }, associatedPullRequests }) => {
     const stamp = stampOfCommit(message)
     return stamp && associatedPullRequests.totalCount === 0 ? [{ repo, name: folder + name, message, stamp }] : []
