@@ -64,6 +64,12 @@ test.each([
   ['plain unittest', { 'a.py': '', 'tests/test_a.py': UNITTEST }, undefined, 'python3 -m unittest discover -s tests'],
   ['unittest in a package', { 'tests/__init__.py': '', 'tests/test_a.py': UNITTEST }, undefined, 'python3 -m unittest'],
   ['Go, with npm only for tooling', { 'go.mod': '', 'package.json': '{}' }, 'go mod download', 'go test ./...'],
+  [
+    'an audit after the tests',
+    { 'package.json': pkg({ test: 'x', posttest: 'npm audit' }), 'package-lock.json': '' },
+    'npm ci',
+    'npm run --if-present pretest && npm test --ignore-scripts',
+  ],
   ['Cargo', { 'Cargo.toml': '', 'Cargo.lock': '' }, 'cargo fetch --locked', 'cargo test --workspace --offline'],
   ['Make', { Makefile: 'all:\n\tcc a.c\ncheck: all\n\t./a.out\n' }, undefined, 'make check'],
   ['nothing', { 'README.md': '' }, undefined, undefined],

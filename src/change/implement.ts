@@ -7,7 +7,7 @@ import { Reader } from '../agent/reader.js'
 import { Problem } from '../core/errors.js'
 import { Passages } from '../core/passages.js'
 import { clip, headAndTail, stringsIn } from '../core/text.js'
-import type { Diff } from '../workspace/diff.js'
+import { ABSENT, type Diff } from '../workspace/diff.js'
 import { BUILDER_SYSTEM, builderTask, type Finish, finishTool } from './builder-prompt.js'
 import { inspect } from './inspect.js'
 import { type Halted, halt, isHalted, type WriteUp } from './outcome.js'
@@ -94,7 +94,10 @@ async function assess(
   const reproduce = request.reproduce ?? type === 'fix'
   const paths = diff.files.map(({ path }) => path)
   const unlisted = paths.filter((path) => !changes.some((change) => change.path.replace(/^\.\//, '') === path))
-  const untested = reproduce && bench.baseline !== undefined && !paths.some(isTestFile)
+  const untested =
+    reproduce &&
+    bench.baseline !== undefined &&
+    !diff.files.some(({ path, mode }) => mode !== ABSENT && isTestFile(path))
   const gaps = [
     !title.trim() && 'It has no title.',
     request.extra && extra === undefined && 'It has no extra.',

@@ -1,5 +1,5 @@
 import type { Proof } from '../core/work.js'
-import { type Diff, treeWith } from '../workspace/diff.js'
+import { ABSENT, type Diff, treeWith } from '../workspace/diff.js'
 import type { ShellResult } from '../workspace/sandbox/shell.js'
 import { type Halted, halt } from './outcome.js'
 import { runChecks, type Workbench } from './prepare.js'
@@ -25,7 +25,7 @@ export async function verify(bench: Workbench, diff: Diff, reproduce: boolean): 
     return halt('checks-failed', reason, { output: whole?.output })
   }
   const tests = diff.files.filter(({ path }) => isTestFile(path))
-  if (tests.length === 0 || !bench.baseline.passed) return { proof: 'checks' }
+  if (tests.every(({ mode }) => mode === ABSENT) || !bench.baseline.passed) return { proof: 'checks' }
   const alone =
     tests.length === diff.files.length ? whole : await check(await treeWith(bench.checkout, tests), 'its tests alone')
   if (!alone?.passed) return { proof: 'red-green', failingRun: alone }

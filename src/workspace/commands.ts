@@ -53,7 +53,10 @@ const node: Detector = async (project) => {
   const runByTest = (name: string): boolean =>
     name !== 'test' && `${scripts.pretest} ${scripts.test}`.includes(`run ${name}`)
   const checks = ['test', 'typecheck', 'type-check', 'lint'].filter((name) => defined(name) && !runByTest(name))
-  const check = checks.map((name) => (name === 'test' ? `${tool} test` : `${tool} run ${name}`)).join(' && ')
+  // An audit needs the network, and turns red when an advisory appears, whatever the change.
+  const audited = tool === 'npm' && /\baud(?:it)?\b/.test(String(scripts.posttest))
+  const test = audited ? 'npm run --if-present pretest && npm test --ignore-scripts' : `${tool} test`
+  const check = checks.map((name) => (name === 'test' ? test : `${tool} run ${name}`)).join(' && ')
   return { setup, check: check || undefined, programs: ['node', tool] }
 }
 

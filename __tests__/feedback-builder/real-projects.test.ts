@@ -1,0 +1,91 @@
+import { execFileSync } from 'node:child_process'
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join, relative } from 'node:path'
+import { expect, onTestFinished, test } from 'vitest'
+import { call, calls, inTurn } from '../stand-ins/model/index.js'
+import { finish } from '../support/sample.js'
+import { feedbackWorld, problems, report } from './setup.js'
+
+const DETECTED = { 'setup-command': '', 'check-command': '' }
+
+function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), 'real-project-'))
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }))
+  return folder
+}
+
+/** A published package's files, fetched now so that none of them is kept in this repo. */
+function filesOfPackage(spec: string) {
+  const cwd = scratchFolder()
+  const archive = execFileSync('npm', ['pack', '--silent', spec], { cwd }).toString().trim()
+  execFileSync('tar', ['-xzf', archive], { cwd })
+  const root = join(cwd, 'package')
+  const entries = readdirSync(root, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile())
+  const paths = entries.map((entry) => join(entry.parentPath, entry.name))
+  return Object.fromEntries(paths.map((path) => [relative(root, path), readFileSync(path)]))
+}
+
+const accept = (path: string, pattern: string) =>
+  inTurn(call('search', { pattern, path }), ({ toolResults: [{ text }] }) =>
+    call('verdict', { verdict: 'BUILD', note: 'Found it.', evidence: [{ path, line: Number(text.split(':')[1]) }] }),
+  )
+
+test('minimist 1.2.7: a real install and its own tape suite give red-green proof', { timeout: 300_000 }, async () => {
+  const content = `var test = require('tape');\nvar parse = require('../');\n
+test('a lone dash is the value of a long option', function (t) {
+    t.deepEqual(parse(['--output', '-']), { output: '-', _: [] });
+    t.end();
+});\n`
+  const edits = calls([
+    [
+      'edit',
+      {
+        path: 'index.js',
+        old: 'next !== undefined && !/^-/.test(next)',
+        new: 'next !== undefined && !/^-./.test(next)',
+      },
+    ],
+    ['write', { path: 'test/dash_value.js', content }],
+  ])
+  const world = await feedbackWorld({
+    items: [report(1, '`--output -` gives true instead of "-"')],
+    repo: { files: filesOfPackage('minimist@1.2.7') },
+    scripts: {
+      verdict: accept('index.js', 'next !== undefined'),
+      finish: inTurn(edits, finish(['index.js', 'test/dash_value.js'])),
+    },
+  })
+  const run = await world.run(DETECTED)
+  expect(problems(run)).toBe('')
+  expect(run.result.pull_requests).toMatchObject([{ proof: 'red-green' }])
+  expect(run.log).toContain('Setup: npm install')
+  expect(world.repo.pulls[0].body).toMatch(/not ok \d+ should be deeply equivalent/)
+  expect(world.repo.git('diff', '--name-only', 'main', world.repo.pulls[0].head)).toBe('index.js\ntest/dash_value.js')
+})
+
+test('a Python project gets red-green proof with detected commands', async () => {
+  const testCase = (name: string, values: string, expected: number) =>
+    `import unittest\n\nfrom stats import median\n\n\nclass ${name}(unittest.TestCase):\n    def test_it(self):\n        self.assertEqual(median(${values}), ${expected})\n`
+  const files = {
+    'pyproject.toml': '[tool.ruff]\nline-length = 100\n',
+    'stats/__init__.py': 'def median(values):\n    return list(values)[len(values) // 2]\n',
+    'tests/test_sorted.py': testCase('Sorted', '[1, 2, 3]', 2),
+  }
+  const edits = calls([
+    ['edit', { path: 'stats/__init__.py', old: 'list(', new: 'sorted(' }],
+    ['write', { path: 'tests/test_unsorted.py', content: testCase('Unsorted', '[3, 9, 1]', 3) }],
+  ])
+  const world = await feedbackWorld({
+    items: [report(1, 'median is wrong for unsorted input')],
+    repo: { files },
+    scripts: {
+      verdict: accept('stats/__init__.py', 'return'),
+      finish: inTurn(edits, finish(['stats/__init__.py', 'tests/test_unsorted.py'])),
+    },
+  })
+  const run = await world.run(DETECTED)
+  expect(problems(run)).toBe('')
+  expect(run.result.pull_requests).toMatchObject([{ proof: 'red-green' }])
+  expect(world.repo.pulls[0].body).toMatch(/python3 -m unittest discover -s tests[\s\S]*9 != 3/)
+})
