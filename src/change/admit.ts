@@ -9,7 +9,7 @@ import {
   RETRY_LABEL,
   type StrandedBranch,
 } from '../github/history.js'
-import { readStanding } from '../github/issues.js'
+import { readStanding, type Standing } from '../github/issues.js'
 import { readPullHead } from '../github/pulls.js'
 import { findFork, pullRequestPolicy, type RepoInfo, readBase, readRepo, refusesPush } from '../github/repos.js'
 import { type Halted, halt, isHalted } from './outcome.js'
@@ -62,6 +62,14 @@ export function ruledOut(history: History, keys: string[], selfPicked: boolean):
   return halt('capped', `${MAX_OPEN_PULLS} pull requests of this mode already wait for review in ${history.repo.name}.`)
 }
 
+/** Anyone's open pull request that closes an issue covers it. */
+export function coveredBy([closer]: Standing['closedBy']): Halted | undefined {
+  return (
+    closer &&
+    halt('covered', `Pull request ${closer.number} already closes it.`, { pull: { ...closer, state: 'open' } })
+  )
+}
+
 export async function admitNewPull(
   github: GitHub,
   history: History,
@@ -78,9 +86,8 @@ export async function admitNewPull(
     readBase(github, repo, baseBranch),
     freeBranch(github, repo, headRepo, destination.branch, work.keys),
   ])
-  const [closer] = standing?.closedBy ?? []
-  if (closer)
-    return halt('covered', `Pull request ${closer.number} already closes it.`, { pull: { ...closer, state: 'open' } })
+  const covered = coveredBy(standing?.closedBy ?? [])
+  if (covered) return covered
   if (isHalted(branch)) return branch
   return { repo, startSha: base.sha, baseSha: base.sha, baseBranch: base.name, headRepo, ...branch }
 }

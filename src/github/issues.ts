@@ -16,20 +16,27 @@ export interface OpenItem {
   kind: 'issue' | 'pr'
 }
 
+export interface ClosersNode {
+  closedByPullRequestsReferences?: { nodes: ({ number: number; url: string; closed: boolean } | null)[] } | null
+}
+
+export const CLOSERS = 'closedByPullRequestsReferences(first: 50) { nodes { number url closed } }'
+
+export function openClosers(issue: ClosersNode): Standing['closedBy'] {
+  const closers = issue.closedByPullRequestsReferences?.nodes ?? []
+  return closers.flatMap((pull) => (pull && !pull.closed ? [{ number: pull.number, url: pull.url }] : []))
+}
+
 /** What a number refers to, and whether it is still open. */
 export async function readStanding(github: GitHub, repo: Repo, number: number): Promise<Standing> {
-  type Node = {
-    __typename: 'Issue' | 'PullRequest'
-    closed: boolean
-    closedByPullRequestsReferences?: { nodes: ({ number: number; url: string; closed: boolean } | null)[] }
-  }
+  type Node = ClosersNode & { __typename: 'Issue' | 'PullRequest'; closed: boolean }
   const { data, errors } = await github.partialGraphql<{ repository: { issueOrPullRequest: Node | null } }>(
     `query Standing($owner: String!, $repo: String!, $number: Int!) {
       repository(owner: $owner, name: $repo) {
         issueOrPullRequest(number: $number) {
           __typename
           ... on PullRequest { closed }
-          ... on Issue { closed closedByPullRequestsReferences(first: 50) { nodes { number url closed } } }
+          ... on Issue { closed ${CLOSERS} }
         }
       }
     }`,
@@ -38,11 +45,10 @@ export async function readStanding(github: GitHub, repo: Repo, number: number): 
   throwUnlessItemMissing(errors)
   const node = data?.repository.issueOrPullRequest
   if (!node) return { kind: 'missing', open: false, closedBy: [] }
-  const closers = node.closedByPullRequestsReferences?.nodes ?? []
   return {
     kind: node.__typename === 'Issue' ? 'issue' : 'pull-request',
     open: !node.closed,
-    closedBy: closers.flatMap((pull) => (pull && !pull.closed ? [{ number: pull.number, url: pull.url }] : [])),
+    closedBy: openClosers(node),
   }
 }
 
