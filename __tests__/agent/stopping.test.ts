@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { feedbackWorld, groupByTopic, judging, model, problems, report, verdictsOf } from '../feedback-builder/setup.js'
 import * as replies from '../stand-ins/model/index.js'
+import { FIX, finish, NEW_TEST } from '../support/sample.js'
 
 const { call, calls, cutOff, inTurn, say, stop, withUsage } = replies
 const DRY = { 'dry-run': true }
@@ -48,6 +49,19 @@ test('an overload, a pause, a discarded reply and mistaken calls are all got pas
     expect.stringContaining('src/: page.js'),
     expect.stringContaining('Initial commit'),
   ])
+})
+
+test('a hand-in may share a turn with edits that worked, but not with one that failed', async () => {
+  const missed = ['edit', { path: 'src/page.js', old: 'not there', new: '' }]
+  const builder = inTurn(calls([missed, finish()]), calls([FIX, NEW_TEST, finish()]))
+  const run = await (await feedbackWorld({ scripts: { finish: builder } })).run()
+  expect(
+    run.modelCalls
+      .at(-1)
+      .toolResults.map(({ text }) => text)
+      .join(),
+  ).toMatch(/not in the file.*Not taken yet/)
+  expect(run.outputs.code).toBe('FEEDBACK_OK_BUILT')
 })
 
 test('one report that the model refuses holds up no other', async () => {

@@ -12,7 +12,7 @@ const GUIDANCE = [
   /^(?:\.github\/|docs\/)?CONTRIBUTING(?:\.\w+)?$/i,
   /^README(?:\.\w+)?$/i,
 ]
-const LINES_AROUND = 30
+const LINES_AROUND = 40
 
 /** Marks off a part of a prompt. The content cannot close its own tag, or open another of ours. */
 export function tagged(tag: string, content: string | undefined): string {
@@ -80,8 +80,8 @@ export async function citedCode(reader: Reader, citations: Citation[], maxChars:
   for (const { path, line } of citations) {
     if (room < 300 || reader.saw({ path, line })) continue
     // Lines average some 40 characters, and the cited one has to be inside what fits.
-    const from = Math.max(line - Math.min(LINES_AROUND, Math.floor(room / 120)), 1)
-    const excerpt = await reader.excerpt(path, from, line + LINES_AROUND, room).catch(() => '')
+    const from = Math.max(line - Math.min(LINES_AROUND, Math.floor(room / 80)), 1)
+    const excerpt = await reader.excerpt(path, from, from + 2 * LINES_AROUND, room).catch(() => '')
     excerpts.push(excerpt)
     room -= excerpt.length
   }

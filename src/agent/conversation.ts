@@ -65,7 +65,7 @@ export async function converse<T>(model: Model, conversation: Conversation<T>): 
       calls.filter(({ name }) => name !== answerTool.name),
     )
     for (const call of calls) {
-      const output = outputs.get(call) ?? readAnswer(answerTool, call, calls.length, model.secrets.clean)
+      const output = outputs.get(call) ?? readAnswer(answerTool, call, [...outputs.values()], model.secrets.clean)
       if ('text' in output) {
         content.push(result(call, output.text, output.failed))
         continue
@@ -88,6 +88,7 @@ export async function converse<T>(model: Model, conversation: Conversation<T>): 
 interface Output {
   text: string
   failed: boolean
+  silent?: boolean
 }
 
 function requireComplete({ stop_reason: reason, stop_details: details }: Message): void {
@@ -107,7 +108,7 @@ async function runTools(tools: Tool[], calls: ToolUseBlock[]): Promise<Map<ToolU
       const tool = toolFor(call)
       if (!tool) throw new Problem(`There is no tool named ${call.name}.`)
       if (index >= MAX_CALLS_A_TURN) throw new Problem(`Not run: a turn may make ${MAX_CALLS_A_TURN} calls.`)
-      outputs.set(call, { text: await tool.run(call.input), failed: false })
+      outputs.set(call, { text: await tool.run(call.input), failed: false, silent: tool.silent })
     } catch (error) {
       if (error instanceof Stopped) throw error
       outputs.set(call, { text: messageOf(error), failed: true })
@@ -122,11 +123,12 @@ async function runTools(tools: Tool[], calls: ToolUseBlock[]): Promise<Map<ToolU
 function readAnswer<T>(
   tool: ToolShape<T>,
   call: ToolUseBlock,
-  callsInTurn: number,
+  others: Output[],
   clean: (text: string) => string,
 ): Output | { answer: T } {
   // An answer given beside other calls was written before their results were seen.
-  if (callsInTurn > 1) return { text: `Look at the other results first, then call ${tool.name} alone.`, failed: true }
+  if (others.some(({ silent }) => !silent))
+    return { text: `Not taken yet. Look at the other results first, then call ${tool.name} alone.`, failed: true }
   try {
     return { answer: parseInput(tool, mapStrings(call.input, clean)) }
   } catch (error) {

@@ -1,19 +1,22 @@
+import { posix } from 'node:path'
 import { citedCode, repoBriefing, sections, tagged } from '../agent/briefing.js'
 import { converse } from '../agent/conversation.js'
 import { editTools, fileWriter } from '../agent/edit-tools.js'
 import type { Model } from '../agent/model.js'
 import { readTools } from '../agent/read-tools.js'
 import { Reader } from '../agent/reader.js'
+import type { Citation } from '../core/citation.js'
 import { Problem } from '../core/errors.js'
 import { Passages } from '../core/passages.js'
 import { clip, headAndTail, stringsIn } from '../core/text.js'
+import type { Checkout } from '../workspace/checkout.js'
 import { ABSENT, type Diff } from '../workspace/diff.js'
 import { BUILDER_SYSTEM, builderTask, type Finish, finishTool } from './builder-prompt.js'
 import { inspect } from './inspect.js'
 import { type Halted, halt, isHalted, type WriteUp } from './outcome.js'
 import { explainRedBase, type Workbench } from './prepare.js'
 import type { ChangeRequest } from './request.js'
-import { isTestFile } from './test-files.js'
+import { isTestFile, subjectOf } from './test-files.js'
 import { type Verification, verify } from './verify.js'
 
 const MAX_TURNS = 100
@@ -54,7 +57,12 @@ export async function implement(model: Model, bench: Workbench, brief: Brief): P
       await repoBriefing(checkout, bench.baseSha, GUIDANCE_CHARS),
       tagged('maintainer', brief.instructions),
     ]),
-    task: builderTask(bench, request, await citedCode(reader, request.cited ?? [], CITED_CODE_CHARS), template),
+    task: builderTask(
+      bench,
+      request,
+      await citedCode(reader, await withTests(checkout, request.cited ?? []), CITED_CODE_CHARS),
+      template,
+    ),
     tools: [
       ...readTools(reader),
       ...editTools(checkout.tree, shell, guard),
@@ -76,6 +84,13 @@ export async function implement(model: Model, bench: Workbench, brief: Brief): P
   if (!isHalted(result)) return result
   const output = request.confidential?.length ? undefined : result.output
   return { ...result, reason: confidential.removeFrom(result.reason), output }
+}
+
+/** The model will want the tests of the cited code too, so sending them saves it a turn. */
+async function withTests(checkout: Checkout, cited: Citation[]): Promise<Citation[]> {
+  const stems = cited.map(({ path }) => posix.parse(path).name)
+  const tests = (await checkout.files()).filter((path) => isTestFile(path) && stems.includes(subjectOf(path)))
+  return [...cited, ...tests.slice(0, 2).map((path) => ({ path, line: 1 }))]
 }
 
 async function assess(

@@ -1,3 +1,4 @@
+import { posix } from 'node:path'
 import type { Edit } from '../workspace/diff.js'
 
 const TEST_FOLDER = /(?:^|\/)(?:tests?|specs?|__tests__|__snapshots__|__mocks__|testdata|e2e|fixtures)\//i
@@ -9,6 +10,11 @@ const SKIP =
 
 export function isTestFile(path: string): boolean {
   return TEST_FOLDER.test(path) || TEST_NAME.test(path)
+}
+
+/** The name of what a test file is about: `runs` for runs.test.js and test_runs.py. */
+export function subjectOf(path: string): string {
+  return posix.parse(path).name.replace(/^test[-_]|[._-](?:tests?|spec)$|Tests?$/, '')
 }
 
 /** Checks that pass mean less when the change took tests away, so a reviewer is told. */

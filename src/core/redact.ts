@@ -30,8 +30,7 @@ const LABELLED_VALUE =
   /(pass(?:word|wd|phrase)|secret|token|authorization|credentials?|(?:api|access|secret|private|auth)[_ -]?key|session[_-]?id|signature|[?&](?:key|sig))(\\?["']?[ \t]{0,3}[:=][ \t]{0,3}\\?["']?)([^\s"'`\\&,;<>()[\]{}]{6,})/gi
 const EMAIL =
   /(?<![\p{L}\p{N}._%+-])[\p{L}\p{N}._%+-]{1,64}@(?:[\p{L}\p{N}-]{1,63}\.){1,8}\p{L}{2,24}(?![\p{L}\p{N}])/gu
-const NOT_AN_ADDRESS =
-  /^git@|\.(?:png|jpe?g|gif|svg|webp|[cm]?[jt]sx?|css|json|patch|service)$|@\d+\.\d+\.|@example\.\w+$/i
+const NOT_AN_ADDRESS = /^git@|\.(?:png|jpe?g|gif|svg|webp|[cm]?[jt]sx?|css|json|patch|service)$|@\d+\.\d+\./i
 
 /** Replaces anything shaped like a credential, and turns e-mail addresses into dummies of the same shape. */
 export function redactShapes(text: string): string {

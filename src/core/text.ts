@@ -10,9 +10,9 @@ export function clip(text: string, max: number): string {
 }
 
 /** Shortens long output from the middle: commands say what they do first and how it went last. */
-export function headAndTail(text: string, max: number, headShare = 1 / 3): string {
+export function headAndTail(text: string, max: number): string {
   if (text.length <= max) return text
-  const head = Math.floor(max * headShare)
+  const head = Math.floor(max / 3)
   const gap = `\n[… ${text.length - max} characters left out …]\n`
   return (text.slice(0, head) + gap + text.slice(head - max)).toWellFormed()
 }

@@ -28,7 +28,7 @@ export function changeFor(cluster: Cluster, repo: RepoInfo, publicly: boolean): 
       ? 'Fix the bug that these reports from AI agents describe, with a test that fails without the fix.'
       : 'Make the one change that these reports from AI agents ask for.',
     // The triage note was written with the reports in view, so it is trusted no more than they are.
-    evidence: `${numbered(vetted)}\n\nTriage note: ${record.note}`,
+    evidence: `${numbered(vetted)}\n\nAn earlier model's diagnosis, to check against the code: ${record.note}`,
     confidential: wordsOf(vetted.filter((report) => !quotable.includes(report))),
     cited: record.evidence,
     selfPicked: true,

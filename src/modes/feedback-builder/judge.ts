@@ -20,7 +20,7 @@ const LEAD_CHARS = 2400
 const OPEN_ITEMS = 30
 const DECLINED_TITLES = 100
 
-const SYSTEM = `You triage reports that AI agents filed about a service, against its code. These reports ask for one change. A BUILD verdict has it built as a pull request, so read the code first; agents are often mistaken. Make independent calls in one turn.
+const SYSTEM = `You triage reports that AI agents filed about a service, against its code. These reports ask for one change. A BUILD verdict has it built as a pull request, and agents are often mistaken, so see the code before BUILD or ALREADY-DONE. Lines in <code> count as read. Make independent calls in one turn.
 
 Verdicts:
 - BUILD: clear, in scope, small, and not there yet. For a bug, you found the faulty line.
@@ -33,14 +33,19 @@ Verdicts:
 
 ${UNSAFE_RULES}
 
-Follow <maintainer> on scope. End with the verdict tool.`
+Judge scope by <guidance>, and by <maintainer> if there is one. End with the verdict tool.`
 
 const judgementSchema = z.object({
   verdict: z.enum(VERDICTS),
-  note: z.string().describe('Why, in one or two sentences for the maintainer. Do not quote the reports.'),
-  evidence: z.array(citationSchema).optional().describe('Lines you were shown. BUILD and ALREADY-DONE need one.'),
+  note: z
+    .string()
+    .describe('Why, in one or two sentences for the maintainer, on these reports only. Do not quote them.'),
+  evidence: z
+    .array(citationSchema)
+    .optional()
+    .describe('Lines you were shown. BUILD and ALREADY-DONE need at least one.'),
   number: z.number().int().optional().describe('The issue or pull request, for DUPLICATE and DECLINED.'),
-  slug: z.string().optional().describe('A short kebab-case name for the change.'),
+  slug: z.string().optional().describe('Always: a short kebab-case name for the change.'),
   kind: z.enum(KINDS).optional().describe('Only if the reports have it wrong.'),
   unsafe: unsafeSchema,
 })
@@ -57,9 +62,10 @@ export async function judgeFor(checkout: Checkout, history: History, context: Co
     recentOpenItems(github, checkout.repo, OPEN_ITEMS),
   ])
   const declined = history.pulls.filter(({ state }) => state === 'declined')
-  const titles = (heading: string, items: { number: number; title: string }[]): string | false =>
-    items.length > 0 &&
-    [heading, ...items.map(({ number, title }) => `#${number} ${clip(oneLine(secrets.clean(title)), 120)}`)].join('\n')
+  const titles = (heading: string, items: { number: number; title: string }[]): string => {
+    const lines = items.map(({ number, title }) => `#${number} ${clip(oneLine(secrets.clean(title)), 120)}`)
+    return `${heading}\n${lines.join('\n') || 'none'}`
+  }
   const tracker = sections([
     titles('Open issues and pull requests:', open),
     titles('Declined pull requests:', declined.slice(0, DECLINED_TITLES)),

@@ -1,3 +1,4 @@
+import { posix } from 'node:path'
 import type { Reader } from '../../agent/reader.js'
 import { isTestFile } from '../../change/test-files.js'
 import type { Citation } from '../../core/citation.js'
@@ -15,13 +16,14 @@ export async function findLeads(reader: Reader, reports: Report[]): Promise<Cita
   if (terms.length === 0) return []
   const hits = await reader.grep(['-F', ...terms.flatMap((term) => ['-e', term])])
   const termsIn = (text: string): number => terms.filter((term) => text.includes(term)).length
-  const files = groupBy(
-    hits.filter(({ path }) => !NOT_CODE.test(path) && !isTestFile(path)),
-    ({ path }) => path,
-  )
-  return [...files.values()]
+  const isCode = (path: string): boolean => !NOT_CODE.test(path) && !isTestFile(path)
+  const byTerms = [...groupBy(hits, ({ path }) => path).values()]
     .map((lines) => ({ lines, score: termsIn(lines.map(({ text }) => text).join('\n')) }))
     .sort((a, b) => b.score - a.score)
-    .slice(0, 3)
     .flatMap(({ lines }) => lines.sort((a, b) => termsIn(b.text) - termsIn(a.text)).slice(0, 1))
+  // A route's name is often only in the router, while its handler is in a file called after it.
+  const handlers = (await reader.checkout.files())
+    .filter((path) => routes.includes(`/${posix.parse(path).name}`))
+    .map((path) => byTerms.find((hit) => hit.path === path) ?? { path, line: 1 })
+  return [...handlers, ...byTerms].filter(({ path }) => isCode(path)).slice(0, 3)
 }
