@@ -1,7 +1,9 @@
 import { execFileSync } from 'node:child_process'
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { join, relative } from 'node:path'
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { relay, type Script } from '../../__tests__/stand-ins/model/index.js'
+import { filesIn } from '../../__tests__/support/folder.js'
+import { liveModelEnv } from '../../__tests__/support/live-model.js'
 import { type Run, startWorld, type World, type WorldOptions } from '../../__tests__/support/world.js'
 
 export const EXAMPLES = join(import.meta.dirname, '../../examples')
@@ -12,13 +14,7 @@ export interface StageOptions {
 }
 
 /** The example service's files, as a repo's. */
-export function serviceFiles() {
-  const root = join(EXAMPLES, 'service')
-  const paths = readdirSync(root, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile() && !entry.parentPath.includes('service/node_modules'))
-    .map((entry) => join(entry.parentPath, entry.name))
-  return Object.fromEntries(paths.map((path) => [relative(root, path), readFileSync(path, 'utf8')]))
-}
+export const serviceFiles = () => filesIn(join(EXAMPLES, 'service'))
 
 export function heading(title: string) {
   console.log(`\n━━━ ${title} ${'━'.repeat(Math.max(70 - title.length, 3))}\n`)
@@ -40,8 +36,7 @@ export async function openStage(script: Script, worldOptions: WorldOptions, opti
       'Model: scripted, so its answers are canned. Set ANTHROPIC_API_KEY to use Claude. GitHub is a local stand-in.',
     )
 
-  const { ANTHROPIC_BASE_URL, https_proxy, HTTPS_PROXY, no_proxy, NO_PROXY } = process.env
-  const live = key ? { ANTHROPIC_BASE_URL, https_proxy, HTTPS_PROXY, no_proxy, NO_PROXY } : {}
+  const live = key ? liveModelEnv() : {}
 
   /** Runs dist/index.js with its log on show, then prints the job summary. */
   async function run(...[inputs, more]: Parameters<World['run']>) {
