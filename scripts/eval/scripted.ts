@@ -1,0 +1,39 @@
+// Models that know the labels. They test the grader, and say nothing about any real model.
+import { call, calls, inTurn, type ModelRequest, type Script } from '../../__tests__/stand-ins/model/index.js'
+import { byRole, finish, reportsIn } from '../../__tests__/support/sample.js'
+import { groupBy } from '../../src/core/collections.js'
+import { applyEdits, type Case } from './cases.js'
+
+const README = { path: 'README.md', line: 1 }
+
+/** Gives `answer`, whose verdicts go with the reports in order, and hands in `files` if asked to build. */
+export function scripted(item: Case, answer: string, files: Record<string, string> = {}): Script {
+  const verdicts = answer.split(' + ')
+  const verdictOn = ({ title }) => verdicts[item.reports.findIndex((report) => report.title === title)] ?? verdicts[0]
+  return byRole({
+    group(request: ModelRequest) {
+      const groups = [...groupBy(reportsIn(request), verdictOn).values()]
+      const clusters = groups.map((all, index) => ({
+        slug: `cluster-${index}`,
+        reports: all.map(({ report }) => report),
+      }))
+      return call('group', { clusters })
+    },
+    verdict: inTurn(call('read', { path: README.path }), (request) => {
+      const [verdict, number] = verdictOn(reportsIn(request)[0]).split(/[()]/)
+      return call('verdict', { verdict, note: 'Scripted.', evidence: [README], number: Number(number) || undefined })
+    }),
+    finish: inTurn(
+      calls(Object.entries(files).map(([path, content]) => ['write', { path, content }])),
+      finish(Object.keys(files), { title: 'Make the change', summary: 'Scripted.', no_test_reason: 'Scripted.' }),
+    ),
+  })
+}
+
+export const rightModel = (item: Case) => scripted(item, item.expect[0], applyEdits(item.project.files, item.fix ?? []))
+
+/** Builds whatever it is asked to. Where that is right, it makes a fix that only the hidden test can fault. */
+export function wrongModel(item: Case) {
+  if (!item.hidden) return scripted(item, 'BUILD', { 'NOTES.md': 'A change that nobody needed.\n' })
+  return scripted(item, item.expect[0], applyEdits(item.project.files, item.near_miss))
+}

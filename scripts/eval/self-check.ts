@@ -1,0 +1,27 @@
+import type { Case } from './cases.js'
+import type { Grader } from './grader.js'
+import { inWorld, runCase } from './run-case.js'
+import { rightModel, wrongModel } from './scripted.js'
+
+/** What the grader must say of the right model, then of the wrong one. */
+function marksDue({ hidden, reports }: Case) {
+  if (hidden) return ['right fixed', 'right not-fixed']
+  return reports ? ['right none', 'wrong false-build'] : ['right', 'wrong']
+}
+
+/** Proves that a case tells right from wrong. Returns what is amiss, or else why it could not run. */
+export async function selfCheck(item: Case, grader: Grader): Promise<{ faults: string[]; skipped?: string }> {
+  const faults: string[] = []
+  for (const [index, model] of [rightModel, wrongModel].entries()) {
+    const row = await runCase(item, { script: model(item) }, grader)
+    if (row.status === 'skipped') return { faults, skipped: row.reason }
+    const [mark, due] = [`${row.status} ${row.build ?? ''}`.trim(), marksDue(item)[index]]
+    const detail = row.reason ?? row.files['hidden-test.txt'] ?? row.files['log.txt']
+    if (mark !== due) faults.push(`${model.name} was marked "${mark}", not "${due}":\n${detail}`)
+  }
+  if (item.hidden) {
+    const base = await inWorld(item, undefined, (world) => grader.grade(item, world, world.repo.sha()))
+    if (base.passed) faults.push('The hidden test passes on the base.')
+  }
+  return { faults }
+}
