@@ -8,12 +8,6 @@ export interface Action {
   at: number
 }
 
-/** A place in one item's timeline. Without a cursor it is the newest end. */
-export interface TimelinePlace {
-  id: string
-  before?: string
-}
-
 export interface Activity {
   /** Entries of the timeline. They are paged in order, so any on a later page is older. */
   events: Action[]
@@ -58,9 +52,22 @@ const onEvents = (events: string[]): string =>
 const typesOf = (events: string[]): string =>
   events.map((event) => `${event.replace(/\B[A-Z]/g, '_$&').toUpperCase()}_EVENT`).join(' ')
 
-const ISSUE_TYPES = `[ISSUE_COMMENT ${typesOf(ISSUE_EVENTS)}]`
-const PULL_TYPES = `[ISSUE_COMMENT PULL_REQUEST_COMMIT PULL_REQUEST_REVIEW ${typesOf(PULL_EVENTS)}]`
-const FRAGMENTS = `
+const timeline = (types: string, entry: string): string =>
+  `timelineItems(last: $most, before: $before, itemTypes: [ISSUE_COMMENT ${types}]) {
+    nodes { ...${entry} } pageInfo { hasPreviousPage startCursor }
+  }`
+
+const QUERY = `
+  query Activity($ids: [ID!]!, $most: Int!, $before: String) {
+    nodes(ids: $ids) {
+      ...Edit
+      ... on Issue { ${timeline(typesOf(ISSUE_EVENTS), 'IssueEntry')} }
+      ... on PullRequest {
+        ${timeline(`PULL_REQUEST_COMMIT PULL_REQUEST_REVIEW ${typesOf(PULL_EVENTS)}`, 'PullEntry')}
+        reviews(last: $most) { nodes { ...Review } }
+      }
+    }
+  }
   fragment Who on Actor { __typename login }
   fragment Edit on Comment { lastEditedAt editor { ...Who } }
   fragment Said on IssueComment { createdAt author { ...Who } ...Edit }
@@ -71,24 +78,12 @@ const FRAGMENTS = `
     ... on PullRequestCommit { commit { committedDate author { name user { ...Who } } } }
   }`
 
-/** The `most` events before each place, in one query. An item that has been deleted has none. */
-export async function readActivity(github: GitHub, places: TimelinePlace[], most: number): Promise<Activity[]> {
-  const fields = places.map(({ id, before }, index) => {
-    const timeline = (types: string, entry: string): string =>
-      `timelineItems(last: ${most}, before: ${JSON.stringify(before ?? null)}, itemTypes: ${types}) {
-        nodes { ...${entry} } pageInfo { hasPreviousPage startCursor }
-      }`
-    return `n${index}: node(id: ${JSON.stringify(id)}) {
-      ...Edit
-      ... on Issue { ${timeline(ISSUE_TYPES, 'IssueEntry')} }
-      ... on PullRequest { ${timeline(PULL_TYPES, 'PullEntry')} reviews(last: ${most}) { nodes { ...Review } } }
-    }`
-  })
-  const query = `query Activity { ${fields.join(' ')} } ${FRAGMENTS}`
-  const { data, errors } = await github.partialGraphql<Record<string, ItemNode | null>>(query, {})
-  const error = errors.find(({ type, path }) => type !== 'NOT_FOUND' || path?.length !== 1)
+/** The newest `most` events of each item, or for one item those before a cursor. A deleted item has none. */
+export async function readActivity(github: GitHub, ids: string[], most: number, before?: string): Promise<Activity[]> {
+  const { data, errors } = await github.partialGraphql<{ nodes: (ItemNode | null)[] }>(QUERY, { ids, most, before })
+  const error = errors.find(({ type, path }) => type !== 'NOT_FOUND' || path?.length !== 2)
   if (error) throw explainGraphql(error, false)
-  return places.map((_, index) => toActivity(data?.[`n${index}`]))
+  return ids.map((_, index) => toActivity(data?.nodes[index]))
 }
 
 function toActivity(node: ItemNode | null | undefined): Activity {
@@ -105,7 +100,7 @@ function toActivity(node: ItemNode | null | undefined): Activity {
 function toAction(entry: Entry | null): Action[] {
   if (!entry?.commit) return action(entry?.actor ?? entry?.author, entry?.createdAt ?? entry?.submittedAt)
   const { author, committedDate } = entry.commit
-  // An App's commit may name no account, but is signed with the App's login as the author's name.
+  // An App's commit may name no account, but has the App's login as its author's name.
   return [{ by: author?.user?.login ?? author?.name ?? '', at: Date.parse(committedDate) }]
 }
 
