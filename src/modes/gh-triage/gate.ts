@@ -12,7 +12,7 @@ const entry = z.strictObject({
   html_url: z.string().regex(/^https?:\/\//),
   labels: z.array(z.string()),
 })
-const shape = z.strictObject({ total_open: z.int(), by_label: z.object(), stale: z.array(entry) })
+const shape = z.strictObject({ total_open: z.int(), by_label: z.object(), stale: z.array(z.unknown()) })
 
 /** Checks a digest against the items by other means than made it, and throws rather than let a wrong one out. */
 export function requireSoundDigest(digest: Digest, backlogs: Backlog[], staleDays: number): void {
@@ -21,7 +21,9 @@ export function requireSoundDigest(digest: Digest, backlogs: Backlog[], staleDay
 }
 
 function faultIn(digest: Digest, backlogs: Backlog[], staleDays: number): string | undefined {
-  if (!shape.safeParse(digest).success) return 'shape-mismatch'
+  // One entry at a time, as parsing makes a copy.
+  const fits = shape.safeParse(digest).success && digest.stale.every((stale) => entry.safeParse(stale).success)
+  if (!fits) return 'shape-mismatch'
   const distinct = new Set(backlogs.flatMap(({ repo, items }) => items.map(({ number }) => `${repo}#${number}`)))
   if (distinct.size !== digest.total_open) return 'total-mismatch'
 
