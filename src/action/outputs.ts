@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import * as core from '@actions/core'
+import { remember } from '../core/collections.js'
 import { defuseCommands } from '../core/inert.js'
 import type { Log } from '../core/log.js'
 import * as md from '../core/markdown.js'
@@ -23,7 +24,7 @@ export interface Ending {
 }
 
 export async function writeOutputs({ report, costUsd, folder }: Ending, secrets: Secrets, log: Log): Promise<void> {
-  const result = JSON.stringify(mapStrings(report.result, secrets.redact))
+  const result = redactedJson(report.result, secrets)
   const resultFile = join(folder, 'result.json')
   await writeFile(resultFile, result)
   const tooLong = Buffer.byteLength(result) > OUTPUT_LIMIT
@@ -34,7 +35,7 @@ export async function writeOutputs({ report, costUsd, folder }: Ending, secrets:
     code: report.code,
     result: tooLong ? '' : result,
     'result-file': resultFile,
-    errors: JSON.stringify(mapStrings(report.errors, secrets.redact)),
+    errors: redactedJson(report.errors, secrets),
     notify: report.notify ?? false,
     message: clip(defuseCommands(secrets.redact(report.message ?? '')), OUTPUT_LIMIT / 3),
     'cost-usd': Number(costUsd.toFixed(4)),
@@ -56,4 +57,12 @@ export async function writeSummary({ report, footnotes }: Ending, secrets: Secre
   ])
   const body = md.fit(secrets.redact(report.summary), SUMMARY_LIMIT - Buffer.byteLength(foot) - 10)
   await core.summary.addRaw(md.blocks([body, foot]), true).write()
+}
+
+/** A result can have tens of thousands of rows, so it is not copied, and a string that repeats is redacted once. */
+function redactedJson(data: unknown, secrets: Secrets): string {
+  const seen = new Map<string, string>()
+  return JSON.stringify(data, (_, value: unknown) =>
+    typeof value === 'string' ? remember(seen, value, () => secrets.redact(value)) : value,
+  )
 }
