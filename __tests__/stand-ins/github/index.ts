@@ -16,6 +16,8 @@ export interface GitHubOptions {
   enterprise?: boolean
   /** Where the API is on any other server. Empty suits a client that takes the stand-in for its HTTP proxy. */
   apiRoot?: string
+  /** The issue list's links hold a page number and no cursor, as on servers from before cursors. */
+  offsetLinks?: boolean
 }
 
 export interface GitHubRequest extends Received {
@@ -34,7 +36,8 @@ function parseJson(raw: Buffer) {
   }
 }
 
-export async function startGitHub({ latency = {}, enterprise = false, apiRoot = '/_api' }: GitHubOptions = {}) {
+export async function startGitHub(options: GitHubOptions = {}) {
+  const { latency = {}, enterprise = false, apiRoot = '/_api', offsetLinks = false } = options
   const world = new World()
   const violations: string[] = []
   const [restRoot, graphqlPath] = enterprise ? ['/api/v3', '/api/graphql'] : [apiRoot, `${apiRoot}/graphql`]
@@ -89,7 +92,7 @@ export async function startGitHub({ latency = {}, enterprise = false, apiRoot = 
   }
 
   const server = await serve(handle, describe)
-  Object.assign(world, { serverUrl: server.url, apiUrl: server.url + restRoot })
+  Object.assign(world, { serverUrl: server.url, apiUrl: server.url + restRoot, offsetLinks })
 
   return {
     serverUrl: world.serverUrl,

@@ -29,6 +29,7 @@ export function numberedPage(call, items, shape = (item) => item) {
 
 /** The issue list: deep pages can only be reached by following `next`, and there is no `last`. */
 export function cursorPage(call, list: Ordered, shape) {
+  if (call.world.offsetLinks) return numberedPage(call, list.items, shape)
   const { page, after } = call.query
   const size = sizeOf(call.query)
   const start = after ? seek(list, after, 'after') : Math.max(page - 1, 0) * size

@@ -9,6 +9,7 @@ import { same } from './values.js'
 export class World {
   serverUrl = ''
   apiUrl = ''
+  offsetLinks = false
   readonly repos: Repo[] = []
   readonly tokens = new Map<string, Token>()
   readonly nodes = new Map()
