@@ -79,7 +79,9 @@ export class Checkout {
       GIT_TERMINAL_PROMPT: '0',
       ...options.env,
     }
-    return runProgram('git', [...settings, ...args], { ...options, env, cwd: this.tree, signal: this.host.signal })
+    // Windows looks for a program in the working folder first, so git must not be started from the repo's files.
+    const command = ['-C', this.tree, ...settings, ...args]
+    return runProgram('git', command, { ...options, env, cwd: this.folder, signal: this.host.signal })
   }
 
   /** Makes another commit of the repo readable, such as a pull request's base. */
