@@ -1,15 +1,18 @@
 import * as core from '@actions/core'
 import { HttpClient } from '@actions/http-client'
-import { type RequestInit as UndiciInit, fetch as undiciFetch } from 'undici'
+import { Agent, type Dispatcher, Pool, setGlobalDispatcher, fetch as undiciFetch } from 'undici'
 
-const proxies = new HttpClient()
+/** Chosen for each origin, so that a redirect may leave the proxy or join it. */
+function routeTo(origin: string | URL, options: object): Dispatcher {
+  const proxy = new HttpClient(undefined, [], { keepAlive: true }).getAgentDispatcher(String(origin))
+  return proxy ?? new Pool(origin, options)
+}
 
-/** `fetch` that honours the runner's `https_proxy`, `http_proxy` and `no_proxy`, which Node's own does not. */
-export const proxiedFetch: typeof fetch = (url, init) =>
-  undiciFetch(String(url), {
-    ...(init as UndiciInit),
-    dispatcher: proxies.getAgentDispatcher(String(url)),
-  }) as Promise<Response>
+// For the whole process, because the AWS SDK exchanges its tokens with Node's own fetch.
+setGlobalDispatcher(new Agent({ factory: routeTo }))
+
+/** `fetch` that honours the runner's `https_proxy`, `http_proxy` and `no_proxy`. */
+export const proxiedFetch = undiciFetch as typeof fetch
 
 /** A fresh OIDC token for this job. */
 export function requestIdToken(audience: string): Promise<string> {

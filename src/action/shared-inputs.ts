@@ -1,9 +1,7 @@
 import { isAbsolute } from 'node:path'
 import { z } from 'zod'
 import { splitLines, splitList, withoutComment } from '../core/lists.js'
-import type { ModelAccess } from '../core/model-access.js'
 import { flag, listOf, names, oneOf, optionalText, positiveNumber, refuse } from './fields.js'
-import type { Environment } from './runner.js'
 
 const REVIEW_APPS = [
   'chatgpt-codex-connector[bot]',
@@ -35,41 +33,6 @@ export const modelInputs = z.object({
   'max-cost-usd': positiveNumber(10_000).default(5),
   instructions: optionalText,
 })
-
-export const accessInputs = z.object({
-  provider: oneOf(['anthropic', 'bedrock', 'vertex', 'foundry']).default('anthropic'),
-  'anthropic-api-key': optionalText,
-  'federation-rule-id': optionalText,
-  'organization-id': optionalText,
-})
-
-/** How to sign in to the model, or undefined when the step was given no way to. */
-export function modelAccess(env: Environment, required: boolean): z.ZodType<ModelAccess | undefined> {
-  return accessInputs.transform((inputs, context): ModelAccess | undefined => {
-    const complain = (input: string, message: string): undefined => {
-      context.addIssue({ code: 'custom', path: [input], message })
-    }
-    const { provider, 'federation-rule-id': ruleId, 'organization-id': organizationId } = inputs
-    if (provider !== 'anthropic') return { kind: provider }
-    if (ruleId || organizationId) {
-      if (!ruleId) return complain('federation-rule-id', 'keyless sign-in needs it beside organization-id.')
-      if (!organizationId) return complain('organization-id', 'keyless sign-in needs it beside federation-rule-id.')
-      if (inputs['anthropic-api-key']) return complain('anthropic-api-key', 'give it or federation-rule-id, not both.')
-      if (!env.ACTIONS_ID_TOKEN_REQUEST_URL) {
-        return required ? complain('federation-rule-id', 'add "id-token: write" to the job\'s permissions.') : undefined
-      }
-      return { kind: 'oidc', ruleId, organizationId, baseUrl: env.ANTHROPIC_BASE_URL || 'https://api.anthropic.com' }
-    }
-    const key = (inputs['anthropic-api-key'] || env.ANTHROPIC_API_KEY || env.ANTHROPIC_AUTH_TOKEN)?.trim()
-    if (key?.startsWith('sk-ant-oat')) {
-      return complain('anthropic-api-key', 'it is a Claude subscription token. An API key (sk-ant-api…) is needed.')
-    }
-    if (key && /[^!-~]/.test(key)) return complain('anthropic-api-key', 'a key has no spaces or line breaks.')
-    if (key) return { kind: 'key', key }
-    const advice = 'store an Anthropic API key as a secret and pass it here, or set provider or federation-rule-id.'
-    return required ? complain('anthropic-api-key', advice) : undefined
-  })
-}
 
 const globs = listOf(splitLines, (line) => withoutComment(line).replace(/^(["'`])(.*)\1$/, '$2'))
 

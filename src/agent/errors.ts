@@ -1,6 +1,23 @@
 import { AnthropicError, APIConnectionError, APIError } from '@anthropic-ai/sdk'
+import { WorkloadIdentityError } from '@anthropic-ai/sdk/lib/credentials/types'
 import { messageOf, Problem, Stopped } from '../core/errors.js'
+import type { ModelAccess } from '../core/model-access.js'
 import { clip } from '../core/text.js'
+
+const SIGN_IN_ADVICE: Record<ModelAccess['kind'], string> = {
+  key: 'Check anthropic-api-key.',
+  oidc: 'Check federation-rule-id and organization-id, and that the rule admits this repo and branch.',
+  bedrock:
+    'Sign in with aws-actions/configure-aws-credentials, to a role that allows bedrock:InvokeModelWithResponseStream, or set AWS_BEARER_TOKEN_BEDROCK.',
+  vertex: 'Sign in with google-github-actions/auth, as an identity that has roles/aiplatform.user.',
+  foundry: 'Check ANTHROPIC_FOUNDRY_API_KEY or ANTHROPIC_FOUNDRY_AUTH_TOKEN, and that it belongs to this resource.',
+}
+
+/** What was asked of which provider. */
+interface Asked {
+  id: string
+  access: ModelAccess | undefined
+}
 
 export class ModelError extends Problem {
   constructor(
@@ -28,25 +45,44 @@ export function endsModelUse(error: unknown): boolean {
 /** The SDK retries a request until its stream starts. A stream that then breaks is ours to retry. */
 export function brokeMidStream(error: unknown): boolean {
   if (error instanceof APIError) return error.status === undefined && !(error instanceof APIConnectionError)
-  return error instanceof AnthropicError
+  return (
+    error instanceof AnthropicError && !(error instanceof WorkloadIdentityError || error.cause instanceof ModelError)
+  )
 }
 
-export function explainModelError(error: unknown, model: string): ModelError {
+export function signInFailed(kind: ModelAccess['kind'], said: string): ModelError {
+  return new ModelError(
+    `Signing in to the model failed: ${said.replace(/\.$/, '')}. ${SIGN_IN_ADVICE[kind]}`,
+    'service',
+  )
+}
+
+export function explainModelError(error: unknown, asked: Asked, scrub: (text: string) => string): ModelError {
+  if (error instanceof AnthropicError && error.cause instanceof ModelError) return error.cause
+  if (error instanceof WorkloadIdentityError) return signInFailed('oidc', error.message)
+  // The SDK files a missing or refused AWS login under connection errors.
+  if (error instanceof APIConnectionError && error.message.includes('AWS credentials')) {
+    return signInFailed('bedrock', messageOf(error.cause ?? error))
+  }
   if (!(error instanceof APIError) || error instanceof APIConnectionError) {
     return new ModelError(`The model could not be reached: ${messageOf(error)}`, 'service')
   }
-  const said = clip(error.apiMessage ?? error.message, 400).replace(/\.$/, '')
-  const tooLong = error.status === 413 || /prompt is too long|content filter/i.test(said)
-  const message = `The model's API answered ${error.status ?? 'with an error'}: ${said}. ${adviceFor(error, said, model)}`
+  const said = clip(scrub(error.apiMessage ?? error.message), 400).replace(/\.$/, '')
+  const tooLong = error.status === 413 || /(?:prompt|input) is too long|content filter/i.test(said)
+  const message = `The model's API answered ${error.status ?? 'with an error'}: ${said}. ${adviceFor(error, said, asked)}`
   return new ModelError(message.trim(), tooLong ? 'reply' : 'service')
 }
 
-function adviceFor({ status, errorCode }: APIError, said: string, model: string): string {
-  if (status === 401) return 'Check anthropic-api-key, or the credentials of the chosen provider.'
+function adviceFor({ status, errorCode }: APIError, said: string, { id: model, access }: Asked): string {
+  const kind = access?.kind ?? 'key'
+  if (status === 401) return SIGN_IN_ADVICE[kind]
   if (status === 402 || /credit balance/i.test(said)) return 'Add credit to the account that the key belongs to.'
   if (errorCode?.endsWith('spend_limit_reached'))
     return "Raise the organisation's spend limit, or wait for it to reset."
-  if (status === 403 || status === 404) return `Check that "${model}" is a model id that this account can use.`
+  const modelAdvice = `Check that "${model}" is ${kind === 'foundry' ? 'the name of a deployment' : 'a model id'} that this account can use.`
+  // AWS and Google answer 403 for a bad login and for a model that is not enabled alike.
+  if (status === 403 && (kind === 'bedrock' || kind === 'vertex')) return `${SIGN_IN_ADVICE[kind]} ${modelAdvice}`
+  if (status === 403 || status === 404 || /model identifier|inference profile/i.test(said)) return modelAdvice
   if (/retention/i.test(said)) return 'Set model to one without that requirement, such as claude-sonnet-5-6.'
   if (status === undefined || status === 429 || status >= 500) return 'The next run will try again.'
   return ''

@@ -5,7 +5,8 @@ import { digest } from '../core/text.js'
 import { pause } from '../core/time.js'
 import { Budget } from './budget.js'
 import { brokeMidStream, explainModelError, ModelError } from './errors.js'
-import { connect, type Messages, type Wiring } from './providers.js'
+import { cachedToTheEnd } from './prompt-cache.js'
+import { connect, type Messages, providerModelId, type Wiring } from './providers.js'
 
 const BROKEN_STREAM_DELAYS_MS = [500, 2000, 8000]
 
@@ -74,7 +75,7 @@ export class Model {
         this.signal.throwIfAborted()
         if (error instanceof ModelError) throw error
         const delay = brokeMidStream(error) ? delays.shift() : undefined
-        if (delay === undefined) throw this.noted(explainModelError(error, this.settings.id))
+        if (delay === undefined) throw this.noted(explainModelError(error, this.settings, this.secrets.scrub))
         await pause(delay, this.signal)
       }
     }
@@ -83,15 +84,21 @@ export class Model {
   private async stream({ system, tools, messages, maxTokens }: Prompt, onStart: () => void): Promise<Message> {
     const { access, id, effort } = this.settings
     if (!access) throw new ModelError('The model is needed for this. Set anthropic-api-key.', 'service')
-    this.client ??= connect(access, this.wiring)
+    this.client ??= connect(access, this.wiring, this.secrets)
     const client = await this.client
-    const params = { model: id, ...(effort && { output_config: { effort } }), tools, system, messages }
+    const params = {
+      model: providerModelId(access, id),
+      ...(effort && { output_config: { effort } }),
+      tools,
+      system,
+      messages,
+    }
     const reservation = await this.budget.reserve(Buffer.byteLength(JSON.stringify(params)), maxTokens)
     let seen: Message | undefined
     try {
       this.signal.throwIfAborted()
       if (this.broken) throw this.broken
-      const request = { ...params, max_tokens: reservation.maxTokens, cache_control: { type: 'ephemeral' as const } }
+      const request = { ...params, max_tokens: reservation.maxTokens, messages: cachedToTheEnd(messages) }
       const stream = client.stream(request, { signal: this.signal }).on('streamEvent', (_, snapshot) => {
         seen = snapshot
         onStart()

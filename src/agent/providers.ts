@@ -1,7 +1,10 @@
-import Anthropic from '@anthropic-ai/sdk'
+import Anthropic, { type ClientOptions } from '@anthropic-ai/sdk'
 import { oidcFederationProvider } from '@anthropic-ai/sdk/lib/credentials/oidc-federation'
+import { messageOf } from '../core/errors.js'
 import type { Log } from '../core/log.js'
 import type { ModelAccess } from '../core/model-access.js'
+import type { Secrets } from '../core/secrets.js'
+import { signInFailed } from './errors.js'
 
 const OIDC_AUDIENCE = 'https://api.anthropic.com'
 
@@ -13,30 +16,74 @@ export interface Wiring {
 
 export type Messages = Pick<Anthropic['messages'], 'stream'>
 
+type Keyless = Extract<ModelAccess, { kind: 'oidc' }>
+
+/** Bedrock serves current models through inference profiles only, so Anthropic's own id stands for the global one. */
+export function providerModelId(access: ModelAccess, id: string): string {
+  return access.kind === 'bedrock' && id.startsWith('claude-') ? `global.anthropic.${id}` : id
+}
+
 /** The chosen provider's client. The other providers' SDKs are never loaded. */
-export async function connect(access: ModelAccess, { fetch, requestIdToken, log }: Wiring): Promise<Messages> {
-  // The SDK's own logger would print whole requests, unredacted, when ANTHROPIC_LOG is set.
-  const logger = { error: log.info, warn: log.info, info: log.info, debug: log.info }
-  const options = { fetch, logger, maxRetries: 3 }
+export async function connect(access: ModelAccess, wiring: Wiring, secrets: Secrets): Promise<Messages> {
+  const options = { fetch: noticingTokens(wiring.fetch, secrets), logger: headlines(wiring.log), maxRetries: 3 }
   switch (access.kind) {
     case 'key':
-      return new Anthropic({ ...options, apiKey: access.key, authToken: null }).messages
+      return new Anthropic({ ...options, baseURL: access.baseUrl, apiKey: access.key, authToken: null }).messages
     case 'oidc': {
-      const credentials = oidcFederationProvider({
-        // An identity token is good for one exchange, so each refresh asks for a new one.
-        identityTokenProvider: () => requestIdToken(OIDC_AUDIENCE),
-        federationRuleId: access.ruleId,
-        organizationId: access.organizationId,
-        baseURL: access.baseUrl,
-        fetch,
-      })
-      return new Anthropic({ ...options, credentials }).messages
+      const credentials = federation(access, wiring, secrets)
+      return new Anthropic({ ...options, baseURL: access.baseUrl, apiKey: null, authToken: null, credentials }).messages
     }
-    case 'bedrock':
-      return new (await import('@anthropic-ai/bedrock-sdk')).AnthropicBedrock(options).messages
-    case 'vertex':
-      return new (await import('@anthropic-ai/vertex-sdk')).AnthropicVertex(options).messages
-    case 'foundry':
-      return new (await import('@anthropic-ai/foundry-sdk')).AnthropicFoundry(options).messages
+    case 'bedrock': {
+      const { AnthropicBedrock } = await import('@anthropic-ai/bedrock-sdk')
+      return new AnthropicBedrock({ ...options, awsRegion: access.region }).messages
+    }
+    case 'vertex': {
+      const { connectToVertex } = await import('./vertex.js')
+      return (await connectToVertex({ ...options, region: access.region, projectId: access.projectId })).messages
+    }
+    case 'foundry': {
+      const { AnthropicFoundry } = await import('@anthropic-ai/foundry-sdk')
+      const { baseUrl, credential } = access
+      const auth =
+        'key' in credential ? { apiKey: credential.key } : { azureADTokenProvider: async () => credential.entraToken }
+      return new AnthropicFoundry({ ...options, baseURL: baseUrl, resource: null, ...auth }).messages
+    }
   }
+}
+
+function federation(access: Keyless, wiring: Wiring, secrets: Secrets): ClientOptions['credentials'] {
+  return oidcFederationProvider({
+    // An identity token is good for one exchange, so each refresh asks for a new one.
+    identityTokenProvider: async () => {
+      const token = await wiring.requestIdToken(OIDC_AUDIENCE).catch((error: unknown) => {
+        throw signInFailed('oidc', messageOf(error))
+      })
+      secrets.add(token)
+      return token
+    },
+    federationRuleId: access.ruleId,
+    organizationId: access.organizationId,
+    serviceAccountId: access.accountId,
+    workspaceId: access.workspaceId,
+    baseURL: access.baseUrl,
+    fetch: wiring.fetch,
+  })
+}
+
+/** A token that an SDK obtained becomes one of the run's secrets before it is sent, so no reply can echo it to a log. */
+function noticingTokens(send: typeof fetch, secrets: Secrets): typeof fetch {
+  return (url, init) => {
+    const headers = new Headers(init?.headers)
+    secrets.add(/^Bearer (.+)/i.exec(headers.get('authorization') ?? '')?.[1])
+    secrets.add(headers.get('x-amz-security-token') ?? undefined)
+    return send(url, init)
+  }
+}
+
+/** With ANTHROPIC_LOG set, the SDKs log whole requests and credentials as objects. Only their line of text is kept. */
+function headlines(log: Log): ClientOptions['logger'] {
+  const write = (line: unknown): void => {
+    if (typeof line === 'string') log.info(line)
+  }
+  return { error: write, warn: write, info: write, debug: write }
 }

@@ -12,9 +12,11 @@ export interface Failure {
 
 export function messageOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error)
-  // fetch reports every network fault as "fetch failed" and keeps the reason in `cause`.
-  const cause = error instanceof Problem || !(error.cause instanceof Error) ? '' : `: ${error.cause.message}`
-  return error.message + cause
+  if (error instanceof Problem) return error.message
+  // fetch reports every network fault as "fetch failed", and keeps the reason one or more causes down.
+  let root = error
+  while (root.cause instanceof Error) root = root.cause
+  return error.message.includes(root.message) ? error.message : `${error.message.replace(/\.$/, '')}: ${root.message}`
 }
 
 export function failure(target: string, error: unknown): Failure {

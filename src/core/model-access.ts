@@ -1,5 +1,7 @@
-/** How the run signs in to the model. The cloud providers read their SDKs' usual variables. */
+/** How the run signs in to the model. AWS and Google credentials are found by their own SDKs. */
 export type ModelAccess =
-  | { kind: 'bedrock' | 'vertex' | 'foundry' }
-  | { kind: 'key'; key: string }
-  | { kind: 'oidc'; ruleId: string; organizationId: string; baseUrl: string }
+  | { kind: 'key'; key: string; baseUrl?: string }
+  | { kind: 'oidc'; ruleId: string; organizationId: string; baseUrl: string; accountId?: string; workspaceId?: string }
+  | { kind: 'bedrock'; region: string }
+  | { kind: 'vertex'; region: string; projectId: string }
+  | { kind: 'foundry'; baseUrl: string; credential: { key: string } | { entraToken: string } }

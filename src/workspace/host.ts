@@ -1,4 +1,5 @@
 import type { Log } from '../core/log.js'
+import { PROXY_ADDRESS_VARIABLES } from '../core/proxy.js'
 
 export type Variables = Record<string, string>
 
@@ -14,7 +15,7 @@ export interface Host {
   log: Log
 }
 
-export const PROXY_VARIABLES = ['HTTPS_PROXY', 'HTTP_PROXY', 'NO_PROXY', 'https_proxy', 'http_proxy', 'no_proxy']
+export const PROXY_VARIABLES = [...PROXY_ADDRESS_VARIABLES, 'NO_PROXY', 'no_proxy']
 
 export const CERTIFICATE_VARIABLES = [
   'NODE_EXTRA_CA_CERTS',

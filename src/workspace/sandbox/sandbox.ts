@@ -4,9 +4,10 @@ import { delimiter, join } from 'node:path'
 import { Problem } from '../../core/errors.js'
 import type { Secrets } from '../../core/secrets.js'
 import type { Checkout } from '../checkout.js'
-import { CERTIFICATE_VARIABLES, type Host, PROXY_VARIABLES, pick, type Variables } from '../host.js'
+import { CERTIFICATE_VARIABLES, type Host, pick, type Variables } from '../host.js'
 import { type Jail, noJail, provenJail } from './jail.js'
 import { rustupHome } from './mounts.js'
+import { sandboxProxies } from './proxy-relay.js'
 import type { ShellResult } from './shell.js'
 
 /** The scratch home's name, beside the work tree. */
@@ -36,6 +37,7 @@ export interface Shell {
 
 export class Sandbox {
   private jail: Promise<Jail> | undefined
+  private proxies: Promise<Variables> | undefined
 
   constructor(
     private readonly settings: SandboxSettings,
@@ -51,12 +53,14 @@ export class Sandbox {
 
   async shellFor({ tree, folder }: Checkout): Promise<Shell> {
     const jail = await this.ready()
+    this.proxies ??= sandboxProxies(this.host.env)
+    const proxies = await this.proxies
     const home = join(folder, HOME)
     await mkdir(home, { recursive: true })
     return {
       run: async (command, { timeoutMs, network: needed = false }) => {
         const network = needed || this.settings.mode !== 'offline'
-        const env = this.environment(tree, home, network)
+        const env = this.environment(tree, home, network ? proxies : {})
         const readOnly = this.settings.paths
         const result = await jail({ command, env, cwd: tree, writable: [tree, home], readOnly, network, timeoutMs })
         return { ...result, output: this.secrets.scrub(result.output).replaceAll(`${tree}/`, '') }
@@ -75,13 +79,11 @@ export class Sandbox {
     return noJail(host)
   }
 
-  private environment(tree: string, home: string, network: boolean): Variables {
+  private environment(tree: string, home: string, proxies: Variables): Variables {
     const { env } = this.host
-    const proxies = Object.entries(pick(env, network ? PROXY_VARIABLES : []))
     return {
       ...pick(env, [...TOOLCHAIN_VARIABLES, ...CERTIFICATE_VARIABLES]),
-      // A proxy address with a password in it is a secret.
-      ...Object.fromEntries(proxies.filter(([, address]) => !address.includes('@'))),
+      ...proxies,
       PATH: [env.PATH, join(tree, 'node_modules', '.bin')].join(delimiter),
       HOME: home,
       RUSTUP_HOME: rustupHome(this.host),
