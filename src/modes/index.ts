@@ -1,8 +1,10 @@
+import { feature } from './feature/run.js'
 import { feedbackBuilder } from './feedback-builder/run.js'
 import { ghTriage } from './gh-triage/run.js'
 import type { Mode } from './mode.js'
 
 export const MODES: Record<string, Mode> = {
   'feedback-builder': feedbackBuilder,
+  feature,
   'gh-triage': ghTriage,
 }

@@ -1,0 +1,15 @@
+import type { GitHub } from './client.js'
+import { absentIfNotFound } from './errors.js'
+
+export const DOCUMENT_KINDS = ['code-of-conduct', 'license'] as const
+
+/** GitHub's own copy of a standard text, or undefined if it has none under that key. */
+export function readStandardDocument(
+  github: GitHub,
+  kind: (typeof DOCUMENT_KINDS)[number],
+  key: string,
+): Promise<{ name: string; body: string } | undefined> {
+  const [route, params] =
+    kind === 'license' ? ['GET /licenses/{license}', { license: key }] : ['GET /codes_of_conduct/{key}', { key }]
+  return github.rest<{ name: string; body: string }>(route, params).catch(absentIfNotFound)
+}

@@ -1,0 +1,128 @@
+import { chunks } from '../core/collections.js'
+import { type Repo, repoParts } from '../core/repo.js'
+import { type GitHub, PAGE_INFO, type Page } from './client.js'
+import { explainGraphql, hasStatus } from './errors.js'
+import {
+  type History,
+  PULL_FIELDS,
+  type PullNode,
+  REF_FIELDS,
+  type RefNode,
+  type StrandedBranch,
+  strandedAmong,
+  toHistory,
+} from './history.js'
+import { CLOSERS, type ClosersNode, openClosers, type Standing } from './issues.js'
+import { REPO_FIELDS, type RepoNode, toRepoInfo } from './repos.js'
+
+/** Few enough for GitHub's ten seconds a query, and enough for 80 repos to take one round trip. */
+const REPOS_A_QUERY = 5
+const RECENT_PULLS = 30
+
+export interface SurveyScope {
+  mode: string
+  pullLabel: string
+  /** Branch prefixes, each ending in a slash. */
+  folders: string[]
+  /** Left out, no issue is read. */
+  issueLabel: string | undefined
+}
+
+export interface ListedIssue {
+  number: number
+  closedBy: Standing['closedBy']
+}
+
+/** What it takes to see that a repo has nothing to build. */
+export interface Survey {
+  /** Only the newest labelled pull requests. */
+  history: History
+  stranded: StrandedBranch[]
+  /** The open issues with the label, oldest first. */
+  labelled: ListedIssue[]
+  stars: number
+  pushedAt: number
+  about: { description: string; topics: string[] }
+}
+
+type IssueNode = ClosersNode & { number: number }
+
+type SurveyNode = RepoNode & {
+  stargazerCount: number
+  pushedAt: string | null
+  description: string | null
+  repositoryTopics: { nodes: { topic: { name: string } }[] }
+  pullRequests: { nodes: PullNode[] }
+  issues?: Page<IssueNode>
+} & Record<`refs${number}`, { nodes: RefNode[] } | null>
+
+const labelledIssues = (after: string): string =>
+  `issues(labels: [$issueLabel], states: OPEN, first: 50, after: ${after}) { nodes { number ${CLOSERS} } ${PAGE_INFO} }`
+
+/** One promise for each repo, in order. A repo that cannot be read fails alone. */
+export function surveyRepos(github: GitHub, repos: Repo[], scope: SurveyScope): Promise<Survey>[] {
+  return chunks(repos, REPOS_A_QUERY).flatMap((batch) => {
+    const together = ask(github, batch, scope)
+    return batch.map(async (repo, index) => {
+      const surveyAt = await together.catch((error) => {
+        if (batch.length === 1 || !hasStatus(error, 500, 502, 503, 504)) throw error
+      })
+      // One heavy repo can time out the query that it shares.
+      return surveyAt ? surveyAt(index) : (await ask(github, [repo], scope))(0)
+    })
+  })
+}
+
+async function ask(github: GitHub, batch: Repo[], scope: SurveyScope): Promise<(index: number) => Promise<Survey>> {
+  const { mode, pullLabel, folders, issueLabel } = scope
+  const fields = batch.map(repoParts).map(({ owner, repo }, index) => {
+    return `r${index}: repository(owner: ${JSON.stringify(owner)}, name: ${JSON.stringify(repo)}) { ...Surveyed }`
+  })
+  const refs = folders.map(
+    (folder, index) => `refs${index}: refs(refPrefix: "refs/heads/${folder}", first: 100) { nodes { ${REF_FIELDS} } }`,
+  )
+  type Data = { viewer: { login: string } } & Record<`r${number}`, SurveyNode>
+  const { data, errors } = await github.partialGraphql<Data>(
+    `query Survey($pullLabel: String! ${issueLabel ? '$issueLabel: String!' : ''}) { viewer { login } ${fields.join(' ')} }
+    fragment Surveyed on Repository {
+      ${REPO_FIELDS} stargazerCount pushedAt description repositoryTopics(first: 20) { nodes { topic { name } } }
+      pullRequests(labels: [$pullLabel], last: ${RECENT_PULLS}) { nodes { ${PULL_FIELDS} } }
+      ${refs.join(' ')} ${issueLabel ? labelledIssues('null') : ''}
+    }`,
+    { pullLabel, issueLabel },
+  )
+  return async (index) => {
+    const node = data?.[`r${index}`]
+    const own = errors.find(({ path }) => path?.[0] === `r${index}`)
+    if (own || !node) {
+      const { path = [], ...error } = own ?? errors[0] ?? { message: 'The answer was empty' }
+      throw explainGraphql({ ...error, path: ['repository', ...path.slice(1)] }, false)
+    }
+    const repo = toRepoInfo(node, data.viewer.login)
+    const issues = node.issues?.pageInfo.hasNextPage
+      ? await everyLabelledIssue(github, repo.name, issueLabel)
+      : (node.issues?.nodes ?? [])
+    const stranded = folders.flatMap((folder, at) => strandedAmong(node[`refs${at}`]?.nodes ?? [], repo.name, folder))
+    return {
+      history: toHistory(repo, node.pullRequests.nodes, mode),
+      stranded,
+      labelled: issues.flatMap((issue) => (issue ? [{ number: issue.number, closedBy: openClosers(issue) }] : [])),
+      stars: node.stargazerCount,
+      pushedAt: node.pushedAt ? Date.parse(node.pushedAt) : 0,
+      about: {
+        description: node.description ?? '',
+        topics: node.repositoryTopics.nodes.map(({ topic }) => topic.name),
+      },
+    }
+  }
+}
+
+function everyLabelledIssue(github: GitHub, repo: Repo, issueLabel: string | undefined): Promise<IssueNode[]> {
+  return github.allNodes(
+    `query LabelledIssues($owner: String!, $repo: String!, $issueLabel: String!, $after: String) {
+      repository(owner: $owner, name: $repo) { ${labelledIssues('$after')} }
+    }`,
+    { ...repoParts(repo), issueLabel },
+    (data: { repository: { issues: Page<IssueNode> } }) => data.repository.issues,
+  )
+}

@@ -1,0 +1,110 @@
+import { endsModelUse } from '../../agent/errors.js'
+import { ruledOut } from '../../change/admit.js'
+import { type Halted, halt, isHalted, type Outcome } from '../../change/outcome.js'
+import { chunks } from '../../core/collections.js'
+import { messageOf } from '../../core/errors.js'
+import { sameName } from '../../core/repo.js'
+import { changeFor } from './change.js'
+import { issueEventOf } from './event.js'
+import { isSpent, type Tally, tallyAfter } from './memory.js'
+import { questionIn, tellIssue } from './thread.js'
+import type { Attempt, Brief, Candidate, FeatureContext, Site } from './work.js'
+
+const MAX_PAID_ATTEMPTS = 3
+const SCREENED_AT_ONCE = 10
+
+interface Due {
+  brief: Brief
+  tally: Tally
+}
+
+/** Drops the leading candidates that need no build. It only reads, so that many repos can be screened side by side. */
+export async function screen(
+  site: Site,
+  candidates: Candidate[],
+  context: FeatureContext,
+): Promise<{ passed: Attempt[]; rest: Candidate[] }> {
+  const passed: Attempt[] = []
+  for (const batch of chunks(candidates, SCREENED_AT_ONCE)) {
+    const looks = await Promise.all(
+      batch.map(async (candidate) => ({ candidate, due: await consider(site, candidate, context) })),
+    )
+    for (const { candidate, due } of looks) {
+      if (!isHalted(due)) return { passed, rest: candidates.slice(passed.length) }
+      passed.push(unpaid(candidate, due))
+    }
+  }
+  return { passed, rest: [] }
+}
+
+/** Works down a repo's candidates until one becomes a pull request. */
+export async function workThrough(site: Site, candidates: Candidate[], context: FeatureContext): Promise<Attempt[]> {
+  const attempts: Attempt[] = []
+  for (const candidate of candidates) {
+    if (candidate.selfPicked && attempts.some(({ outcome }) => ['capped', 'base-red'].includes(outcome.kind))) continue
+    const made = await attempt(site, candidate, context).catch((error) => unpaid(candidate, thrown(error)))
+    attempts.push(made)
+    const enough = attempts.filter(({ paid }) => paid).length >= MAX_PAID_ATTEMPTS
+    if (enough || closesRepo(made.outcome) || (candidate.asked && made.paid)) break
+  }
+  await context.checkouts.release(site.history.repo.name)
+  return attempts
+}
+
+export function thrown(error: unknown): Halted {
+  return halt('failed', messageOf(error), { error })
+}
+
+/** Whether the run's time, money or model is gone. */
+export function endsRun({ outcome }: Attempt): boolean {
+  return isHalted(outcome) && endsModelUse(outcome.error)
+}
+
+/** Whether the repo has its pull request, or its next candidate would only meet the same end. */
+function closesRepo(outcome: Outcome): boolean {
+  return !isHalted(outcome) || ['blocked', 'pull-refused', 'failed'].includes(outcome.kind)
+}
+
+async function consider(site: Site, candidate: Candidate, context: FeatureContext): Promise<Due | Halted> {
+  const { history } = site
+  const brief = ruledOut(history, candidate.keys, candidate.selfPicked) ?? (await candidate.open())
+  if (isHalted(brief)) return brief
+  const tally = context.memory.tally(history.repo.name, keyOf(candidate), brief.print, brief.thread?.tally)
+  const insisted = candidate.asked && context.runner.event.name !== 'schedule'
+  if (insisted) return { brief, tally: { ...tally, tries: 0 } }
+  if (!isSpent(tally)) return { brief, tally }
+  return halt('nothing-to-do', 'An earlier try ended without a pull request, and nothing has changed since.')
+}
+
+async function attempt(site: Site, candidate: Candidate, context: FeatureContext): Promise<Attempt> {
+  const { pipeline, memory, model, log } = context
+  const due = await consider(site, candidate, context)
+  if (isHalted(due)) return unpaid(candidate, due)
+  const { brief } = due
+  const repo = site.history.repo.name
+  const spentBefore = model.budget.spentUsd
+  const outcome = await pipeline.run(...(await changeFor(site, candidate, brief, context)))
+  const paid = model.budget.spentUsd > spentBefore
+  const tally = paid ? tallyAfter(due.tally, outcome, model.budget.spentUsd > 2 * spentBefore) : due.tally
+  if (paid) memory.note(repo, keyOf(candidate), tally)
+  const made = { ...unpaid(candidate, outcome), paid, brief, tally }
+
+  // The issue of an issue event is told when the run ends. Another hears only of a question, and of what follows one.
+  const { issue: number } = candidate
+  const event = issueEventOf(context.runner)
+  const hasNews = brief.thread && (questionIn(outcome) || (brief.thread.comment && (paid || !isHalted(outcome))))
+  if (number && hasNews && !(event?.number === number && sameName(event.repo, repo))) {
+    await tellIssue({ repo, number }, made, context).catch((error) => {
+      log.warning(`Issue ${number} of ${repo} could not be told. ${messageOf(error)}`)
+    })
+  }
+  return made
+}
+
+function unpaid({ name, issue }: Candidate, outcome: Outcome): Attempt {
+  return { name, issue, outcome, paid: false }
+}
+
+function keyOf({ keys }: Candidate): string {
+  return keys.at(-1) ?? keys[0]
+}

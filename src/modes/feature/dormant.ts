@@ -1,0 +1,82 @@
+import { sections } from '../../agent/briefing.js'
+import { Reader } from '../../agent/reader.js'
+import { isHalted } from '../../change/outcome.js'
+import { formatCitation } from '../../core/citation.js'
+import { DAY_MS, isoDate } from '../../core/time.js'
+import { lastHumanCommit } from '../../github/prospects.js'
+import { nextKey, pickedIssues, printOfCode } from './candidates.js'
+import type { StaleModel } from './inputs.js'
+import type { Picker } from './pick.js'
+import { TASKS } from './prompts.js'
+import type { Brief, Candidate, FeatureContext, Site } from './work.js'
+
+const KIND = 'revival'
+const MIN_STARS = 100
+const MIN_DAYS = 60
+const REST_DAYS = 30
+const HITS_A_MODEL = 30
+
+/** One small, visible fix to a popular repo that has gone quiet. */
+export const dormant: Picker = {
+  async rate({ stars, history: { repo } }, { github }) {
+    if (stars < MIN_STARS) return `It has fewer than ${MIN_STARS} stars.`
+    const days = (Date.now() - (await lastHumanCommit(github, repo.name, repo.defaultBranch?.sha ?? ''))) / DAY_MS
+    return days < MIN_DAYS ? `A person committed to it in the last ${MIN_DAYS} days.` : stars * Math.log10(days + 1)
+  },
+  rest: { days: REST_DAYS, kind: KIND, reason: `It was revived in the last ${REST_DAYS} days.` },
+  async candidates(site, context) {
+    const keys: Candidate['keys'] = [`revive-${isoDate(Date.now())}`, nextKey(site.history, KIND)]
+    const issues = (await pickedIssues(site, context)).map((issue) => asRevival(issue, keys))
+    return [...(context.target.fixIssues ? [] : [audit(site, keys, context)]), ...issues]
+  },
+}
+
+function asRevival(issue: Candidate, keys: Candidate['keys']): Candidate {
+  const open: Candidate['open'] = async () => {
+    const brief = await issue.open()
+    if (isHalted(brief)) return brief
+    return { ...brief, instruction: sections([TASKS.revivalIssue, brief.instruction]), thread: undefined }
+  }
+  return { ...issue, keys: [...keys, ...issue.keys], kind: KIND, open }
+}
+
+function audit(site: Site, keys: Candidate['keys'], context: FeatureContext): Candidate {
+  const brief: Brief = {
+    instruction: TASKS.revival,
+    why: 'This repo has been quiet for a while.',
+    print: printOfCode(site.history, context),
+    openEnded: true,
+    findLeads: () => findLeads(site, context),
+  }
+  return { name: 'A visible fix', keys, kind: KIND, selfPicked: true, open: async () => brief }
+}
+
+async function findLeads(site: Site, context: FeatureContext): ReturnType<NonNullable<Brief['findLeads']>> {
+  const { settings, pipeline, secrets, log } = context
+  const { description, topics } = site.about
+  const about = secrets.clean(
+    `The repo's description: ${description || 'none'}\nIts topics: ${topics.join(', ') || 'none'}`,
+  )
+  if (settings.staleModels.length === 0) {
+    log.info('REPO_REVIVE_NO_MODEL_CONFIG: stale-models is empty, so model names are not audited.')
+    return { evidence: about }
+  }
+  const reader = new Reader(await pipeline.openBase(site.history.repo), secrets)
+  const searches = settings.staleModels.map(async (model) => {
+    const hits = await reader.grep(['-P', '-i', '-e', patternFor(model)])
+    return { model, hits: hits.slice(0, HITS_A_MODEL) }
+  })
+  const found = (await Promise.all(searches)).filter(({ hits }) => hits.length > 0)
+  const lines = found.map(
+    ({ model, hits }) => `${model.old} -> ${model.replacement}: ${hits.map(formatCitation).join(', ')}`,
+  )
+  return {
+    evidence: sections([lines.length > 0 && `Outdated model names:\n${lines.join('\n')}`, about]),
+    cited: found.flatMap(({ hits }) => hits),
+  }
+}
+
+/** `gpt-4` finds `gpt-4-turbo`, but neither `gpt-4o`, `gpt-4.1` nor its own replacement. */
+function patternFor({ old, replacement }: StaleModel): string {
+  return `(?<![a-z\\d])(?!\\Q${replacement}\\E(?![\\w-]|\\.\\d))\\Q${old}\\E(?![a-z\\d]|\\.\\d)`
+}

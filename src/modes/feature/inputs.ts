@@ -1,0 +1,71 @@
+import { z } from 'zod'
+import { listOf, optionalText, parsedBy, refuse } from '../../action/fields.js'
+import type { Runner } from '../../action/runner.js'
+import { splitLines, withoutComment } from '../../core/lists.js'
+import type { Repo } from '../../core/repo.js'
+import { type ListedRepo, repoList } from '../repo-list.js'
+import { parsePlace, parseTarget, type Target } from './target.js'
+
+export interface Idea {
+  /** Undefined when the line names none. */
+  repo: Repo | undefined
+  text: string
+}
+
+export interface StaleModel {
+  old: string
+  replacement: string
+}
+
+export interface Settings {
+  target: Target
+  /** No target was given, so on an issue event it is that issue. */
+  defaulted: boolean
+  repos: ListedRepo[]
+  issueLabel: string
+  ideas: Idea[]
+  staleModels: StaleModel[]
+  review: string
+}
+
+export function featureInputs(runner: Runner): z.ZodType<Settings> {
+  const target = parsedBy((text) => ({ target: parseTarget(text, runner), defaulted: !/^[a-z]/i.test(text) }))
+  return z
+    .object({
+      target: z.string().default('').transform(target),
+      repos: repoList(runner),
+      'issue-label': z.string().default('ai-build'),
+      ideas: listOf(splitLines, (line) => parseIdea(line, runner)),
+      'stale-models': listOf(splitLines, parseStaleModel),
+      review: optionalText,
+    })
+    .transform((inputs) => ({
+      ...inputs.target,
+      repos: inputs.repos,
+      issueLabel: inputs['issue-label'],
+      ideas: inputs.ideas,
+      staleModels: inputs['stale-models'],
+      review: inputs.review ?? '',
+    }))
+}
+
+function parseIdea(line: string, runner: Runner): Idea {
+  const text = line.replace(/^\[ \]\s+/, '')
+  const place = parsePlace(text, runner)
+  if (!place || place.issue) return { repo: undefined, text }
+  return {
+    repo: place.repo,
+    text: place.instruction ?? refuse('say what to build, as in "owner/repo: add a --json flag".'),
+  }
+}
+
+function parseStaleModel(line: string): StaleModel {
+  const names = withoutComment(line)
+    .split(/->|=>|→/)
+    .map((name) => name.trim().replace(/^(["'`])(.*)\1$/, '$2'))
+  const [old = '', replacement = ''] = names
+  if (names.length !== 2 || !names.every((name) => /^[\w.:/@-]+$/.test(name))) {
+    refuse('write each line as "old-model -> new-model".')
+  }
+  return { old, replacement }
+}

@@ -1,0 +1,108 @@
+import { sections } from '../../agent/briefing.js'
+import { coveredBy } from '../../change/admit.js'
+import { type Halted, halt } from '../../change/outcome.js'
+import { sameName } from '../../core/repo.js'
+import { digest, headAndTail } from '../../core/text.js'
+import { type IssueStory, readIssueStory } from '../../github/issue-story.js'
+import { readStanding } from '../../github/issues.js'
+import type { ListedIssue } from '../../github/survey.js'
+import { isAllowedBot } from '../trigger.js'
+import { asItStands, asItStood, type IssueText } from './approval.js'
+import { namedAt } from './event.js'
+import { TASKS } from './prompts.js'
+import { isOurs, threadOf } from './thread.js'
+import type { Brief, Candidate, FeatureContext, Site } from './work.js'
+
+const ISSUE_CHARS = 30_000
+
+/** `labelled` needs a label from someone with write access. The others go on without one, and trust the text less. */
+type Standing = 'labelled' | 'named' | 'picked'
+
+export function listedIssue(site: Site, issue: ListedIssue, standing: Standing, context: FeatureContext): Candidate {
+  const { number, closedBy } = issue
+  return {
+    name: `Issue ${number}`,
+    keys: [`issue-${number}`],
+    kind: 'issue',
+    issue: number,
+    selfPicked: false,
+    open: async () => coveredBy(closedBy) ?? briefFor(site, number, standing, context),
+  }
+}
+
+/** The issue in `target`, or the one that was just labelled. */
+export function targetIssue(site: Site, number: number, context: FeatureContext): Candidate {
+  const { github, settings } = context
+  const repo = site.history.repo.name
+  const standing = settings.defaulted ? 'labelled' : 'named'
+  const open = async (): Promise<Brief | Halted> => {
+    const { kind, closedBy } = await readStanding(github, repo, number)
+    if (kind === 'missing') return halt('blocked', `${repo} has no issue ${number}. Check the number in target.`)
+    if (kind === 'pull-request') {
+      return halt('blocked', `${number} is a pull request in ${repo}, not an issue. To change one, use repair.`)
+    }
+    return listedIssue(site, { number, closedBy }, standing, context).open()
+  }
+  return { ...listedIssue(site, { number, closedBy: [] }, standing, context), asked: true, open }
+}
+
+async function briefFor(
+  site: Site,
+  number: number,
+  standing: Standing,
+  context: FeatureContext,
+): Promise<Brief | Halted> {
+  const { github, secrets, settings, target, runner } = context
+  const repo = site.history.repo.name
+  const isWriter = (login: string): Promise<boolean> => context.isWriter(repo, login)
+  const whole = await readIssueStory(github, { repo, number })
+  if (!whole.open) return halt('nothing-to-do', 'It is closed.')
+  const story = { ...whole, comments: whole.comments.filter((comment) => !isOurs(comment)) }
+  const labelledAt = await labelTime(story, isWriter, context)
+  if (standing === 'labelled' && labelledAt === undefined) {
+    return halt('nothing-to-do', `Nobody known to have write access gave it the label ${settings.issueLabel}.`)
+  }
+  const approvedAt = (standing === 'named' ? namedAt(runner) : undefined) ?? labelledAt
+  const text = approvedAt === undefined ? asItStands(story) : await asItStood(story, approvedAt, isWriter)
+  if (!text) {
+    const fix = `Check what it says now, then remove the label ${settings.issueLabel} and add it again.`
+    return halt('needs-info', `It was edited after it was approved, and the approved text is gone. ${fix}`)
+  }
+  const words = headAndTail(transcript(number, text, secrets.clean), ISSUE_CHARS)
+  const thread = threadOf(whole)
+  const asked = thread.question && `An earlier try asked: ${secrets.clean(thread.question)}`
+  const note = standing === 'named' && target.instruction && secrets.clean(target.instruction)
+  return {
+    instruction: sections([
+      approvedAt === undefined ? TASKS.outsidersIssue : `${TASKS.approvedIssue}\n\n${words}`,
+      note,
+    ]),
+    evidence: sections([approvedAt === undefined && words, asked]),
+    why: `Issue #${number} asks for this.`,
+    print: digest(words, String(labelledAt)),
+    approved: approvedAt !== undefined,
+    selfPicked: standing === 'picked' && approvedAt === undefined,
+    // Nobody on a stranger's issue asked to hear from us.
+    ...((labelledAt !== undefined || thread.comment) && { thread }),
+  }
+}
+
+/** An issue form adds its labels in the name of whoever fills it in, so who added the label matters. */
+async function labelTime(
+  { labels, author }: IssueStory,
+  isWriter: (login: string) => Promise<boolean>,
+  { settings, allowedBots }: FeatureContext,
+): Promise<number | undefined> {
+  const label = labels.find(({ name }) => sameName(name, settings.issueLabel))
+  // A bot labels anyone's issue, so it vouches only for an author who could have done so too.
+  return label && (await isWriter(isAllowedBot(allowedBots, label.by) ? author : label.by)) ? label.at : undefined
+}
+
+/** Each part is cleaned alone, as an open HTML comment in one would hide all those after it. */
+function transcript(number: number, { title, body, comments }: IssueText, clean: (text: string) => string): string {
+  return sections([
+    `Issue ${number}: ${clean(title)}`,
+    clean(body),
+    ...comments.map((comment) => `Comment by ${comment.author}:\n${clean(comment.body)}`),
+  ])
+}

@@ -1,0 +1,83 @@
+import { type Failure, failure } from '../../core/errors.js'
+import { sameName } from '../../core/repo.js'
+import type { Report } from '../../core/report.js'
+import type { Context, Mode } from '../mode.js'
+import { expandRepos, type ListedRepo, type RepoList } from '../repo-list.js'
+import { triggerRefusal } from '../trigger.js'
+import { writerCheck } from './approval.js'
+import { dormant } from './dormant.js'
+import { type IssueEvent, issueEventOf } from './event.js'
+import { external } from './external.js'
+import { featureInputs, type Settings } from './inputs.js'
+import { emptyState, Memory, stateSchema } from './memory.js'
+import { pickAndBuild } from './pick.js'
+import { repair } from './repair.js'
+import { EMPTY_RESULT, mainAttempt, skipped, toReport } from './report.js'
+import { readSites } from './sites.js'
+import type { BuildTarget } from './target.js'
+import { tellIssue } from './thread.js'
+import { shareOut, sweep } from './watched.js'
+import { type FeatureContext, MODE, type RepoRun } from './work.js'
+
+export const feature: Mode<Settings> = { inputs: featureInputs, needsModel: () => true, emptyResult: EMPTY_RESULT, run }
+
+async function run(settings: Settings, context: Context): Promise<Report> {
+  const { runner } = context
+  const { branch } = settings.target
+  const report = (runs: RepoRun[], errors: Failure[]): Report =>
+    toReport({ branch, runs, errors, serverUrl: runner.serverUrl })
+  if (settings.target.branch === 'repair') return report([await repair(settings.target, settings.review, context)], [])
+
+  const event = issueEventOf(runner)
+  const byLabel = event && settings.defaulted
+  if (byLabel && (event.isPull || !sameName(event.label, settings.issueLabel))) {
+    return skipped(branch, 'SKIP', `This event did not give an issue the label ${settings.issueLabel}.`)
+  }
+  const refusal = await triggerRefusal(context, event?.author)
+  if (refusal) return skipped(branch, 'SKIP', refusal)
+
+  const target = { ...settings.target, ...(byLabel && { repo: event.repo, issue: event.number }) }
+  const list = await reposFor(target, settings, context)
+  if (list.repos.length + list.errors.length === 0)
+    return skipped(branch, 'NO_CONFIG', 'Nothing to work on: repos lists no repo.')
+
+  const sweeping = branch === 'watched' && !target.repo
+  const repos = sweeping && target.instruction ? list.repos.slice(0, 1) : list.repos
+  const [memory, sites] = await Promise.all([
+    recall(target, settings, context),
+    readSites(repos, sweeping ? settings.issueLabel : undefined, context),
+  ])
+  const own: FeatureContext = { ...context, settings, target, memory, isWriter: writerCheck(context.github) }
+  const runs = sweeping
+    ? await sweep(sites, shareOut(list.repos, own), own)
+    : await pickAndBuild(sites, branch === 'dormant' ? dormant : external, own)
+  const untold = event ? await tellEventIssue(event, runs, own) : []
+  return report(runs, [...list.errors, ...untold])
+}
+
+async function reposFor({ repo }: BuildTarget, { repos }: Settings, context: Context): Promise<RepoList> {
+  if (!repo) return expandRepos(repos, context)
+  const listed: ListedRepo | undefined = repos.find((entry) => sameName(entry.repo, repo))
+  return { repos: [listed ?? { repo, description: undefined }], errors: [] }
+}
+
+/** Work that a person has just asked for is tried whatever came before, so it needs no state. */
+async function recall(target: BuildTarget, { repos }: Settings, { state, runner }: Context): Promise<Memory> {
+  const asked = target.repo && (target.issue || (target.instruction && !target.fixIssues))
+  if (asked && runner.event.name !== 'schedule') return new Memory(emptyState())
+  const scope = [target.branch, ...(target.repo ? [target.repo] : repos.map(({ repo }) => repo))]
+  return new Memory(await state.open(MODE, scope, stateSchema, emptyState()))
+}
+
+/** A sweep that an issue event happened to start tells that issue only about its own work. */
+async function tellEventIssue(event: IssueEvent, runs: RepoRun[], context: FeatureContext): Promise<Failure[]> {
+  const own = runs.find(({ repo }) => sameName(repo, event.repo))?.attempts.find(({ issue }) => issue === event.number)
+  const news = context.target.repo && runs[0] ? mainAttempt(runs[0]) : own?.brief && own
+  if (!news || context.signal.aborted) return []
+  // The tally and the comment that were read belong to the issue that was built.
+  const told = news === own ? own : { ...news, brief: undefined, tally: undefined }
+  return tellIssue(event, told, context).then(
+    () => [],
+    (error) => [failure(`${event.repo}#${event.number}`, error)],
+  )
+}

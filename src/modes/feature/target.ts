@@ -1,0 +1,86 @@
+import { refuse } from '../../action/fields.js'
+import type { Reviewed } from '../../core/receipt.js'
+import { parseItem, parseRepo, type Repo } from '../../core/repo.js'
+
+export type Branch = 'watched' | 'external' | 'dormant'
+
+/** A target that ends in a new pull request. With no `repo`, the branch chooses among `repos`. */
+export interface BuildTarget {
+  branch: Branch
+  repo?: Repo
+  issue?: number
+  instruction?: string
+  fixIssues: boolean
+}
+
+export type Target = BuildTarget | ({ branch: 'repair' } & Reviewed)
+
+type Place = Pick<BuildTarget, 'repo' | 'issue' | 'instruction'>
+
+/** Where `build:#42` and `build:<text>` point, and which addresses are GitHub's. */
+interface Home {
+  repo: Repo
+  serverUrl: string
+}
+
+const FORMS = [
+  'watched[:<feature>]',
+  'external[:<owner/repo>[#N]]',
+  'dormant[:<owner/repo>]',
+  'build:<owner/repo>',
+  'build:<issue URL, owner/repo#N or #N>',
+  'build:<owner/repo>: <instruction>',
+  'build:<instruction>',
+  'repair:<owner/repo#N>@<40-character SHA>',
+]
+const ADVICE = `use one of: ${FORMS.join(', ')}. Any of them may end in --fix-issues.`
+
+// Phones and word processors turn two hyphens into a dash.
+const FIX_ISSUES = /(?:^|\s)(?:--|[–—])fix-issues$/i
+
+export function parseTarget(text: string, home: Home): Target {
+  const fixIssues = FIX_ISSUES.test(text)
+  const selector = text.replace(FIX_ISSUES, '').trim() || 'watched'
+  const [, word = '', rest = ''] = /^([a-z]+)\s*(?::\s*([\s\S]*))?$/i.exec(selector) ?? []
+  const repoIn = (name: string): Repo => parseRepo(name, home.serverUrl) ?? refuse(ADVICE)
+  switch (word.toLowerCase()) {
+    case 'repair':
+      return { branch: 'repair', ...parseRepair(rest, home) }
+    case 'build':
+      return { branch: 'external', ...(parsePlace(rest, home) ?? parseInstruction(rest, home)), fixIssues }
+    case 'watched':
+      return { branch: 'watched', ...(rest && { instruction: rest }), fixIssues }
+    case 'external':
+      return { branch: 'external', ...(rest && (parsePlace(rest, home) ?? refuse(ADVICE))), fixIssues }
+    case 'dormant':
+      return { branch: 'dormant', ...(rest && { repo: repoIn(rest) }), fixIssues }
+    default:
+      return refuse(ADVICE)
+  }
+}
+
+function parseRepair(text: string, home: Home): Reviewed {
+  const [, pull = '', sha = ''] = /^(\S+?)\s*@\s*([\da-f]{40})$/i.exec(text) ?? []
+  return { ...(itemIn(pull, home) ?? refuse(ADVICE)), sha: sha.toLowerCase() }
+}
+
+/** A lone address or reference that could not be read is a slip, not an instruction. */
+function parseInstruction(text: string, { repo }: Home): Place {
+  return /^(?:https?:\S+|\S*#\S*|)$/i.test(text) ? refuse(ADVICE) : { repo, instruction: text }
+}
+
+/** An issue or a repo at the start of the text, and the instruction after it. */
+export function parsePlace(text: string, home: Home): Place | undefined {
+  const [, first = '', colon, rest = ''] =
+    /^(https?:\/\/\S+?(?=:?(?:\s|$))|git@\S+?(?=:?(?:\s|$))|[^\s:]+)(\s*:)?\s*([\s\S]*)$/i.exec(text) ?? []
+  const instruction = rest && { instruction: rest }
+  const item = itemIn(/^\d+$/.test(text) ? `#${text}` : first, home)
+  if (item) return { repo: item.repo, issue: item.number, ...instruction }
+  const repo = parseRepo(first, home.serverUrl)
+  // "src/client.ts should retry" starts like a repo too, so a bare name needs its colon.
+  return repo && (!rest || colon || /^https?:/i.test(first)) ? { repo, ...instruction } : undefined
+}
+
+function itemIn(text: string, home: Home): ReturnType<typeof parseItem> {
+  return parseItem(text.startsWith('#') ? home.repo + text : text, home.serverUrl)
+}
