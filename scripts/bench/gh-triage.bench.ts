@@ -18,6 +18,10 @@ const execute = promisify(execFile)
 export default async function* (): AsyncGenerator<Row> {
   const folder = mkdtempSync(join(tmpdir(), 'gh-triage-bench-'))
   const hasGh = !spawnSync('gh', ['--version'], { env: peerEnv(folder) }).error
+  yield {
+    measure: 'Latency of the GitHub stand-in',
+    value: `${LATENCY.perRequestMs} ms a request + ${LATENCY.perItemMs} ms an item`,
+  }
   if (!hasGh) yield { measure: 'gh is not on PATH', value: 'not measured, nor part of any ratio below' }
   try {
     yield* compare('1 repo of 5,000', await stage(1, 5000, folder), 3, hasGh)

@@ -30,15 +30,15 @@ export async function gather(
   const now = Date.now()
   const lister = new Lister(now)
   const surveys = await surveyRepos(context.github, repos)
-  // A renamed repo answers to both its names.
+  // A renamed repo answers to both its names. Errors use the name as given, since the new one may be private.
   const targets = uniqueBy(
-    surveys.map((survey, index) => ({ survey, name: survey instanceof Error ? (repos[index] ?? '') : survey.name })),
-    ({ name }) => name,
+    surveys.map((survey, index) => ({ survey, name: repos[index] ?? '' })),
+    ({ survey, name }) => (survey instanceof Error ? name : survey.name),
   )
 
-  const read = async (survey: Survey | Error): Promise<Backlog> => {
+  const read = async (name: Repo, survey: Survey | Error): Promise<Backlog> => {
     if (survey instanceof Error) throw survey
-    await requireShowable(context, survey)
+    await requireShowable(context, { name, isPrivate: survey.isPrivate })
     const { name: repo, url, open } = survey
     const listed = open > 0 ? await lister.list((since) => openItemPages(context.github, repo, since), open) : []
     const items = await measure(listed, now, settings, context)
@@ -46,7 +46,7 @@ export async function gather(
     return { repo, url, items }
   }
   const outcomes = await pLimit(REPOS_AT_ONCE).map(targets, ({ survey, name }) =>
-    read(survey).catch((error) => {
+    read(name, survey).catch((error) => {
       if (hasStatus(error, 401)) throw error
       return failure(name, error)
     }),
