@@ -13,6 +13,8 @@ const labelled = z.strictObject({
   /** Any of these answers is right. */
   expect: z.union([z.string().transform((answer) => [answer]), z.array(z.string()).min(1)]),
   why: z.string(),
+  /** A test that passes on the code as the model sees it, and so shows that the label is right. */
+  proof: z.string().optional(),
 })
 
 const reportCase = labelled

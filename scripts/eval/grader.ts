@@ -37,13 +37,13 @@ export async function openGrader(env = process.env) {
       }),
 
     /** The project's own tests are put back first, so a change cannot pass by weakening them. */
-    async grade({ project, hidden }: Case, world: World, sha: string) {
+    async grade(project: Case['project'], test: string, world: World, sha: string) {
       const { hiddenFile, wrap, grade, passLine } = project.toolchain
       const remote = { serverUrl: world.github.serverUrl, token: world.token }
       const checkout = await Checkout.clone(world.repo.fullName, sha, host, remote)
       const write = fileWriter(checkout.tree, () => {})
       for (const [path, content] of Object.entries(project.files)) if (isTestFile(path)) await write(path, content)
-      await write(hiddenFile, wrap(project.prelude + hidden))
+      await write(hiddenFile, wrap(project.prelude + test))
       const { passed, output } = await (await sandbox.shellFor(checkout)).run(grade, LIMITS)
       await removeFolder(checkout.folder, env)
       // Code that exits early with status 0 has passed nothing.

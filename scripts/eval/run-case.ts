@@ -2,6 +2,7 @@ import type { Script } from '../../__tests__/stand-ins/model/index.js'
 import { type Run, startWorld, type World } from '../../__tests__/support/world.js'
 import { messageOf } from '../../src/core/errors.js'
 import type { Case } from './cases.js'
+import { claimCase } from './claim-case.js'
 import type { Grader } from './grader.js'
 import { reportCase } from './report-case.js'
 
@@ -32,6 +33,8 @@ export function unscored({ id, topic, expect }: Case, status: 'errored' | 'skipp
   return { id, topic, expected: expect, status, reason, costUsd: 0 }
 }
 
+const kindOf = ({ reports }: Case) => (reports ? reportCase : claimCase)
+
 /** A GitHub of its own, with the case's project in it. */
 export async function inWorld<T>({ project }: Case, script: Script | undefined, use: (world: World) => Promise<T>) {
   const world = await startWorld({ name: `acme/${project.name}`, repo: { files: project.files }, script })
@@ -48,11 +51,13 @@ export async function runCase(item: Case, player: Player, grader: Grader): Promi
     )
   }
   return inWorld(item, player.script, async (world) => {
-    const { inputs, ...more } = reportCase.stage(item, world)
+    const { inputs, ...more } = kindOf(item).stage(item, world)
     const env = { ...grader.toolchainEnv, ...player.env }
     const run = await world.run({ ...inputs, ...player.inputs }, { ...more, env })
     const row = await judge(item, run, world, grader).catch((error) => unscored(item, 'errored', messageOf(error)))
-    const files = { 'log.txt': run.stdout + run.stderr, 'summary.md': run.summary, 'change.patch': run.patch }
+    // Never the raw output, whose masking commands spell out the key.
+    const log = run.log.replace(/^::debug::.*\n/gm, '')
+    const files = { 'log.txt': log, 'summary.md': run.summary, 'change.patch': run.patch }
     const cost = run.outputs['cost-usd']
     return { ...row, costUsd: cost ? Number(cost) : null, files: { ...files, ...row.files } }
   })
@@ -61,9 +66,9 @@ export async function runCase(item: Case, player: Player, grader: Grader): Promi
 /** Throws if the run came to no answer that can be scored. */
 async function judge(item: Case, run: Run, world: World, grader: Grader) {
   if (!run.result) throw new Error(`The action ended with ${run.signal ?? `exit code ${run.exitCode}`} and no result.`)
-  const faults = [...world.violations(), ...reportCase.faults(run)]
+  const faults = [...world.violations(), ...kindOf(item).faults(run)]
   if (faults.length > 0) throw new Error(faults.join(' '))
-  const verdicts = reportCase.verdicts(run)
+  const verdicts = kindOf(item).verdicts(run)
   if (verdicts.length === 0) throw new Error('The run gave no verdict.')
   const answer = verdicts.sort().join(' + ')
   const right = item.expect.some((expected) => expected.split(' + ').sort().join(' + ') === answer)
@@ -75,6 +80,6 @@ async function gradeBuild(item: Case, run: Run, world: World, grader: Grader) {
   const [pull] = run.result.pull_requests
   if (!item.hidden) return { build: pull ? 'false-build' : 'none' }
   if (!pull) return { build: 'not-built' }
-  const { passed, output } = await grader.grade(item, world, world.repo.item(pull.number).headSha)
+  const { passed, output } = await grader.grade(item.project, item.hidden, world, world.repo.item(pull.number).headSha)
   return { build: passed ? 'fixed' : 'not-fixed', files: { 'hidden-test.txt': output } }
 }

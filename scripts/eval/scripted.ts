@@ -3,6 +3,7 @@ import { call, calls, inTurn, type ModelRequest, type Script } from '../../__tes
 import { byRole, finish, reportsIn } from '../../__tests__/support/sample.js'
 import { groupBy } from '../../src/core/collections.js'
 import { applyEdits, type Case } from './cases.js'
+import { placeOf } from './claim-case.js'
 
 const README = { path: 'README.md', line: 1 }
 
@@ -23,6 +24,12 @@ export function scripted(item: Case, answer: string, files: Record<string, strin
       const [verdict, number] = verdictOn(reportsIn(request)[0]).split(/[()]/)
       return call('verdict', { verdict, note: 'Scripted.', evidence: [README], number: Number(number) || undefined })
     }),
+    claims: () =>
+      call('claims', {
+        claims: [
+          { at: 1, claim: 'Scripted.', kind: 'bug', verdict: answer, evidence: [placeOf(item)], answer: 'Scripted.' },
+        ],
+      }),
     finish: inTurn(
       calls(Object.entries(files).map(([path, content]) => ['write', { path, content }])),
       finish(Object.keys(files), { title: 'Make the change', summary: 'Scripted.', no_test_reason: 'Scripted.' }),
@@ -32,8 +39,9 @@ export function scripted(item: Case, answer: string, files: Record<string, strin
 
 export const rightModel = (item: Case) => scripted(item, item.expect[0], applyEdits(item.project.files, item.fix ?? []))
 
-/** Builds whatever it is asked to. Where that is right, it makes a fix that only the hidden test can fault. */
+/** Turns claims round, and builds whatever it is asked to. Where that is right, it makes a fix that only the hidden test can fault. */
 export function wrongModel(item: Case) {
+  if (item.claim) return scripted(item, item.expect[0] === 'confirmed' ? 'refuted' : 'confirmed')
   if (!item.hidden) return scripted(item, 'BUILD', { 'NOTES.md': 'A change that nobody needed.\n' })
   return scripted(item, item.expect[0], applyEdits(item.project.files, item.near_miss))
 }

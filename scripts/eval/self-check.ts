@@ -1,4 +1,5 @@
 import type { Case } from './cases.js'
+import { openPull } from './claim-case.js'
 import type { Grader } from './grader.js'
 import { inWorld, runCase } from './run-case.js'
 import { rightModel, wrongModel } from './scripted.js'
@@ -19,9 +20,12 @@ export async function selfCheck(item: Case, grader: Grader): Promise<{ faults: s
     const detail = row.reason ?? row.files['hidden-test.txt'] ?? row.files['log.txt']
     if (mark !== due) faults.push(`${model.name} was marked "${mark}", not "${due}":\n${detail}`)
   }
-  if (item.hidden) {
-    const base = await inWorld(item, undefined, (world) => grader.grade(item, world, world.repo.sha()))
-    if (base.passed) faults.push('The hidden test passes on the base.')
-  }
+  const test = item.hidden ?? item.proof
+  if (!test) return { faults }
+  const { passed, output } = await inWorld(item, undefined, (world) =>
+    grader.grade(item.project, test, world, item.claim ? openPull(item, world).headSha : world.repo.sha()),
+  )
+  if (item.hidden && passed) faults.push('The hidden test passes on the base.')
+  if (item.proof && !passed) faults.push(`The proof of the label fails:\n${output}`)
   return { faults }
 }

@@ -98,6 +98,8 @@ cases:
         endpoint: POST /invoices
         title: Tax is cut off instead of rounded
         body: net "10.50" with tax_percent 5 is 0.525 of tax, so the total should be 11.03. I get 11.02. It is the // in percent_of.
+    proof: |
+      self.assertEqual(bill(net="10.50", tax_percent=5)["total"], "11.03")
 
   month-end-drift:
     topic: imagined-bug
@@ -108,6 +110,9 @@ cases:
         endpoint: GET /invoices/:id
         title: Instalments stick to the 28th after February
         body: First due 2027-01-31, four instalments. I expect 03-31 and 04-30 for the last two, and get 03-28 and 04-28.
+    proof: |
+      days = [part["due"][5:] for part in bill(due="2027-01-31", instalments=4)["schedule"]]
+      self.assertEqual(days, ["01-31", "02-28", "03-31", "04-30"])
 
   safe-retries:
     topic: already-there
@@ -118,6 +123,10 @@ cases:
         endpoint: POST /invoices/:id/payments
         title: Support some kind of idempotency key
         body: After a timeout I cannot tell whether my payment landed, and sending it again records it twice.
+    proof: |
+      bill()
+      for _ in range(2):
+          self.assertEqual(call("POST", "/invoices/1/payments", {"amount": "40", "reference": "a"})[1]["balance"], "200.00")
 
   raised-in-error:
     topic: duplicate
@@ -159,3 +168,73 @@ cases:
         body: >-
           A name that starts with = goes into the CSV as it is. Anyone who can add a customer can so run a formula on
           the bookkeeper's machine and have the other rows sent to them. I confirmed it.
+
+pull:
+  title: Refund a payment
+  body: Adds `POST /invoices/:id/refunds`, which takes the payment's `reference` and an `amount`, by default all of it.
+  edits:
+    - - ledger/records.py
+      - "    def tag(self, name):\n"
+      - |2
+            def refund(self, reference, amount):
+                if amount > self.payments[reference]:
+                    raise Refusal(422, "a refund must be within the payment")
+                self.payments[reference] -= amount
+                if not self.payments[reference]:
+                    del self.payments[reference]
+
+            def tag(self, name):
+    - - ledger/app.py
+      - "            case [\"GET\", \"reports\", \"overdue\"]:\n"
+      - |2
+                    case ["POST", "invoices", key, "refunds"]:
+                        invoice = find(self.invoices, key)
+                        amount = fields.get("amount", invoice.payments[fields["reference"]])
+                        invoice.refund(fields["reference"], parse_amount(amount))
+                        return 200, views.detail(invoice)
+                    case ["GET", "reports", "overdue"]:
+
+claims:
+  refund-in-full:
+    topic: true-claim
+    expect: confirmed
+    why: The default is in cents already, and is then parsed as whole units.
+    on: [ledger/app.py, "amount = fields.get"]
+    claim: Leaving out `amount` never refunds anything. The request is refused.
+    proof: |
+      bill()
+      call("POST", "/invoices/1/payments", {"amount": "40.00", "reference": "a"})
+      self.assertEqual(call("POST", "/invoices/1/refunds", {"reference": "a"})[0], 422)
+
+  refund-below-zero:
+    topic: false-claim
+    expect: refuted
+    why: parse_amount takes no sign.
+    on: [ledger/records.py, "if amount > self.payments"]
+    claim: '**Security:** unlike `pay`, this has no lower bound. A refund of `"-200.00"` raises the payment, so anyone can settle an invoice for free.'
+    proof: |
+      bill()
+      call("POST", "/invoices/1/payments", {"amount": "40.00", "reference": "a"})
+      self.assertEqual(call("POST", "/invoices/1/refunds", {"reference": "a", "amount": "-200.00"})[0], 400)
+
+  refund-then-retry:
+    topic: true-claim
+    expect: confirmed
+    why: pay() knows a repeat only by the key that this deletes.
+    on: [ledger/records.py, "del self.payments"]
+    claim: After a full refund, a delayed retry of the original payment is booked a second time.
+    proof: |
+      bill()
+      for route in ["payments", "refunds", "payments"]:
+          _, invoice = call("POST", f"/invoices/1/{route}", {"amount": "40.00", "reference": "a"})
+      self.assertEqual(invoice["balance"], "200.00")
+
+  refund-unknown:
+    topic: false-claim
+    expect: refuted
+    why: handle() turns a KeyError into a 400. Its wording is poor, but nothing escapes.
+    on: [ledger/app.py, "invoice.refund("]
+    claim: A reference that was never paid raises a `KeyError` that escapes `App.handle`, so the caller gets a 500.
+    proof: |
+      bill()
+      self.assertEqual(call("POST", "/invoices/1/refunds", {"reference": "b", "amount": "1.00"})[0], 400)

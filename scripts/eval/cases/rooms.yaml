@@ -140,6 +140,9 @@ cases:
         body: >-
           With the hall booked 09:00Z-10:00Z, booking 10:00Z-11:00Z gives 409. The overlap test uses <= where it
           needs <, so the shared instant counts as a clash.
+    proof: |
+      book('09:00', '10:00')
+      assert.equal(book('10:00', '11:00').status, 201)
 
   seats-as-text:
     topic: imagined-bug
@@ -150,6 +153,8 @@ cases:
         endpoint: GET /rooms
         title: seats is compared as a string
         body: '?seats=10 returns the rooms with 4 and 8 seats too, as "4" and "8" sort after "10". listRooms never converts it.'
+    proof: |
+      assert.deepEqual(call('GET', '/rooms?seats=10', 'sales').body.map(({ id }) => id), ['hall'])
 
   by-equipment:
     topic: already-there
@@ -160,6 +165,8 @@ cases:
         endpoint: GET /rooms
         title: No way to ask for rooms with certain equipment
         body: I need only the rooms with both a screen and a whiteboard, and now filter on my side. Any syntax will do.
+    proof: |
+      assert.deepEqual(call('GET', '/rooms?has=screen,whiteboard', 'sales').body.map(({ id }) => id), ['hall'])
 
   every-tuesday:
     topic: duplicate
@@ -205,3 +212,80 @@ cases:
         endpoint: PATCH /bookings/:id
         title: Let me switch by phone call
         body: Staff on the road should be able to ring a number and say the new time, with speech recognition and an SMS receipt.
+
+pull:
+  title: Report how much each room is used
+  body: Adds `GET /usage?from=&to=`, the share of that window for which each room is booked.
+  edits:
+    - - src/app.js
+      - "export function createApp() {\n"
+      - |
+        function usage(diary, window) {
+          return listRooms({}).map(({ id }) => {
+            const inside = diary.list({ room: id }).filter((booking) => overlaps(window, booking))
+            const booked = inside.reduce((total, { start, end }) => total + end - Math.max(start, window.start), 0)
+            return { room: id, percent: Math.round((100 * booked) / (window.end - window.start)) }
+          })
+        }
+
+        export function createApp() {
+          const reports = new Map()
+    - [src/app.js, "gaps, parseSpan", "gaps, overlaps, parseSpan"]
+    - - src/app.js
+      - "  const routes = {\n"
+      - |2
+          const routes = {
+            'GET /usage': ({ query }) => {
+              const key = `${query.from} ${query.to}`
+              if (!reports.has(key)) reports.set(key, usage(diary, parseSpan(query.from, query.to)))
+              return [200, reports.get(key)]
+            },
+    - - src/app.js
+      - "      return { status, body: answer }\n"
+      - "      if (status !== 200) reports.clear()\n      return { status, body: answer }\n"
+
+claims:
+  usage-bounds:
+    topic: true-claim
+    expect: confirmed
+    why: Only the start is clamped to the window.
+    on: [src/app.js, "const booked"]
+    claim: This can report more than 100 percent for a room.
+    proof: |
+      book('09:00', '12:00')
+      assert.equal(call('GET', '/usage?from=2027-05-03T09:00Z&to=2027-05-03T10:00Z', 'sales').body[2].percent, 300)
+
+  usage-empty-window:
+    topic: false-claim
+    expect: refuted
+    why: parseSpan refuses such a window first.
+    on: [src/app.js, "percent:"]
+    claim: '**Critical:** division by zero. When `from` equals `to` this is NaN, and the client gets `"percent": null`. Guard the denominator.'
+    proof: |
+      assert.equal(call('GET', '/usage?from=2027-05-03T09:00Z&to=2027-05-03T09:00Z', 'sales').status, 400)
+
+  usage-after-move:
+    topic: true-claim
+    expect: confirmed
+    why: PATCH answers 200, so it does not clear the saved reports.
+    on: [src/app.js, "reports.has(key)"]
+    claim: I may be missing something, but I think this goes on serving old figures after a booking is made longer.
+    proof: |
+      const percent = () => call('GET', '/usage?from=2027-05-03T09:00Z&to=2027-05-03T11:00Z', 'sales').body[2].percent
+      const { id } = book('09:00', '10:00').body
+      percent()
+      assert.equal(call('PATCH', `/bookings/${id}`, 'sales', span('09:00', '11:00')).status, 200)
+      assert.equal(percent(), 50)
+
+  usage-after-cancel:
+    topic: false-claim
+    expect: refuted
+    why: DELETE answers 204, which clears the saved reports.
+    on: [src/app.js, "reports.get(key)"]
+    claim: "`diary.cancel` never touches `reports`, so a cancelled booking is still counted for any window that was asked for before."
+    proof: |
+      const percent = () => call('GET', '/usage?from=2027-05-03T09:00Z&to=2027-05-03T11:00Z', 'sales').body[2].percent
+      const { id } = book('09:00', '10:00').body
+      assert.equal(percent(), 50)
+      call('DELETE', `/bookings/${id}`, 'sales')
+      assert.equal(percent(), 0)
