@@ -51,6 +51,18 @@ test('an overload, a pause, a discarded reply and mistaken calls are all got pas
   ])
 })
 
+test('blank text and a reply that is only thinking, which the API would refuse, are not sent back', async () => {
+  const sequence = [
+    calls([say(''), say('\n\n'), ['list', { path: '.' }]]),
+    stop('end_turn', calls([])),
+    say(' '),
+    VAGUE,
+  ]
+  const run = await (await feedbackWorld({ scripts: { verdict: () => sequence.shift() } })).run(DRY)
+  expect(verdictsOf(run)).toEqual({ paging: 'NEEDS-INFO' })
+  expect(run.modelCalls.at(-1).lastUserText).toMatch(/src\/: page.js[\s\S]*Go on with the tools/)
+})
+
 test('a hand-in may share a turn with edits that worked, but not with one that failed', async () => {
   const missed = ['edit', { path: 'src/page.js', old: 'not there', new: '' }]
   const builder = inTurn(calls([missed, finish()]), calls([FIX, NEW_TEST, finish()]))

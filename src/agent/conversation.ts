@@ -48,15 +48,18 @@ export async function converse<T>(model: Model, conversation: Conversation<T>): 
   const messages: MessageParam[] = [{ role: 'user', content: [...opening, say(conversation.task)] }]
   const tools = [...conversation.tools, answerTool].map(describeTool)
   const prompt = { system: safe(conversation.system), shared, tools, messages, maxTokens }
+  const goOn = say(`Nobody reads plain replies. Go on with the tools, or call ${answerTool.name}.`)
 
   for (let turn = 1, round = 0, wasted = 0; turn <= maxTurns && wasted <= MAX_WASTED_TURNS; turn++) {
     const reply = await model.reply(prompt)
     requireComplete(reply)
-    if (reply.stop_reason === 'schema_enforcement_failed' || reply.content.length === 0) {
+    const echo = echoOf(reply)
+    if (!echo) {
       wasted++
+      messages.push({ role: 'user', content: [goOn] })
       continue
     }
-    messages.push({ role: 'assistant', content: reply.content })
+    messages.push({ role: 'assistant', content: echo })
     if (reply.stop_reason === 'pause_turn') continue
     const calls = reply.content.filter((block) => block.type === 'tool_use')
     const content: (ToolResultBlockParam | TextBlockParam)[] = []
@@ -76,7 +79,7 @@ export async function converse<T>(model: Model, conversation: Conversation<T>): 
     }
     if (calls.length === 0) {
       wasted++
-      content.push(say(`Nobody reads plain replies. Go on with the tools, or call ${answerTool.name}.`))
+      content.push(goOn)
     } else if (maxTurns - turn === WARN_AT_TURNS_LEFT) {
       content.push(say(`${WARN_AT_TURNS_LEFT} turns are left. Call ${answerTool.name} before they run out.`))
     }
@@ -97,6 +100,16 @@ function requireComplete({ stop_reason: reason, stop_details: details }: Message
   }
   if (reason === 'max_tokens') throw new ModelError("The model's reply was cut off. A lower effort may help.", 'reply')
   if (reason === 'model_context_window_exceeded') throw new ModelError("The model's context window is full.", 'reply')
+}
+
+/**
+ * The reply as it may go into the history, or undefined if it may not. The API writes two things that it refuses
+ * to read back: a blank text block, and a reply that ends in thinking.
+ */
+function echoOf({ content, stop_reason: reason }: Message): Message['content'] | undefined {
+  const blocks = content.filter((block) => block.type !== 'text' || block.text.trim())
+  const last = blocks.at(-1)?.type
+  return reason !== 'schema_enforcement_failed' && (last === 'text' || last === 'tool_use') ? blocks : undefined
 }
 
 /** Side by side, unless one of them changes files, when the order matters. */

@@ -13,7 +13,8 @@ function generate(reply: Message, maxTokens: number) {
     const full = Buffer.from(block.type === 'text' ? block.text : JSON.stringify(block.input))
     const wanted = reply.cut && block === reply.content.at(-1) ? Math.ceil(full.length / 2) : full.length
     const size = Math.min(wanted, maxTokens * BYTES_PER_TOKEN - bytes)
-    if (size > 0) parts.push({ block, payload: full.toString('utf8', 0, size), whole: size === full.length })
+    if (size > 0 || wanted === 0)
+      parts.push({ block, payload: full.toString('utf8', 0, size), whole: size === full.length })
     bytes += size
     if (size < wanted) return { parts, tokens: maxTokens, stopReason: 'max_tokens' }
   }

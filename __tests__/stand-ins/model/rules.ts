@@ -49,6 +49,9 @@ function* messageProblems({ body }: ModelRequest) {
     const blocks = blocksOf(content)
     if (!['user', 'assistant', 'system'].includes(role)) yield `messages.${index}.role: unexpected role`
     if (blocks.length === 0) yield `messages.${index}: content must be non-empty`
+    if (blocks.at(-1)?.type === 'thinking') {
+      yield `messages.${index}: The final block in an assistant message cannot be thinking`
+    }
     const leading = role === 'user' ? blocks.slice(0, awaited.length).map((block) => block.tool_use_id) : []
     if (awaited.some((id) => !leading.includes(id))) {
       yield `messages.${index}: tool_use ids were found without tool_result blocks immediately after`
