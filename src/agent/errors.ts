@@ -44,7 +44,9 @@ export function endsModelUse(error: unknown): boolean {
 
 /** The SDK retries a request until its stream starts. A stream that then breaks is ours to retry. */
 export function brokeMidStream(error: unknown): boolean {
-  if (error instanceof APIError) return error.status === undefined && !(error instanceof APIConnectionError)
+  // A stream that falls silent has the same class as a request that was never answered.
+  if (error instanceof APIConnectionError) return error.message.includes('streamIdleTimeout')
+  if (error instanceof APIError) return error.status === undefined
   return (
     error instanceof AnthropicError && !(error instanceof WorkloadIdentityError || error.cause instanceof ModelError)
   )
