@@ -17,7 +17,7 @@ export interface GitHubOptions extends TransportOptions {
 }
 
 export interface Page<T> {
-  nodes: (T | null)[]
+  nodes: T[]
   pageInfo: { hasNextPage: boolean; endCursor: string | null }
 }
 
@@ -73,6 +73,10 @@ export class GitHub {
     const url = `${this.options.apiUrl.replace(/\/v3$/, '')}/graphql`
     const reply = await this.send(`POST ${url}`, { data: { query, variables } }, isMutation(query))
     const { data, errors = [] } = reply.data as { data?: T | null; errors?: GraphqlError[] }
+    // This one is blamed on whichever fields came last, but it is the whole query that asked too much.
+    const tooHeavy = errors.find(({ type }) => type === 'RESOURCE_LIMITS_EXCEEDED')
+    if (tooHeavy) throw explainGraphql(tooHeavy, false)
+    Object.values(data ?? {}).forEach(dropNullNodes)
     return { data: data ?? undefined, errors }
   }
 
@@ -81,7 +85,7 @@ export class GitHub {
     const nodes: T[] = []
     for (let after: string | null = null, more = true; more; ) {
       const page: Page<T> = pageOf(await this.graphql<Data>(query, { ...variables, after }))
-      nodes.push(...page.nodes.filter((node) => node !== null))
+      nodes.push(...page.nodes)
       after = page.pageInfo.endCursor
       more = page.pageInfo.hasNextPage
     }
@@ -113,6 +117,13 @@ export class GitHub {
     if (write && this.options.readOnly) throw new Problem(`dry-run forbids ${where}.`)
     return this.transport.send({ where, write, repeatable, send: () => this.octokit.request(route, params) })
   }
+}
+
+/** Any connection may hold a null for something hidden or just deleted. The answer to `nodes(ids:)` keeps its own. */
+function dropNullNodes(value: unknown): void {
+  if (typeof value !== 'object' || value === null) return
+  if ('nodes' in value && Array.isArray(value.nodes)) value.nodes = value.nodes.filter((node) => node !== null)
+  Object.values(value).forEach(dropNullNodes)
 }
 
 function isMutation(query: string): boolean {

@@ -17,14 +17,14 @@ export interface OpenItem {
 }
 
 export interface ClosersNode {
-  closedByPullRequestsReferences?: { nodes: ({ number: number; url: string; closed: boolean } | null)[] } | null
+  closedByPullRequestsReferences?: { nodes: { number: number; url: string; closed: boolean }[] } | null
 }
 
 export const CLOSERS = 'closedByPullRequestsReferences(first: 50) { nodes { number url closed } }'
 
 export function openClosers(issue: ClosersNode): Standing['closedBy'] {
   const closers = issue.closedByPullRequestsReferences?.nodes ?? []
-  return closers.flatMap((pull) => (pull && !pull.closed ? [{ number: pull.number, url: pull.url }] : []))
+  return closers.flatMap((pull) => (pull.closed ? [] : [{ number: pull.number, url: pull.url }]))
 }
 
 /** What a number refers to, and whether it is still open. */

@@ -63,7 +63,7 @@ export async function lastHumanCommit(github: GitHub, repo: Repo, sha: string): 
       { ...repoParts(repo), sha, after },
     )
     const { nodes, pageInfo } = data.repository.object.history
-    for (const commit of nodes.filter((node) => node !== null)) {
+    for (const commit of nodes) {
       time = Date.parse(commit.committedDate)
       if (isHuman(commit)) return time
     }

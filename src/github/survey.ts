@@ -1,7 +1,7 @@
 import { chunks } from '../core/collections.js'
 import { type Repo, repoParts } from '../core/repo.js'
 import { type GitHub, PAGE_INFO, type Page } from './client.js'
-import { explainGraphql, hasStatus } from './errors.js'
+import { explainGraphql, mayBeTooHeavy } from './errors.js'
 import {
   type History,
   PULL_FIELDS,
@@ -65,7 +65,7 @@ export function surveyRepos(github: GitHub, repos: Repo[], scope: SurveyScope): 
     const together = ask(github, batch, scope)
     return batch.map(async (repo, index) => {
       const surveyAt = await together.catch((error) => {
-        if (batch.length === 1 || !hasStatus(error, 500, 502, 503, 504)) throw error
+        if (batch.length === 1 || !mayBeTooHeavy(error)) throw error
       })
       // One heavy repo can time out the query that it shares.
       return surveyAt ? surveyAt(index) : (await ask(github, [repo], scope))(0)
@@ -106,7 +106,7 @@ async function ask(github: GitHub, batch: Repo[], scope: SurveyScope): Promise<(
     return {
       history: toHistory(repo, node.pullRequests.nodes, mode),
       stranded,
-      labelled: issues.flatMap((issue) => (issue ? [{ number: issue.number, closedBy: openClosers(issue) }] : [])),
+      labelled: issues.map((issue) => ({ number: issue.number, closedBy: openClosers(issue) })),
       stars: node.stargazerCount,
       pushedAt: node.pushedAt ? Date.parse(node.pushedAt) : 0,
       about: {

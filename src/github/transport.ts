@@ -10,6 +10,8 @@ import { explain, GitHubError, type GraphqlError } from './errors.js'
 export const MAX_CONCURRENT_REQUESTS = 16
 export const RETRY_DELAYS_MS = [300, 1500]
 const MAX_RATE_LIMIT_WAITS = 5
+const RATE_LIMITED = /rate limit|abuse detection|submitted too quickly/i
+const GRAPHQL_FAILURE = /^(?:INTERNAL$|SERVICE_UNAVAILABLE$|Something went wrong)/
 
 export interface Reply {
   status: number
@@ -63,7 +65,7 @@ export class Transport {
       await pause(this.resumeAt - Date.now(), signal)
     }
     signal.throwIfAborted()
-    const reply = await call.send().then(requireWholeBody).catch(asReply)
+    const reply = await call.send().then(requireAnswer).catch(asReply)
     if (reply.status >= 400) signal.throwIfAborted()
     const wait = rateLimitWait(reply, waits)
     if (wait === undefined) return reply
@@ -79,10 +81,17 @@ export class Transport {
   }
 }
 
-/** Octokit hands back a body that broke off as a string, which must not pass for an empty answer. */
-function requireWholeBody(reply: Reply): Reply {
+/** Two failures come with status 200: a body that broke off, which Octokit leaves a string, and GraphQL's own. */
+function requireAnswer(reply: Reply): Reply {
   if (typeof reply.data === 'string' && reply.status !== 204) throw new Error('the reply was not complete JSON')
+  const failure = errorsIn(reply).find(({ type, message }) => GRAPHQL_FAILURE.test(type ?? message))
+  if (failure) throw new Error(failure.message)
   return reply
+}
+
+function errorsIn({ data }: Reply): GraphqlError[] {
+  const errors = (data as { errors?: unknown } | null)?.errors
+  return Array.isArray(errors) ? errors : []
 }
 
 function asReply(error: unknown): Reply {
@@ -92,12 +101,12 @@ function asReply(error: unknown): Reply {
 }
 
 /** How long GitHub asks us to wait, in its documented order. GraphQL reports exhaustion with status 200. */
-function rateLimitWait({ status, headers, data }: Reply, waits: number): number | undefined {
-  const errors = (data as { errors?: GraphqlError[] } | null)?.errors
+function rateLimitWait(reply: Reply, waits: number): number | undefined {
+  const { status, headers, data } = reply
   const limited =
     status === 429 ||
-    (status === 403 && /rate limit|abuse/i.test(String(data))) ||
-    (Array.isArray(errors) && errors.some(({ type }) => type?.startsWith('RATE_LIMIT')))
+    ((status === 403 || status === 422) && RATE_LIMITED.test(String(data))) ||
+    errorsIn(reply).some(({ type, message }) => type?.startsWith('RATE_LIMIT') || RATE_LIMITED.test(message))
   if (!limited) return undefined
   if (Number(headers['retry-after']) >= 0) return Number(headers['retry-after']) * 1000
   const reset = Number(headers['x-ratelimit-reset']) * 1000

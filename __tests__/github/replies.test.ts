@@ -1,0 +1,81 @@
+import { expect, onTestFinished, test } from 'vitest'
+import { surveyRepos } from '../../src/github/backlog.js'
+import { GitHub } from '../../src/github/client.js'
+import { keepComment } from '../../src/github/comments.js'
+import { readHistory } from '../../src/github/history.js'
+import { readIssueStory } from '../../src/github/issue-story.js'
+import { recentOpenItems } from '../../src/github/issues.js'
+import { readRepo } from '../../src/github/repos.js'
+import { startGitHub } from '../stand-ins/github/index.js'
+
+const REPO = 'acme/api'
+const ISSUE = { repo: REPO, number: 1 }
+
+async function connect(send = fetch) {
+  const server = await startGitHub()
+  onTestFinished(async () => {
+    await server.close()
+    expect(server.violations).toEqual([])
+  })
+  const repo = server.addRepo(REPO)
+  const issue = repo.addIssue()
+  const { apiUrl, serverUrl } = server
+  const clock = { signal: new AbortController().signal, deadline: Date.now() + 50_000 }
+  const options = { ...clock, apiUrl, serverUrl, token: server.addToken(), log: { info() {} }, readOnly: false }
+  return { server, repo, issue, github: new GitHub({ ...options, fetch: send }) }
+}
+
+const graphqlError = (error, data = null) => ({ status: 200, body: { data, errors: [error] } })
+const TOO_QUICK = { resource: 'IssueComment', code: 'abuse', field: 'base', message: 'was submitted too quickly' }
+
+test.each([
+  ['graphql', graphqlError({ type: 'RATE_LIMIT', message: 'API rate limit already exceeded for user ID 1.' })],
+  ['graphql', graphqlError({ message: 'You have exceeded a secondary rate limit.' })],
+  ['rest', { status: 403, message: 'was submitted too quickly' }],
+  ['rest', { status: 422, body: { message: 'Validation Failed', errors: [TOO_QUICK] } }],
+])('a rate limit is waited out in each of its shapes (%s %#)', async (kind, reply) => {
+  const { server, issue, github } = await connect()
+  const replies = [{ ...reply, headers: { 'retry-after': '0' } }]
+  server.intercept((request) => request.kind === kind && replies.shift())
+  await keepComment(github, ISSUE, { name: 'note', markdown: 'Hello' })
+  expect([replies.length, issue.comments.length]).toEqual([0, 1])
+})
+
+test.each([
+  { message: 'Something went wrong while executing your query. This may be the result of a timeout.' },
+  { type: 'SERVICE_UNAVAILABLE', path: ['repository'], message: 'The service is unavailable.' },
+])("GraphQL's own failure comes with status 200, and is retried like a 502 (%#)", async (error) => {
+  const { server, github } = await connect()
+  const replies = [graphqlError(error)]
+  server.intercept(() => replies.shift())
+  expect((await readRepo(github, REPO)).name).toBe(REPO)
+})
+
+test('a repo that a shared query had no resources left for is asked about alone', async () => {
+  const { server, github } = await connect()
+  server.addRepo('acme/web')
+  const error = { type: 'RESOURCE_LIMITS_EXCEEDED', message: 'Resource limits for this query exceeded.' }
+  const replies = [{ status: 200, body: { data: {}, errors: ['r0', 'r1'].map((at) => ({ ...error, path: [at] })) } }]
+  server.intercept(() => replies.shift())
+  expect(await surveyRepos(github, [REPO, 'acme/web'])).toMatchObject([{ open: 1 }, { open: 0 }])
+})
+
+test('a null in any connection, which stands for something hidden or deleted, is passed over', async () => {
+  let hiding = false
+  const { repo, issue, github } = await connect(async (...request) => {
+    const response = await fetch(...request)
+    const text = (await response.text()).replaceAll('"nodes":[{', hiding ? '"nodes":[null,{' : '$&')
+    return new Response(text, { headers: { 'content-type': 'application/json' } })
+  })
+  issue.label('bug').edit({ body: 'After' })
+  repo.addPull({ labels: ['ours'] })
+  const read = () =>
+    Promise.all([
+      readIssueStory(github, ISSUE),
+      readHistory(github, REPO, 'feature', 'ours'),
+      recentOpenItems(github, REPO, 10),
+    ])
+  const whole = await read()
+  hiding = true
+  expect(await read()).toEqual(whole)
+})
