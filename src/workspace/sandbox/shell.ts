@@ -80,7 +80,8 @@ export async function launch({
 
 function killGroup(pid: number): void {
   try {
-    process.kill(-pid, 'SIGKILL')
+    // Windows has no process groups.
+    process.kill(process.platform === 'win32' ? pid : -pid, 'SIGKILL')
   } catch {
     // It has ended already.
   }
