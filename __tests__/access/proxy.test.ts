@@ -1,4 +1,7 @@
+import { execFile } from 'node:child_process'
+import { promisify } from 'node:util'
 import { expect, onTestFinished, test } from 'vitest'
+import { sandboxProxies } from '../../src/workspace/sandbox/proxy-relay.js'
 import { feedbackWorld, problems, verdictsOf } from '../feedback-builder/setup.js'
 import { serve } from '../stand-ins/loopback.js'
 import { startProxy } from '../stand-ins/proxy.js'
@@ -96,4 +99,26 @@ test('a wrong proxy password is named as the cause, and not shown', async () => 
   expect(run.outputs.status).toBe('failed')
   expect(problems(run)).toContain('Proxy response (407)')
   expect(leaked(run, ['wr0ng'])).toEqual([])
+})
+
+test("the sandbox's relay serves only those that have its own login, and passes a refusal on", async () => {
+  const proxy = await proxyForTest()
+  const registry = await serve(() => ({ status: 200, body: 'package' }))
+  onTestFinished(() => registry.close())
+  proxy.publish('registry', registry.url)
+  const { https_proxy: relay } = await sandboxProxies({ https_proxy: proxy.url.replace('http://', '') })
+  const stranger = relay.replace(/sandbox:.*@/, '')
+  // With --proxy-anyauth curl waits to be challenged, as git does.
+  const options = ['-fsS', '--proxy-anyauth', '--noproxy', '', '--cacert', proxy.trust.GIT_SSL_CAINFO]
+  const get = (via, url) =>
+    promisify(execFile)('curl', [...options, '--proxy', via, url]).then(
+      ({ stdout }) => stdout,
+      ({ stderr }) => /\b40\d\b/.exec(stderr)?.[0],
+    )
+
+  for (const scheme of ['http', 'https']) {
+    expect(await get(relay, `${scheme}://registry.acme.test/`)).toBe('package')
+    expect(await get(stranger, `${scheme}://registry.acme.test/`)).toBe('407')
+    expect(await get(relay, `${scheme}://unlisted.acme.test/`)).toBe('403')
+  }
 })
