@@ -2,7 +2,12 @@ import { GraphQLError, getArgumentValues, getNamedType, isAbstractType, Kind } f
 import { Violation } from '../errors.js'
 
 const MOST_NODES = 500_000
-const NOT_IN_ENTERPRISE = ['PullRequest.stack', 'PullRequest.stackEntry']
+const NOT_IN_ENTERPRISE = [
+  'PullRequest.stack',
+  'PullRequest.stackEntry',
+  'Repository.hasPullRequestsEnabled',
+  'Repository.pullRequestCreationPolicy',
+]
 
 /** Refuses, in GitHub's words, the fields that do not exist. */
 export const knownFields = (enterprise: boolean) => (validation) => ({

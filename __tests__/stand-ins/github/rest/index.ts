@@ -43,10 +43,10 @@ export function answerRest(context, request, path: string) {
   const { world, token } = context
   const match = matchRoute(world, request.method, path)
   if (!match) throw unimplemented('this route')
-  const { name, route, encoded } = match
+  const { route, encoded } = match
   const params = Object.fromEntries(Object.entries(encoded).map(([key, value]) => [key, decodeURIComponent(value)]))
   const body = request.body ?? {}
-  const query = checkRequest(name, route, request.query, body)
+  const query = checkRequest(match, context.enterprise, { params, search: request.query, body })
   const repo = params.repo && world.repo(`${params.owner}/${params.repo}`)
   if (params.repo && !token.sees(repo)) throw notFound()
   if (route.needs) token.require(repo, route.needs, route.role)
