@@ -6,6 +6,7 @@ import { readHistory } from '../../src/github/history.js'
 import { readIssueStory } from '../../src/github/issue-story.js'
 import { recentOpenItems } from '../../src/github/issues.js'
 import { readRepo } from '../../src/github/repos.js'
+import { triggerRefusal } from '../../src/modes/trigger.js'
 import { startGitHub } from '../stand-ins/github/index.js'
 
 const REPO = 'acme/api'
@@ -78,4 +79,16 @@ test('a null in any connection, which stands for something hidden or deleted, is
   const whole = await read()
   hiding = true
   expect(await read()).toEqual(whole)
+})
+
+test('the Apps that events call Copilot are told apart, and known by the names in allowed-bots', async () => {
+  const { github } = await connect()
+  const refusalOf = (page) => {
+    const payload = { sender: { login: 'Copilot', html_url: `https://github.com/${page}` } }
+    const runner = { repo: REPO, event: { name: 'pull_request_review', payload } }
+    return triggerRefusal({ runner, github, allowedBots: ['copilot-pull-request-reviewer[bot]'] }, 'maintainer')
+  }
+  expect(await refusalOf('apps/copilot-pull-request-reviewer')).toBeUndefined()
+  expect(await refusalOf('apps/copilot-swe-agent')).toContain('copilot-swe-agent[bot] triggered this run')
+  expect(await refusalOf('Copilot')).toContain('has no write access')
 })

@@ -1,5 +1,6 @@
 import { type Repo, repoParts } from '../core/repo.js'
 import type { GitHub } from './client.js'
+import { restLoginOf } from './comments.js'
 import { hasStatus } from './errors.js'
 
 export interface PullLink {
@@ -33,7 +34,7 @@ interface RestPull {
   number: number
   html_url: string
   state: string
-  user: { login: string } | null
+  user: { login: string; html_url: string } | null
   head: { ref: string; sha: string; repo: { full_name: string } | null }
   base: { sha: string }
 }
@@ -45,7 +46,7 @@ export async function readPullHead(github: GitHub, repo: Repo, number: number): 
   return {
     ...toLink(repo, pull),
     open: state === 'open',
-    author: pull.user?.login ?? 'ghost',
+    author: pull.user ? restLoginOf(pull.user) : 'ghost',
     sha: head.sha,
     headRepo: head.repo?.full_name,
     baseSha: base.sha,

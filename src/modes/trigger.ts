@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { sameName } from '../core/repo.js'
+import { restLoginOf } from '../github/comments.js'
 import { hasWriteAccess } from '../github/repos.js'
 import type { Context } from './mode.js'
 
@@ -16,7 +17,7 @@ const WRITERS_EVENTS = [
   'deployment',
 ]
 
-const user = z.object({ login: z.string() }).nullish()
+const user = z.object({ login: z.string(), html_url: z.string().nullish() }).transform(restLoginOf).nullish()
 const payloadSchema = z.object({
   sender: user,
   workflow_run: z.object({ event: z.string().nullish(), actor: user, triggering_actor: user }).nullish(),
@@ -30,7 +31,7 @@ export async function triggerRefusal(context: Context, pullAuthor?: string): Pro
   const { runner, github, allowedBots } = context
   const { sender, workflow_run: run } = payloadSchema.parse(runner.event.payload)
   if (WRITERS_EVENTS.includes(run?.event ?? runner.event.name)) return undefined
-  const actor = (run?.triggering_actor ?? run?.actor ?? sender)?.login ?? runner.actor
+  const actor = run?.triggering_actor ?? run?.actor ?? sender ?? runner.actor
   const isWriter = async (login: string): Promise<boolean> =>
     !login.endsWith('[bot]') && hasWriteAccess(github, runner.repo, login)
   if (!isAllowedBot(allowedBots, actor)) {
