@@ -36,9 +36,12 @@ export const modelInputs = z.object({
 
 const globs = listOf(splitLines, (line) => withoutComment(line).replace(/^(["'`])(.*)\1$/, '$2'))
 
+/** Variables that hold the job's own credentials, or name the files that steer its later steps. */
+export const JOB_VARIABLE = /^(?:INPUT_|ACTIONS_|ANTHROPIC_|GITHUB_(?:TOKEN|ENV|PATH|OUTPUT|STATE)$|GH_TOKEN$)/i
+
 function sandboxVariable(name: string): string {
   if (!/^[A-Za-z_]\w*$/.test(name)) refuse('list variable names only, and set their values under env.')
-  if (/^(?:INPUT_|ACTIONS_|ANTHROPIC_|GITHUB_(?:TOKEN|ENV|PATH|OUTPUT|STATE)$|GH_TOKEN$)/i.test(name)) {
+  if (JOB_VARIABLE.test(name)) {
     refuse("the job's own credentials and command files cannot enter the sandbox.")
   }
   return name

@@ -72,7 +72,7 @@ export class Builder {
     const check = bench.commands.check && model.secrets.redact(bench.commands.check)
     const content = {
       ...account,
-      stamp: stamp(request.work, proof),
+      stamp: stamp({ ...request.work, keys: request.keysDone?.(writeUp.extra) ?? request.work.keys }, proof),
       build: { writeUp, template, check, failingOutput },
     }
     return {

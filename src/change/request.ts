@@ -30,6 +30,8 @@ export interface ChangeRequest {
   reproduce?: boolean
   /** More for the model to report when it is done. It comes back as the write-up's `extra`. */
   extra?: z.ZodObject
+  /** For work that may be done in part: the keys of what `extra` says was done, which the commit then carries. */
+  keysDone?(extra: unknown): string[]
   /** More tools for the builder. `write` is under the path policy. */
   tools?(write: FileWriter): Tool[]
 }

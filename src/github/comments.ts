@@ -1,4 +1,4 @@
-import { BODY_LIMIT, fit } from '../core/markdown.js'
+import * as md from '../core/markdown.js'
 import { marker } from '../core/markers.js'
 import { type Repo, repoParts, sameName } from '../core/repo.js'
 import { type GitHub, PAGE_INFO, type Page } from './client.js'
@@ -109,8 +109,8 @@ export async function keepComment(
   topic: Topic,
   { name, markdown, hidden = '', known }: { name: string; markdown: string; hidden?: string; known?: Comment },
 ): Promise<string> {
-  const room = BODY_LIMIT - heading(name).length - hidden.length - 4
-  const body = `${heading(name)}\n\n${fit(markdown, room)}\n\n${hidden}`.trimEnd()
+  const room = md.BODY_LIMIT - heading(name).length - hidden.length - 4
+  const body = `${heading(name)}\n\n${md.fit(markdown, room)}\n\n${hidden}`.trimEnd()
   const look = async (): Promise<Comment | undefined> => keptComment(await readDiscussion(github, topic), name)
   const existing = known ?? (await look())
   if (existing?.body === body) return existing.url
