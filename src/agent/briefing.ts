@@ -2,7 +2,8 @@ import { posix } from 'node:path'
 import type { Citation } from '../core/citation.js'
 import { groupBy, uniqueBy } from '../core/collections.js'
 import { stripHidden } from '../core/hidden.js'
-import { count } from '../core/text.js'
+import type { Secrets } from '../core/secrets.js'
+import { clip, count, oneLine } from '../core/text.js'
 import type { Checkout } from '../workspace/checkout.js'
 import type { Reader } from './reader.js'
 
@@ -22,6 +23,12 @@ export function tagged(tag: string, content: string | undefined): string {
 
 export function sections(parts: (string | false | undefined)[]): string {
   return parts.filter(Boolean).join('\n\n')
+}
+
+/** Issues or pull requests by number and title, or nothing if there are none. It belongs inside `untrusted`. */
+export function titleList(heading: string, items: { number: number; title: string }[], secrets: Secrets): string {
+  const lines = items.map(({ number, title }) => `#${number} ${clip(oneLine(secrets.clean(title)), 120)}`)
+  return lines.length > 0 ? [heading, ...lines].join('\n') : ''
 }
 
 /**

@@ -1,3 +1,4 @@
+import { ModelError } from '../agent/errors.js'
 import type { ModeOutputs } from '../core/report.js'
 import type { Proof } from '../core/work.js'
 import type { PastPull } from '../github/history.js'
@@ -81,6 +82,15 @@ export function problemsOf(outcome: Outcome): string[] {
   if (isPublished(outcome)) return outcome.warnings
   const troubles = ['blocked', 'base-red', 'refused', 'checks-failed', 'pull-refused', 'failed']
   return isHalted(outcome) && troubles.includes(outcome.kind) ? [outcome.reason] : []
+}
+
+/**
+ * Whether a build failed by the model's own doing, and so uses up one of the work's tries.
+ * `hadTheBudget` says that most of the run's spend went on this build, so that running out was its own doing too.
+ */
+export function usedATry({ kind, error }: Halted, hadTheBudget: boolean): boolean {
+  if (kind === 'refused' || kind === 'checks-failed') return true
+  return error instanceof ModelError && (error.kind === 'reply' || (error.kind === 'budget' && hadTheBudget))
 }
 
 /** `pr-url`, `pr-number` and `patch-file`, for the first pull request, or else the first patch. */

@@ -1,10 +1,9 @@
 import { z } from 'zod'
-import { citedCode, repoBriefing, sections, tagged } from '../../agent/briefing.js'
+import { citedCode, repoBriefing, sections, tagged, titleList } from '../../agent/briefing.js'
 import { converse } from '../../agent/conversation.js'
 import { readTools } from '../../agent/read-tools.js'
 import { Reader } from '../../agent/reader.js'
 import { citationSchema } from '../../core/citation.js'
-import { clip, oneLine } from '../../core/text.js'
 import type { History } from '../../github/history.js'
 import { recentOpenItems, stillOpen } from '../../github/issues.js'
 import type { Checkout } from '../../workspace/checkout.js'
@@ -62,13 +61,9 @@ export async function judgeFor(checkout: Checkout, history: History, context: Co
     recentOpenItems(github, checkout.repo, OPEN_ITEMS),
   ])
   const declined = history.pulls.filter(({ state }) => state === 'declined')
-  const titles = (heading: string, items: { number: number; title: string }[]): string => {
-    const lines = items.map(({ number, title }) => `#${number} ${clip(oneLine(secrets.clean(title)), 120)}`)
-    return `${heading}\n${lines.join('\n') || 'none'}`
-  }
   const tracker = sections([
-    titles('Open issues and pull requests:', open),
-    titles('Declined pull requests:', declined.slice(0, DECLINED_TITLES)),
+    titleList('Open issues and pull requests:', open, secrets),
+    titleList('Declined pull requests:', declined.slice(0, DECLINED_TITLES), secrets),
   ])
   const shared = sections([briefing, tagged('maintainer', instructions), tagged('untrusted', tracker)])
 

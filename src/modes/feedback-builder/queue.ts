@@ -1,5 +1,5 @@
 import { endsModelUse, ModelError } from '../../agent/errors.js'
-import { isHalted, isPublished, type Outcome } from '../../change/outcome.js'
+import { isHalted, isPublished, type Outcome, usedATry } from '../../change/outcome.js'
 import { Passages } from '../../core/passages.js'
 import { clip } from '../../core/text.js'
 import type { Context } from '../mode.js'
@@ -52,19 +52,16 @@ export async function buildQueue(backlogs: Backlog[], settings: Settings, contex
   return builds
 }
 
-/** `hadTheBudget` says that most of the run's spend went on this build, so that running out was its own doing. */
 function learn(backlog: Backlog, cluster: Cluster, outcome: Outcome, hadTheBudget: boolean): void {
   if (isPublished(outcome)) cluster.pull = { ...outcome.pull, state: 'open' }
   if (!isHalted(outcome)) return
-  const { kind, error } = outcome
+  const { kind } = outcome
   const reason = clip(new Passages(wordsOf(vettedReports(cluster))).removeFrom(outcome.reason), 400)
-  const modelFailed =
-    error instanceof ModelError && (error.kind === 'reply' || (error.kind === 'budget' && hadTheBudget))
   cluster.pull = outcome.pull
   if (kind === 'needs-info' || kind === 'not-reproduced') {
     Object.assign(cluster.record, { verdict: 'NEEDS-INFO', note: reason })
     backlog.markJudged(cluster, vettedReports(cluster))
-  } else if (kind === 'refused' || kind === 'checks-failed' || kind === 'nothing-to-do' || modelFailed) {
+  } else if (kind === 'nothing-to-do' || usedATry(outcome, hadTheBudget)) {
     cluster.record.failures.push(reason)
   }
 }
