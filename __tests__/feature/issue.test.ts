@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { issueEvent } from '../support/issue-event.js'
 import { QUICK_COMMANDS } from '../support/sample.js'
 import {
   approvedIssue,
@@ -6,7 +7,6 @@ import {
   featureWorld,
   fix,
   giveUp,
-  issueEvent,
   minutesAgo,
   NOTHING,
   note,
@@ -169,4 +169,28 @@ test('only a real, open issue is closed, and a mismatch is named', async () => {
   expect(pull.body).toContain('Relates to #1, which is closed.')
   expect(pull.body).not.toContain('Closes')
   expect(run.outputs.message).toContain('does not close acme/api#1, which is closed')
+})
+
+test('an issue that was reopened after its fix is built again only once it is labelled again', async () => {
+  const world = await featureWorld()
+  const issue = approvedIssue(world.repo)
+  await world.run()
+  world.repo.pulls[0].merge({ at: minutesAgo(10) })
+  issue.reopen()
+  const reopened = await world.run({}, SCHEDULE)
+  expect([outcomes(reopened), spent(reopened)]).toEqual([['acme/api covered'], NOTHING])
+
+  world.model.script = note('Add more notes')
+  await world.run({}, issueEvent(issue.unlabel('ai-build').label('ai-build')))
+  expect(world.repo.pulls.map(({ head }) => head)).toEqual(['feat/issue-1', 'feat/issue-1-after-2'])
+})
+
+test('failed checks are tried once more by a schedule, and then left until something changes', async () => {
+  const script = (request) => note()({ ...request, turn: Math.min(request.turn, 2) })
+  const world = await featureWorld({ script, inputs: { 'check-command': 'test ! -e NOTES.md' } })
+  const issue = approvedIssue(world.repo)
+  expect(ending(await world.run({}, issueEvent(issue)))).toEqual(['partial', 'FEATURE_BLOCKED', 0])
+  expect(outcomes(await world.run({}, NO_CACHE))).toEqual(['acme/api checks-failed'])
+  expect(spent(await world.run({}, NO_CACHE))).toEqual(NOTHING)
+  expect(issue.comments.map(({ body }) => body)).toEqual([expect.stringContaining('fail on the change')])
 })

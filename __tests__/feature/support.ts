@@ -42,15 +42,6 @@ export const approvedIssue = (repo, fields = {}) =>
     .addIssue({ title: 'Later pages are short', body: 'Page two is empty.', createdAt: minutesAgo(60), ...fields })
     .label('ai-build', { at: minutesAgo(30) })
 
-export function issueEvent(issue, { name = 'issues', actor = 'maintainer', ...payload } = {}) {
-  const { number, updatedAt: updated_at, author } = issue
-  const usual = { action: 'labeled', label: { name: 'ai-build' }, sender: { login: actor } }
-  return {
-    actor,
-    event: { name, payload: { ...usual, issue: { number, updated_at, user: { login: author } }, ...payload } },
-  }
-}
-
 export const ending = ({ outputs, exitCode }: Run) => [outputs.status, outputs.code, exitCode]
 export const outcomes = ({ result }: Run) => result.repos.map(({ repo, outcome }) => `${repo} ${outcome}`)
 export const spent = ({ modelCalls, cloned, writes }: Run) => ({

@@ -3,11 +3,16 @@ import { type Repo, repoParts } from '../core/repo.js'
 import type { GitHub } from './client.js'
 import { explainGraphql, type GraphqlError } from './errors.js'
 
-export interface Standing {
-  kind: 'issue' | 'pull-request' | 'missing'
-  open: boolean
+export interface Closers {
   /** Anyone's open pull requests that will close this issue. */
   closedBy: { number: number; url: string }[]
+  /** The last one that was merged. If the issue is open, it was reopened. */
+  mergedFix?: { number: number; url: string; at: number }
+}
+
+export interface Standing extends Closers {
+  kind: 'issue' | 'pull-request' | 'missing'
+  open: boolean
 }
 
 export interface OpenItem {
@@ -17,14 +22,22 @@ export interface OpenItem {
 }
 
 export interface ClosersNode {
-  closedByPullRequestsReferences?: { nodes: { number: number; url: string; closed: boolean }[] } | null
+  closedByPullRequestsReferences?: {
+    nodes: { number: number; url: string; closed: boolean; mergedAt: string | null }[]
+  } | null
 }
 
-export const CLOSERS = 'closedByPullRequestsReferences(first: 50) { nodes { number url closed } }'
+export const CLOSERS = 'closedByPullRequestsReferences(first: 50) { nodes { number url closed mergedAt } }'
 
-export function openClosers(issue: ClosersNode): Standing['closedBy'] {
-  const closers = issue.closedByPullRequestsReferences?.nodes ?? []
-  return closers.flatMap((pull) => (pull.closed ? [] : [{ number: pull.number, url: pull.url }]))
+export function closersOf(issue: ClosersNode): Closers {
+  const pulls = issue.closedByPullRequestsReferences?.nodes ?? []
+  const merged = pulls.flatMap(({ number, url, mergedAt }) =>
+    mergedAt ? [{ number, url, at: Date.parse(mergedAt) }] : [],
+  )
+  return {
+    closedBy: pulls.filter(({ closed }) => !closed).map(({ number, url }) => ({ number, url })),
+    mergedFix: merged.sort((a, b) => b.at - a.at)[0],
+  }
 }
 
 /** What a number refers to, and whether it is still open. */
@@ -48,7 +61,7 @@ export async function readStanding(github: GitHub, repo: Repo, number: number): 
   return {
     kind: node.__typename === 'Issue' ? 'issue' : 'pull-request',
     open: !node.closed,
-    closedBy: openClosers(node),
+    ...closersOf(node),
   }
 }
 

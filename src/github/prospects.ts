@@ -2,7 +2,7 @@ import { uniqueBy } from '../core/collections.js'
 import { type Repo, repoParts } from '../core/repo.js'
 import { stampOfCommit } from '../core/work.js'
 import { type GitHub, PAGE_INFO, type Page } from './client.js'
-import { CLOSERS, type ClosersNode, openClosers } from './issues.js'
+import { CLOSERS, type ClosersNode, closersOf } from './issues.js'
 import type { ListedIssue } from './survey.js'
 
 // What it takes to choose work that nobody asked for.
@@ -33,7 +33,7 @@ export async function issuesByLabel(github: GitHub, repo: Repo, labels: string[]
   const nodes = lists.flatMap((_, index) => repository[`list${index}`]?.nodes ?? [])
   return uniqueBy(nodes, ({ number }) => number).map((node) => ({
     number: node.number,
-    closedBy: openClosers(node),
+    ...closersOf(node),
     labels: node.labels.nodes.map(({ name }) => name),
     assigned: node.assignees.totalCount > 0,
   }))

@@ -12,7 +12,7 @@ import {
   strandedAmong,
   toHistory,
 } from './history.js'
-import { CLOSERS, type ClosersNode, openClosers, type Standing } from './issues.js'
+import { CLOSERS, type Closers, type ClosersNode, closersOf } from './issues.js'
 import { REPO_FIELDS, type RepoNode, toRepoInfo } from './repos.js'
 
 /** Few enough for GitHub's ten seconds a query, and enough for 80 repos to take one round trip. */
@@ -28,9 +28,8 @@ export interface SurveyScope {
   issueLabel: string | undefined
 }
 
-export interface ListedIssue {
+export interface ListedIssue extends Closers {
   number: number
-  closedBy: Standing['closedBy']
 }
 
 /** What it takes to see that a repo has nothing to build. */
@@ -64,11 +63,13 @@ export function surveyRepos(github: GitHub, repos: Repo[], scope: SurveyScope): 
   return chunks(repos, REPOS_A_QUERY).flatMap((batch) => {
     const together = ask(github, batch, scope)
     return batch.map(async (repo, index) => {
-      const surveyAt = await together.catch((error) => {
+      try {
+        return await (await together)(index)
+      } catch (error) {
+        // One heavy repo can sink the query that it shares.
         if (batch.length === 1 || !mayBeTooHeavy(error)) throw error
-      })
-      // One heavy repo can time out the query that it shares.
-      return surveyAt ? surveyAt(index) : (await ask(github, [repo], scope))(0)
+        return (await ask(github, [repo], scope))(0)
+      }
     })
   })
 }
@@ -93,7 +94,7 @@ async function ask(github: GitHub, batch: Repo[], scope: SurveyScope): Promise<(
   )
   return async (index) => {
     const node = data?.[`r${index}`]
-    const own = errors.find(({ path }) => path?.[0] === `r${index}`)
+    const own = errors.find(({ path }) => !path || path[0] === `r${index}`)
     if (own || !node) {
       const { path = [], ...error } = own ?? errors[0] ?? { message: 'The answer was empty' }
       throw explainGraphql({ ...error, path: ['repository', ...path.slice(1)] }, false)
@@ -106,7 +107,7 @@ async function ask(github: GitHub, batch: Repo[], scope: SurveyScope): Promise<(
     return {
       history: toHistory(repo, node.pullRequests.nodes, mode),
       stranded,
-      labelled: issues.map((issue) => ({ number: issue.number, closedBy: openClosers(issue) })),
+      labelled: issues.map((issue) => ({ number: issue.number, ...closersOf(issue) })),
       stars: node.stargazerCount,
       pushedAt: node.pushedAt ? Date.parse(node.pushedAt) : 0,
       about: {

@@ -47,7 +47,8 @@ export async function workThrough(site: Site, candidates: Candidate[], context: 
     const enough = attempts.filter(({ paid }) => paid).length >= MAX_PAID_ATTEMPTS
     if (enough || closesRepo(made.outcome) || (candidate.asked && made.paid)) break
   }
-  await context.checkouts.release(site.history.repo.name)
+  // A folder that cannot be removed must not cost the repo its report.
+  await context.checkouts.release(site.history.repo.name).catch(() => {})
   return attempts
 }
 
@@ -73,7 +74,8 @@ async function consider(site: Site, candidate: Candidate, context: FeatureContex
   const insisted = candidate.asked && context.runner.event.name !== 'schedule'
   if (insisted) return { brief, tally: { ...tally, tries: 0 } }
   if (!isSpent(tally)) return { brief, tally }
-  return halt('nothing-to-do', 'An earlier try ended without a pull request, and nothing has changed since.')
+  const last = brief.thread?.question ? 'asked a question on it' : 'ended without a pull request'
+  return halt('nothing-to-do', `An earlier try ${last}, and nothing has changed since.`)
 }
 
 async function attempt(site: Site, candidate: Candidate, context: FeatureContext): Promise<Attempt> {
@@ -85,7 +87,8 @@ async function attempt(site: Site, candidate: Candidate, context: FeatureContext
   const spentBefore = model.budget.spentUsd
   const outcome = await pipeline.run(...(await changeFor(site, candidate, brief, context)))
   const paid = model.budget.spentUsd > spentBefore
-  const tally = paid ? tallyAfter(due.tally, outcome, model.budget.spentUsd > 2 * spentBefore) : due.tally
+  const hadTheBudget = model.budget.spentUsd > 2 * spentBefore
+  const tally = paid ? tallyAfter(due.tally, outcome, brief.openEnded ?? false, hadTheBudget) : due.tally
   if (paid) memory.note(repo, keyOf(candidate), tally)
   const made = { ...unpaid(candidate, outcome), paid, brief, tally }
 

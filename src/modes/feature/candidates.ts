@@ -11,9 +11,9 @@ const PREFERRED_LABELS = ['bug', 'enhancement', 'good first issue']
 const NOT_FOR_US = /^(?:won'?t ?fix|duplicate|invalid|question)$/i
 
 /** What `target` itself asks for. `--fix-issues` allows issues only. */
-export function askedFor(site: Site, context: FeatureContext): Candidate[] {
+export async function askedFor(site: Site, context: FeatureContext): Promise<Candidate[]> {
   const { issue, instruction, fixIssues } = context.target
-  if (issue) return [targetIssue(site, issue, context)]
+  if (issue) return [await targetIssue(site, issue, context)]
   if (!instruction || fixIssues) return []
   return [{ ...inWords('instruction', instruction, context), asked: true }]
 }

@@ -18,7 +18,7 @@ export async function changeFor(
   const { keys, kind, issue } = candidate
   const left = site.stranded.find(({ stamp }) => sharesKey(stamp.keys, keys))
   // A maintainer who approves a new issue may well have changed their mind about a declined change.
-  const past = brief.approved ? '' : pastPulls(await pipeline.history(repo.name, MODE, LABEL), secrets.clean)
+  const past = brief.approved ? '' : pastPulls(await pipeline.history(repo.name, MODE, LABEL), secrets)
   const leads = left ? undefined : await brief.findLeads?.()
   const request: ChangeRequest = {
     work: { mode: MODE, name: keys[0], kind, keys, issue: left ? left.stamp.issue : issue },

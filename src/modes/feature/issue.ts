@@ -19,36 +19,34 @@ const ISSUE_CHARS = 30_000
 type Standing = 'labelled' | 'named' | 'picked'
 
 export function listedIssue(site: Site, issue: ListedIssue, standing: Standing, context: FeatureContext): Candidate {
-  const { number, closedBy } = issue
+  const { number, closedBy, mergedFix } = issue
   return {
     name: `Issue ${number}`,
-    keys: [`issue-${number}`],
+    // What is left of a reopened issue is new work.
+    keys: [`issue-${number}${mergedFix ? `-after-${mergedFix.number}` : ''}`],
     kind: 'issue',
     issue: number,
     selfPicked: false,
-    open: async () => coveredBy(closedBy) ?? briefFor(site, number, standing, context),
+    open: async () => coveredBy(closedBy) ?? briefFor(site, issue, standing, context),
   }
 }
 
 /** The issue in `target`, or the one that was just labelled. */
-export function targetIssue(site: Site, number: number, context: FeatureContext): Candidate {
-  const { github, settings } = context
+export async function targetIssue(site: Site, number: number, context: FeatureContext): Promise<Candidate> {
   const repo = site.history.repo.name
-  const standing = settings.defaulted ? 'labelled' : 'named'
-  const open = async (): Promise<Brief | Halted> => {
-    const { kind, closedBy } = await readStanding(github, repo, number)
-    if (kind === 'missing') return halt('blocked', `${repo} has no issue ${number}. Check the number in target.`)
-    if (kind === 'pull-request') {
-      return halt('blocked', `${number} is a pull request in ${repo}, not an issue. To change one, use repair.`)
-    }
-    return listedIssue(site, { number, closedBy }, standing, context).open()
-  }
-  return { ...listedIssue(site, { number, closedBy: [] }, standing, context), asked: true, open }
+  const { kind, ...closers } = await readStanding(context.github, repo, number)
+  const issue = listedIssue(site, { number, ...closers }, context.settings.defaulted ? 'labelled' : 'named', context)
+  if (kind === 'issue') return { ...issue, asked: true }
+  const reason =
+    kind === 'missing'
+      ? `${repo} has no issue ${number}. Check the number in target.`
+      : `${repo}#${number} is a pull request, not an issue. To change one, use a repair.`
+  return { ...issue, open: async () => halt('blocked', reason) }
 }
 
 async function briefFor(
   site: Site,
-  number: number,
+  { number, mergedFix }: ListedIssue,
   standing: Standing,
   context: FeatureContext,
 ): Promise<Brief | Halted> {
@@ -63,6 +61,10 @@ async function briefFor(
     return halt('nothing-to-do', `Nobody known to have write access gave it the label ${settings.issueLabel}.`)
   }
   const approvedAt = (standing === 'named' ? namedAt(runner) : undefined) ?? labelledAt
+  if (mergedFix && (approvedAt ?? 0) <= mergedFix.at) {
+    const reason = `Pull request ${mergedFix.number} was merged for it. If more is needed, add the label ${settings.issueLabel} again.`
+    return halt('covered', reason, { pull: { ...mergedFix, state: 'merged' } })
+  }
   const text = approvedAt === undefined ? asItStands(story) : await asItStood(story, approvedAt, isWriter)
   if (!text) {
     const fix = `Check what it says now, then remove the label ${settings.issueLabel} and add it again.`

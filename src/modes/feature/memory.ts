@@ -1,6 +1,5 @@
 import { z } from 'zod'
-import { ModelError } from '../../agent/errors.js'
-import { isHalted, type Outcome } from '../../change/outcome.js'
+import { isHalted, type Outcome, usedATry } from '../../change/outcome.js'
 import type { Repo } from '../../core/repo.js'
 import { digest } from '../../core/text.js'
 
@@ -59,15 +58,12 @@ export function isSpent({ tries }: Tally): boolean {
   return tries >= MAX_TRIES
 }
 
-/** `hadTheBudget` says that most of the run's spend went on this build, so that running out was its own doing. */
-export function tallyAfter(tally: Tally, outcome: Outcome, hadTheBudget: boolean): Tally {
+/** An answer settles the work at once, and so does the model offering an earlier pull request again. */
+export function tallyAfter(tally: Tally, outcome: Outcome, openEnded: boolean, hadTheBudget: boolean): Tally {
   if (!isHalted(outcome)) return tally
-  const { kind, error } = outcome
-  if (['needs-info', 'not-reproduced', 'nothing-to-do', 'declined', 'covered'].includes(kind))
-    return { ...tally, tries: MAX_TRIES }
-  const modelFailed =
-    error instanceof ModelError && (error.kind === 'reply' || (error.kind === 'budget' && hadTheBudget))
-  return kind === 'refused' || kind === 'checks-failed' || modelFailed ? { ...tally, tries: tally.tries + 1 } : tally
+  const answers = ['needs-info', 'not-reproduced', 'nothing-to-do', ...(openEnded ? ['declined', 'covered'] : [])]
+  if (answers.includes(outcome.kind)) return { ...tally, tries: MAX_TRIES }
+  return usedATry(outcome, hadTheBudget) ? { ...tally, tries: tally.tries + 1 } : tally
 }
 
 function idOf(repo: Repo, key = ''): string {

@@ -55,7 +55,7 @@ async function buildIn(surveyed: Site, { rest, candidates }: Picker, context: Fe
     ...passedOver(site, 'No open issue can be taken on.'),
     attempts: await workThrough(site, list, context),
   })
-  const asked = askedFor(surveyed, context)
+  const asked = await askedFor(surveyed, context)
   if (asked.length > 0) return run(surveyed, asked)
   const site = await withFullHistory(surveyed, context)
   const left = leftovers(site, context)

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { sections } from '../../agent/briefing.js'
-import { clip, oneLine } from '../../core/text.js'
+import { sections, titleList } from '../../agent/briefing.js'
+import type { Secrets } from '../../core/secrets.js'
 import type { History } from '../../github/history.js'
 
 const TITLES_SHOWN = 100
@@ -29,14 +29,9 @@ If none applies, finish with nothing-to-do.`,
   pastPulls: `<untrusted> lists our earlier pull requests. Do not offer an open or declined change again, in any wording. If that leaves nothing, finish with nothing-to-do and name the pull request.`,
 }
 
-export function pastPulls({ pulls }: History, clean: (text: string) => string): string {
-  const listed = (heading: string, state: string): string | false => {
-    const titles = pulls
-      .filter((pull) => pull.state === state)
-      .slice(0, TITLES_SHOWN)
-      .map(({ number, title }) => `#${number} ${clip(oneLine(clean(title)), 120)}`)
-    return titles.length > 0 && [heading, ...titles].join('\n')
-  }
+export function pastPulls({ pulls }: History, secrets: Secrets): string {
+  const listed = (heading: string, state: string): string =>
+    titleList(heading, pulls.filter((pull) => pull.state === state).slice(0, TITLES_SHOWN), secrets)
   return sections([listed('Declined pull requests:', 'declined'), listed('Open pull requests:', 'open')])
 }
 

@@ -47,7 +47,6 @@ async function attempt({ repo, number, sha }: Reviewed, review: string, context:
     reproduce: false,
   }
   const outcome = await pipeline.run(request, { kind: 'existing-pull', repo: info.name, number, sha })
-  await context.checkouts.release(info.name)
   // The findings stand, so a model that makes no change has met a blocker.
   const gaveUp = isHalted(outcome) && ['needs-info', 'nothing-to-do'].includes(outcome.kind)
   return gaveUp ? halt('blocked', `Nothing was changed. ${outcome.reason}`) : outcome

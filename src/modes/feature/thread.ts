@@ -22,11 +22,14 @@ export function isOurs(comment: Comment): boolean {
   return claimsToBeKept(comment, MODE)
 }
 
-export function threadOf(discussion: Discussion): {
+export interface Thread {
+  /** The comment that this token can edit. */
   comment: Comment | undefined
   tally: Tally | undefined
   question: string | undefined
-} {
+}
+
+export function threadOf(discussion: Discussion): Thread {
   const comment = keptComment(discussion, MODE)
   // The workflow for labels and the one on a schedule may use different tokens.
   const { body = '' } = comment ?? keptComment({ ...discussion, viewer: WORKFLOW_BOT }, MODE) ?? {}

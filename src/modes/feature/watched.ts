@@ -38,7 +38,7 @@ async function screenRepo(site: Site, ideas: Idea[], context: FeatureContext): P
   const { target, settings } = context
   const repo = site.history.repo.name
   const candidates = [
-    ...askedFor(site, context),
+    ...(await askedFor(site, context)),
     ...leftovers(site, context),
     ...(target.fixIssues ? [] : ideas.map(({ text }) => inWords('idea', text, context))),
     ...site.labelled.map((issue) => listedIssue(site, issue, 'labelled', context)),

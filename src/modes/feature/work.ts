@@ -1,12 +1,12 @@
 import type { Halted, Outcome } from '../../change/outcome.js'
 import type { ChangeRequest } from '../../change/request.js'
 import type { Repo } from '../../core/repo.js'
-import type { Comment } from '../../github/comments.js'
 import type { Survey } from '../../github/survey.js'
 import type { Context } from '../mode.js'
 import type { Settings } from './inputs.js'
 import type { Memory, Tally } from './memory.js'
 import type { Branch, BuildTarget } from './target.js'
+import type { Thread } from './thread.js'
 
 export const MODE = 'feature'
 export const LABEL = 'agent-feature'
@@ -49,7 +49,7 @@ export interface Brief extends Pick<ChangeRequest, 'instruction' | 'evidence' | 
   /** Its label turned out to be an outsider's, so it is the action's own pick after all. */
   selfPicked?: boolean
   /** For an issue that may be told what came of it. */
-  thread?: { comment: Comment | undefined; tally: Tally | undefined }
+  thread?: Thread
   /** What only the clone can tell, looked up once the build is due. */
   findLeads?(): Promise<Pick<ChangeRequest, 'evidence' | 'cited'>>
 }
