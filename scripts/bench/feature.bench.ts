@@ -1,0 +1,54 @@
+import { call } from '../../__tests__/stand-ins/model/index.js'
+import { SAMPLE_FILES } from '../../__tests__/support/sample.js'
+import { type Run, startWorld } from '../../__tests__/support/world.js'
+import { atMost, type Row, repeat, seconds } from './frame.js'
+
+const ROUND_TRIP_MS = 100
+
+export default async function* (): AsyncGenerator<Row> {
+  const one = await idle(1)
+  yield* costs('1 idle repo', one)
+  yield atMost('1 idle repo: wall time', one.median / 1000, 0.8, ' s')
+
+  const fifty = await idle(50)
+  yield* costs('50 idle repos', fifty)
+  yield atMost('50 idle repos: wall time, start-up included', fifty.median / ROUND_TRIP_MS, 10, ' round trips')
+  yield atMost('50 idle repos: peak memory', Math.max(...fifty.runs.map((run) => run.peakRssMb)), 200, ' MB')
+}
+
+function* costs(name: string, result: Awaited<ReturnType<typeof idle>>): Generator<Row> {
+  const most = (amount: (run: Run) => number) => Math.max(...result.runs.map(amount))
+  yield { measure: name, value: `${seconds(result)}, ${most((run) => run.requests.length)} requests` }
+  yield atMost(
+    `${name}: model calls and clones`,
+    most((run) => run.modelCalls.length + Number(run.cloned)),
+    0,
+  )
+}
+
+/** Every repo has open issues, and a labelled one that a pull request covers. In every tenth, another awaits an answer. */
+async function idle(size: number) {
+  const world = await startWorld({
+    github: { latency: { perRequestMs: ROUND_TRIP_MS } },
+    token: { kind: 'app' },
+    script: () => call('finish', { outcome: 'needs-info', summary: 'Which page?' }),
+  })
+  const repos = Array.from({ length: size }, (_, index) =>
+    world.github.addRepo(`acme/service-${index}`, { files: SAMPLE_FILES }),
+  )
+  for (const [index, repo] of repos.entries()) {
+    for (let issue = 0; issue < 20; issue++) repo.addIssue()
+    if (index % 10 === 0) repo.item(2).label('ai-build')
+    repo.item(1).label('ai-build')
+    repo.addPull({ body: 'Closes #1' })
+  }
+  const inputs = { mode: 'feature', repos: repos.map(({ fullName }) => fullName).join('\n'), 'setup-command': 'none' }
+  const expecting = (status: string) => async () => {
+    const run = await world.run(inputs, { event: { name: 'schedule' } })
+    if (run.outputs.status !== status) throw new Error(`The run should have ended ${status}: ${run.summary}`)
+    return run
+  }
+  // The first run asks the questions.
+  await expecting('ok')()
+  return repeat(expecting('skipped')).finally(() => world.close())
+}
