@@ -1,30 +1,14 @@
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, test } from 'vitest'
 import { surveyRepos } from '../../src/github/backlog.js'
-import { GitHub } from '../../src/github/client.js'
 import { keepComment } from '../../src/github/comments.js'
 import { readHistory } from '../../src/github/history.js'
 import { readIssueStory } from '../../src/github/issue-story.js'
 import { recentOpenItems } from '../../src/github/issues.js'
 import { readRepo } from '../../src/github/repos.js'
 import { triggerRefusal } from '../../src/modes/trigger.js'
-import { startGitHub } from '../stand-ins/github/index.js'
+import { connect, REPO } from './connect.js'
 
-const REPO = 'acme/api'
 const ISSUE = { repo: REPO, number: 1 }
-
-async function connect(send = fetch) {
-  const server = await startGitHub()
-  onTestFinished(async () => {
-    await server.close()
-    expect(server.violations).toEqual([])
-  })
-  const repo = server.addRepo(REPO)
-  const issue = repo.addIssue()
-  const { apiUrl, serverUrl } = server
-  const clock = { signal: new AbortController().signal, deadline: Date.now() + 50_000 }
-  const options = { ...clock, apiUrl, serverUrl, token: server.addToken(), log: { info() {} }, readOnly: false }
-  return { server, repo, issue, github: new GitHub({ ...options, fetch: send }) }
-}
 
 const graphqlError = (error, data = null) => ({ status: 200, body: { data, errors: [error] } })
 const TOO_QUICK = { resource: 'IssueComment', code: 'abuse', field: 'base', message: 'was submitted too quickly' }
@@ -63,11 +47,12 @@ test('a repo that a shared query had no resources left for is asked about alone'
 
 test('a null in any connection, which stands for something hidden or deleted, is passed over', async () => {
   let hiding = false
-  const { repo, issue, github } = await connect(async (...request) => {
+  const send = async (...request) => {
     const response = await fetch(...request)
     const text = (await response.text()).replaceAll('"nodes":[{', hiding ? '"nodes":[null,{' : '$&')
     return new Response(text, { headers: { 'content-type': 'application/json' } })
-  })
+  }
+  const { repo, issue, github } = await connect({ send })
   issue.label('bug').edit({ body: 'After' })
   repo.addPull({ labels: ['ours'] })
   const read = () =>

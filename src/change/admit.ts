@@ -119,6 +119,9 @@ export async function obstacleToPulls(github: GitHub, repo: RepoInfo): Promise<s
   if (outsider && (repo.isPrivate || policy === 'collaborators')) {
     return `${repo.name} takes no pull request from a fork of ours. Use a github-token with write access to it.`
   }
+  if (outsider && github.options.token.startsWith('github_pat_')) {
+    return `A fine-grained token cannot open a pull request in ${repo.name}, where its user may not push. Pass a classic token with the "repo" and "workflow" scopes as github-token.`
+  }
   return denied
 }
 

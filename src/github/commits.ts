@@ -24,15 +24,20 @@ export async function storeCommit(github: GitHub, repo: Repo, commit: NewCommit)
     const route = `POST /repos/{owner}/{repo}/git/${kind}`
     return (await github.repeatable<{ sha: string }>(route, { ...repoParts(repo), ...params })).sha
   }
-  const entries: object[] = []
-  for (const { path, mode, content } of commit.files) {
-    const entry = { path, mode, type: 'blob' }
-    if (!content) entries.push({ ...entry, sha: null })
-    else if (isText(content)) entries.push({ ...entry, content: content.toString() })
-    else
-      entries.push({ ...entry, sha: await store('blobs', { content: content.toString('base64'), encoding: 'base64' }) })
+  let tree = commit.parentTree
+  for (const files of inSteps(commit.files)) {
+    const entries: object[] = []
+    for (const { path, mode, content } of files) {
+      const entry = { path, mode, type: 'blob' }
+      if (!content) entries.push({ ...entry, sha: null })
+      else if (isText(content)) entries.push({ ...entry, content: content.toString() })
+      else {
+        const sha = await store('blobs', { content: content.toString('base64'), encoding: 'base64' })
+        entries.push({ ...entry, sha })
+      }
+    }
+    tree = await store('trees', { base_tree: tree, tree: entries })
   }
-  const tree = await store('trees', { base_tree: commit.parentTree, tree: entries })
   if (tree !== commit.tree)
     throw new Problem('GitHub built a different tree from the verified one, so nothing was pushed.')
   return store('commits', { message: commit.message, tree, parents: [commit.parent] })
@@ -82,6 +87,12 @@ async function pointBranch(
     if (hasStatus(error, 422) && lostRace.test(error.said)) return false
     throw error
   }
+}
+
+/** GitHub does not say in what order it applies entries, so where a file and a folder swap, deletions go first. */
+function inSteps(files: NewCommit['files']): NewCommit['files'][] {
+  const swaps = files.some((file) => files.some(({ path }) => path.startsWith(`${file.path}/`)))
+  return swaps ? [files.filter(({ content }) => !content), files.filter(({ content }) => content)] : [files]
 }
 
 /** Text can travel inside the tree, which saves a request a file. */

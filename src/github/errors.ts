@@ -65,6 +65,10 @@ function adviceFor(status: number, said: string, where: string, write: boolean):
   if (/not permitted to create or approve/i.test(said)) {
     return 'Turn on "Allow GitHub Actions to create and approve pull requests" under Settings > Actions > General, or pass an App token as github-token.'
   }
+  // The commit has been stored by now, so it is not "contents: write" that is missing.
+  if (write && where.includes('/git/refs') && (status === 404 || /not accessible/i.test(said))) {
+    return 'GitHub refuses a branch with workflow files that no other branch has. If they changed during the build, the next run will succeed. If a fork has fallen behind, sync it, or give the token the "workflow" scope beside "repo".'
+  }
   if (status === 404) {
     return 'If the name is right, the token cannot see it: the workflow token sees only its own repo and public ones, so pass an App token or a personal access token as github-token.'
   }

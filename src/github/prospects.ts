@@ -18,9 +18,9 @@ export interface OpenIssue extends ListedIssue {
 /** The most recently active open issues with each label in turn, and then with any or none. */
 export async function issuesByLabel(github: GitHub, repo: Repo, labels: string[]): Promise<OpenIssue[]> {
   type Node = ClosersNode & { number: number; labels: { nodes: { name: string }[] }; assignees: { totalCount: number } }
-  const lists = [...labels.map((_, index) => `[$label${index}]`), 'null'].map(
+  const lists = [...labels.map((_, index) => `labels: [$label${index}]`), ''].map(
     (filter, index) => `list${index}: issues(
-      labels: ${filter}, states: OPEN, first: ${ISSUES_A_LABEL}, orderBy: { field: UPDATED_AT, direction: DESC }
+      ${filter} states: OPEN, first: ${ISSUES_A_LABEL}, orderBy: { field: UPDATED_AT, direction: DESC }
     ) { nodes { number labels(first: 100) { nodes { name } } assignees(first: 1) { totalCount } ${CLOSERS} } }`,
   )
   const declared = labels.map((_, index) => `$label${index}: String!`).join(', ')

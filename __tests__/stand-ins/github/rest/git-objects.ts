@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { notFound, Refusal, unprocessable } from '../errors.js'
+import { notFound, Refusal, unprocessable, Violation } from '../errors.js'
 import { person } from '../state/git-store.js'
 import { gitCommitShape } from './shapes.js'
 
@@ -61,6 +61,10 @@ function createTree(call) {
   const { base_tree: base, tree } = call.body
   if (tree.length === 0) throw unprocessable('Invalid tree info')
   if (base && !['tree', 'commit'].includes(store.typeOf(base))) throw unprocessable('base_tree is not a valid tree oid')
+  const files = tree.filter(({ mode }) => mode !== '040000')
+  if (files.some((file) => tree.some(({ path }) => path?.startsWith(`${file.path}/`)))) {
+    throw new Violation(422, 'GitHub does not say what it makes of one path given as both a file and a folder')
+  }
   const lines = tree.flatMap((entry) => indexLines(call, base, entry))
   const env = { GIT_INDEX_FILE: join(store.dir, 'tree-index') }
   rmSync(env.GIT_INDEX_FILE, { force: true })

@@ -1,8 +1,16 @@
-import { found, unprocessable } from '../errors.js'
+import { found, notFound, unprocessable } from '../errors.js'
 import { iso } from '../state/values.js'
 import { gitRoute, requireType } from './git-objects.js'
 
 const refShape = (ref: string, sha: string) => ({ ref, object: { type: 'commit', sha } })
+
+/** A workflow file counts as new unless the tip of some branch has the same content at the same path. */
+function bringsWorkflows(store, sha: string) {
+  const workflowsAt = (commit: string) =>
+    store.entries(commit, '-r', '--', '.github/workflows').map(({ sha, path }) => sha + path)
+  const tips = [...store.refs()].filter(([ref]) => ref.startsWith('refs/heads/'))
+  return workflowsAt(sha).some((file) => !tips.some(([, tip]) => workflowsAt(tip).includes(file)))
+}
 
 /** A request is handled in one synchronous step, so of two that race for a ref exactly one wins. */
 function point({ repo, token }, ref: string, sha: string) {
@@ -11,8 +19,9 @@ function point({ repo, token }, ref: string, sha: string) {
   if (repo.protectedBranches.some((branch) => ref === `refs/heads/${branch}`)) {
     throw unprocessable('Repository rule violations found\n\nChanges must be made through a pull request.')
   }
-  const touchesWorkflows = store.log(sha, '--not', '--all', '--', '.github/workflows').length > 0
-  if (touchesWorkflows && !token.can(repo, 'workflows:write')) throw token.refusal
+  if (bringsWorkflows(store, sha) && !token.can(repo, 'workflows:write')) {
+    throw token.isUser && !token.fineGrained ? notFound() : token.refusal
+  }
   if (store.ask('update-ref', ref, sha) === undefined) throw unprocessable('Reference update failed')
   Object.assign(repo, { pushedAt: iso() }).refsChanged()
   return refShape(ref, sha)

@@ -8,6 +8,8 @@ type Scope = 'contents' | 'issues' | 'pull-requests' | 'checks' | 'statuses' | '
 export interface TokenOptions {
   kind?: 'workflow' | 'app' | 'user'
   login?: string
+  /** A user's token that cannot write where its user has no role, not even through a fork. */
+  fineGrained?: boolean
   /** The repos that it was granted: all by default. Other public ones can still be read. */
   repos?: string[]
   /** As in a workflow, naming any permission takes away the rest. By default all but `workflows` can be written. */
@@ -27,6 +29,7 @@ export class Token {
   kind: string
   login: string
   secret: string
+  fineGrained: boolean
   repos?: string[]
   permissions?: TokenOptions['permissions']
   rateLimit: number
@@ -34,9 +37,20 @@ export class Token {
   used = { rest: 0, graphql: 0 }
   resetAt = Date.now() + 3_600_000
 
-  constructor({ kind = 'workflow', login = DEFAULT_LOGINS[kind], repos, permissions, rateLimit }: TokenOptions) {
+  constructor({
+    kind = 'workflow',
+    login = DEFAULT_LOGINS[kind],
+    repos,
+    permissions,
+    rateLimit,
+    fineGrained = false,
+  }: TokenOptions) {
     const jwt = `${jwtPart({ alg: 'ES256', typ: 'JWT' })}.${jwtPart({ jti: random(208) })}.${random(64)}`
-    this.secret = kind === 'user' ? `ghp_${randomBytes(18).toString('hex')}` : `ghs_15368_${jwt}`
+    const personal = fineGrained
+      ? `github_pat_${randomBytes(41).toString('hex')}`
+      : `ghp_${randomBytes(18).toString('hex')}`
+    this.fineGrained = fineGrained
+    this.secret = kind === 'user' ? personal : `ghs_15368_${jwt}`
     this.kind = kind
     this.login = kind === 'user' || isBot(login) ? login : `${login}[bot]`
     this.repos = repos
@@ -49,6 +63,7 @@ export class Token {
   }
 
   granted(repo: Repo) {
+    if (this.fineGrained && !this.hasRole(repo, 'triage') && !repo.private) return false
     return this.repos?.some((name) => same(name, repo.fullName)) ?? true
   }
 
