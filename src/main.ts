@@ -1,4 +1,4 @@
-import { mkdtemp } from 'node:fs/promises'
+import { mkdtemp, realpath } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
 import { oneOf } from './action/fields.js'
@@ -18,7 +18,8 @@ import { removeFolder } from './workspace/checkouts.js'
 const runner = readRunner()
 const secrets = collectSecrets(runner.env)
 const log = createLog(secrets)
-const scratch = await mkdtemp(join(runner.temp, 'feedback-action-work-'))
+// The cache library records paths by their real names, so a symlink here would make it restore somewhere else.
+const scratch = await realpath(await mkdtemp(join(runner.temp, 'feedback-action-work-')))
 const outputFolder = await mkdtemp(join(runner.temp, 'feedback-action-'))
 const raw = rawInputs(runner.env)
 const modeName = oneOf(Object.keys(MODES))
