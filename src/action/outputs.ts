@@ -55,7 +55,8 @@ export async function writeSummary({ report, footnotes }: Ending, secrets: Secre
     problems.length > 0 && `### Problems\n\n${md.bullets(problems)}`,
     `<sub>${[`Status: ${report.status} (\`${report.code}\`)`, ...footnotes].join(' · ')}</sub>`,
   ])
-  const body = md.fit(secrets.redact(report.summary), SUMMARY_LIMIT - Buffer.byteLength(foot) - 10)
+  // Outside text was redacted as it became Markdown. A second pass could take a backtick or a table cell with it.
+  const body = md.fit(secrets.scrub(report.summary), SUMMARY_LIMIT - Buffer.byteLength(foot) - 10)
   await core.summary.addRaw(md.blocks([body, foot]), true).write()
 }
 

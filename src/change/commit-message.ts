@@ -1,4 +1,4 @@
-import { inert } from '../core/inert.js'
+import { defuseCommands, inert } from '../core/inert.js'
 import { clip, oneLine } from '../core/text.js'
 import { type Stamp, stampTrailer } from '../core/work.js'
 import type { WriteUp } from './outcome.js'
@@ -20,7 +20,9 @@ export function conventionalTitle({ type, title }: WriteUp): string {
 }
 
 export function commitMessage({ title, summary, caveats }: Account, stamp: Stamp): string {
-  const paragraphs = [summary, ...caveats.map((caveat) => CAVEAT + caveat)].map((text) => wrap(inert(oneLine(text))))
+  const paragraphs = [summary, ...caveats.map((caveat) => CAVEAT + caveat)].map((text) =>
+    defuseCommands(wrap(inert(oneLine(text)))),
+  )
   return `${[title, ...paragraphs, stampTrailer(stamp)].join('\n\n')}\n`
 }
 

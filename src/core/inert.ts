@@ -1,5 +1,8 @@
+import { stripInvisible } from './hidden.js'
+import { redactShapes } from './redact.js'
+
 /** Invisible to a reader, but enough to stop GitHub, the runner or a chat service from recognising a trigger. */
-const BREAK = '\u200b'
+export const BREAK = '\u200b'
 
 /** Stops the runner from reading `::command::` at the start of a line, or `##[command]` anywhere in one. */
 export function defuseCommands(text: string): string {
@@ -16,14 +19,22 @@ export function defuseMarkers(text: string): string {
  * links and closes nothing, skips no CI, and forges no marker or command.
  */
 export function inert(text: string): string {
-  return defuseCommands(defuseMarkers(withoutQueries(text)))
-    .replace(/@(?=\w)/g, `@${BREAK}`)
-    .replace(/(#|\bGH-)(?=\d)/gi, `$1${BREAK}`)
-    .replace(/:(?=\/\/)|\bwww(?=\.)/gi, `$&${BREAK}`)
+  return verbatim(text)
+    .replace(/@(?=[\w.-])/g, `@${BREAK}`)
+    .replace(/(#|GH-)(?=\d)/gi, `$1${BREAK}`)
+    .replace(/:(?=\/\/)|www(?=\.)/gi, `$&${BREAK}`)
     .replace(/\[(?=(?:skip|no|ci|actions) (?:ci|skip|actions)\])/gi, `[${BREAK}`)
+}
+
+/**
+ * For text inside code, where nothing renders but our own readers and the runner still see it. Redaction comes first,
+ * as a defused or escaped secret is no longer recognised.
+ */
+export function verbatim(text: string): string {
+  return defuseCommands(defuseMarkers(withoutQueries(redactShapes(stripInvisible(text)))))
 }
 
 /** A query often carries a credential, so URLs are shown without one. */
 export function withoutQueries(text: string): string {
-  return text.replace(/\bhttps?:\/\/[^\s"'`<>)]+/gi, (url) => url.replace(/\?.*/, ''))
+  return text.replace(/https?:\/\/[^\s"'`<>)]+/gi, (url) => url.replace(/\?.*/, ''))
 }

@@ -1,4 +1,6 @@
-import { defuseCommands, defuseMarkers, inert, withoutQueries } from './inert.js'
+import { stripInvisible } from './hidden.js'
+import { BREAK, inert, verbatim } from './inert.js'
+import { redactShapes } from './redact.js'
 import { count, oneLine } from './text.js'
 
 /** GitHub's limit for a pull request body or a comment, in characters. */
@@ -6,12 +8,12 @@ export const BODY_LIMIT = 65_536
 
 /** Outside text as one line of Markdown that shows just what was written. Safe in a table cell. */
 export function text(raw: string): string {
-  return escaped(oneLine(raw)).replace(/^[#+=-]|(?<=^\d+)[.)]/, '\\$&')
+  return escaped(flat(raw)).replace(/^(?=[#+=-])|^\d+(?=[.)])/, '$&\\')
 }
 
 /** Like `text`, but keeps `code spans`, which the model uses for names. */
 export function prose(raw: string): string {
-  const pieces = oneLine(raw).split(/(?<!`)`([^`]+)`(?!`)/)
+  const pieces = redactShapes(flat(raw)).split(/(?<!`)`([^`]+)`(?!`)/)
   const rest = pieces.slice(1).map((piece, index) => (index % 2 === 0 ? code(piece) : escaped(piece)))
   const lead = pieces[0] ?? ''
   return text(lead) + (lead.endsWith(' ') ? ' ' : '') + rest.join('')
@@ -24,25 +26,30 @@ export function paragraphs(raw: string): string {
 
 /** Outside text as a code span. */
 export function code(raw: string): string {
-  const content = verbatim(oneLine(raw)) || ' '
+  const content = verbatim(flat(raw)) || ' '
   const fence = fenceFor(content, 1)
   return content.includes('`') ? `${fence} ${content} ${fence}` : fence + content + fence
 }
 
 export function codeBlock(raw: string, language = 'text'): string {
-  const fence = fenceFor(raw, 3)
-  return `${fence}${language}\n${verbatim(raw.trimEnd())}\n${fence}`
+  const content = verbatim(raw).trimEnd()
+  const fence = fenceFor(content, 3)
+  return `${fence}${language}\n${content}\n${fence}`
 }
 
 /** `label` is Markdown already. */
 export function link(label: string, url: string): string {
-  return `[${label}](${url.replace(/[\s()<>|\\`]/g, (char) => `%${Buffer.from(char).toString('hex')}`)})`
+  return `[${label}](${url
+    .replace(/[\s<>|\\`]/g, encodeURIComponent)
+    .replaceAll('(', '%28')
+    .replaceAll(')', '%29')})`
 }
 
 /** Cells are Markdown already. Their pipes are escaped here, as only a table needs that inside a code span. */
 export function table(header: string[], rows: (string | number)[][]): string {
-  const line = (cells: (string | number)[]): string =>
-    `| ${cells.map((cell) => String(cell).replaceAll('|', '\\|')).join(' | ')} |`
+  // Parsers disagree on whether a backslash before the escape cancels it, so the two are kept apart.
+  const whole = (cell: string | number): string => String(cell).replaceAll('\\|', `\\${BREAK}|`).replaceAll('|', '\\|')
+  const line = (cells: (string | number)[]): string => `| ${cells.map(whole).join(' | ')} |`
   return [line(header), line(header.map(() => '---')), ...rows.map(line)].join('\n')
 }
 
@@ -70,7 +77,7 @@ export function fit(markdown: string, maxBytes: number): string {
   let folded = 0
   for (const line of lines) {
     room -= Buffer.byteLength(line) + 1
-    const ticks = /^`{3,}(?!.*`)/.exec(line)?.[0] ?? ''
+    const ticks = /^`{3,}(?=[^`]*$)/.exec(line)?.[0] ?? ''
     if (room < fence.length + ticks.length) break
     kept.push(line)
     if (fence) fence = line === fence ? '' : fence
@@ -83,15 +90,14 @@ export function fit(markdown: string, maxBytes: number): string {
 
 function escaped(raw: string): string {
   return inert(raw)
-    .replace(/[\\`*[\]~$]|(?<![A-Za-z\d])_|_(?![A-Za-z\d])/g, '\\$&')
+    .replace(/[\\`*[\]~$]|(?<![A-Za-z\d])_|_(?![A-Za-z\d])|!$/g, '\\$&')
     .replaceAll('&', '&amp;')
     .replaceAll('<', '&lt;')
     .replaceAll('>', '&gt;')
 }
 
-/** Inside code nothing renders, but our own readers and the runner still see the raw text. */
-function verbatim(raw: string): string {
-  return defuseCommands(defuseMarkers(withoutQueries(raw)))
+function flat(raw: string): string {
+  return oneLine(stripInvisible(raw))
 }
 
 function fenceFor(content: string, least: number): string {

@@ -8,7 +8,7 @@ const TOKEN_SHAPES = [
   /sk-(?:(?:proj|svcacct|admin|or)-[\w-]{20,}|[A-Za-z\d]{32,})/,
   /(?:[sr]k_(?:live|test)|whsec)_[A-Za-z\d]{16,}/,
   /(?:AKIA|ASIA)[A-Z\d]{16}\b/,
-  /AIza[\w-]{35}/,
+  /AIza[\w-]{35,}/,
   /ya29\.[\w-]{20,}/,
   /(?:xox[abeprs]|xapp)-[\w-]{10,}/,
   /glpat-[\w-]{20,}/,
@@ -17,49 +17,62 @@ const TOKEN_SHAPES = [
   /SG\.[\w-]{20,}\.[\w-]{20,}/,
   /hooks\.slack\.com\/services\/[\w/]{20,}/,
 ]
-const TOKEN = new RegExp(`(?<![A-Za-z\\d])(?:${TOKEN_SHAPES.map((shape) => shape.source).join('|')})`, 'g')
+/** In JSON and in URLs, the space before a token is spelt with letters and digits. */
+const AFTER_ESCAPE = /(?<=\\[nrt]|%[\dA-Fa-f]{2})/.source
+const TOKEN = new RegExp(
+  `(?:(?<![A-Za-z\\d])|${AFTER_ESCAPE})(?:${TOKEN_SHAPES.map(({ source }) => source).join('|')})`,
+  'g',
+)
+/** Repos, branches and constants are named like this, and no generated token is. */
+const WORDS = /^(?:[a-z]{1,16}(?:[-_.][a-z]{1,16}){1,20}|[A-Z]{1,16}(?:_[A-Z]{1,16}){1,20})$/
+/** A variable, a property of something, or a file's path. */
+const REFERENCE = /^[$=]|^[a-z_]+\d?(?:[?!]?\.#?[a-z_$]+\d?){1,20}$|^[.~]{0,2}(?:\/[a-z_.-]+){2,20}$/i
 const PRIVATE_KEY =
   /-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:(?:[^-]|-(?!----)){40,12000}-----END [A-Z ]{1,50}-----|(?:(?:\s|\\n){1,12}[A-Za-z\d+/=]{20,}){1,200})/g
-const JWT = /(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g
+const JWT = new RegExp(`(?:(?<![\\w-])|${AFTER_ESCAPE})${/eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/.source}`, 'g')
 const WALLET_KEY = /\b(?:0x[\da-fA-F]{64}|[5KL][1-9A-HJ-NP-Za-km-z]{50,51}|xprv[1-9A-HJ-NP-Za-km-z]{100,112})\b/g
 const AUTH_HEADER =
   /\b(authorization\\?["']?\s{0,3}[:=]\s{0,3}\\?["']?(?:basic|bearer|token|digest|apikey) {1,3}|bearer (?=[\w.~+/-]{0,40}\d))[\w.~+/=-]{8,}/gi
-const COOKIE_HEADER = /\b(cookie\\?["']?: {0,3}\\?["']?)[\w.-]{1,80}=[^\n"'\\]+/gi
+const COOKIE_HEADER = /\b(cookie\\?["']?: {0,3}\\?["']?)[\w.-]{1,80}=[^\n"'`\\]+/gi
 const URL_PASSWORD = /(:\/\/[^\s:/@]{0,100}:)[^\s/@]{1,600}(?=@)/g
 const LABELLED_VALUE =
-  /(pass(?:word|wd|phrase)|secret|token|authorization|credentials?|(?:api|access|secret|private|auth)[_ -]?key|session[_-]?id|signature|[?&](?:key|sig))(\\?["']?[ \t]{0,3}[:=][ \t]{0,3}\\?["']?)([^\s"'`\\&,;<>()[\]{}]{6,})/gi
+  /(pass(?:word|wd|phrase)|secret|token|authorization|credentials?|(?:api|access|secret|private|auth)[_ -]?key|session[_-]?id|signature|[?&](?:key|sig))(\\?["'`]?[ \t]{0,3}[:=][ \t]{0,3}\\?["'`]?)([^\s"'`\\&,;<>()[\]{}]{6,})(?=(\(?))/gi
+// Only scripts with letter case: most others put no space between an address and the sentence around it.
 const EMAIL =
-  /(?<![\p{L}\p{N}._%+-])[\p{L}\p{N}._%+-]{1,64}@(?:[\p{L}\p{N}-]{1,63}\.){1,8}\p{L}{2,24}(?![\p{L}\p{N}])/gu
+  /(?<![\p{LC}\p{N}._%+-])[\p{LC}\p{N}._%+-]{1,64}@(?:[\p{LC}\p{N}-]{1,63}\.){1,8}\p{LC}{2,24}(?![\p{LC}\p{N}])/gu
 const NOT_AN_ADDRESS = /^git@|\.(?:png|jpe?g|gif|svg|webp|[cm]?[jt]sx?|css|json|patch|service)$|@\d+\.\d+\./i
 
 /** Replaces anything shaped like a credential, and turns e-mail addresses into dummies of the same shape. */
 export function redactShapes(text: string): string {
   return text
     .replace(PRIVATE_KEY, REDACTED)
-    .replace(TOKEN, REDACTED)
+    .replace(TOKEN, (token) => (WORDS.test(token) ? token : REDACTED))
     .replace(JWT, REDACTED)
     .replace(WALLET_KEY, REDACTED)
     .replace(AUTH_HEADER, `$1${REDACTED}`)
     .replace(COOKIE_HEADER, `$1${REDACTED}`)
     .replace(URL_PASSWORD, `$1${REDACTED}`)
-    .replace(LABELLED_VALUE, (whole: string, label: string, separator: string, value: string) =>
-      isLiteralSecret(label, separator, value) ? label + separator + REDACTED : whole,
+    .replace(LABELLED_VALUE, (whole: string, label: string, separator: string, value: string, call: string) =>
+      !(call && /^[\w$.?#]+$/.test(value)) && isLiteralSecret(label, separator, value)
+        ? label + separator + REDACTED
+        : whole,
     )
     .replace(EMAIL, (address) => (NOT_AN_ADDRESS.test(address) ? address : dummyAddress(address)))
 }
 
 /** Only the shapes that cannot be anything but a credential, for text that must not be refused on a guess. */
 export function holdsCredential(text: string): boolean {
-  return text.search(TOKEN) >= 0 || text.search(PRIVATE_KEY) >= 0
+  return (text.match(TOKEN) ?? []).some((token) => !WORDS.test(token)) || text.search(PRIVATE_KEY) >= 0
 }
 
 /** Tells `token=9f8a7b6c5d` from code such as `token = parser.next` and `secret: Uint8Array`. */
 function isLiteralSecret(label: string, separator: string, value: string): boolean {
-  if (/^[$=]/.test(value) || /^[a-z_]+\d?(?:[?!]?\.[a-z_$]+\d?)+$/i.test(value)) return false
-  const literal = separator === '=' || /["']$/.test(separator)
-  if (/^pass/i.test(label))
-    return /["']$/.test(separator) || /[\d!@#%^*]/.test(value) || (literal && !/pass/i.test(value))
-  if (value.length < 8) return false
+  if (REFERENCE.test(value)) return false
+  const quoted = /["'`]$/.test(separator)
+  const literal = quoted || separator === '='
+  if (/^pass/i.test(label)) return quoted || /[\d!@#%^*]/.test(value) || (literal && !/pass/i.test(value))
+  // The name of a header or a variable, as in `TOKEN_HEADER = "x-session-token"`.
+  if (value.length < 8 || (WORDS.test(value) && /token|secret|key/i.test(value))) return false
   return literal ? /\d/.test(value) || value.length >= 20 : /\d{3}|\d\D{1,40}\d/.test(value) || value.length >= 32
 }
 
