@@ -27,6 +27,7 @@ export function summary(branch: string, rows: Row[], post: string | undefined, n
     ),
     post && `### Post draft\n\n${md.codeBlock(post)}`,
     suggested && `### Suggested settings\n\n${suggested}`,
+    idleTable && busy.length > 0 && '### Other repos',
     idleTable && (idle.length > 10 ? md.details(`${idle.length} repos with nothing to build`, idleTable) : idleTable),
   ])
 }
