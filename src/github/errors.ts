@@ -41,6 +41,7 @@ const PERMISSIONS: [RegExp, string[]][] = [
   [/check-runs|checkSuite/, ['checks']],
   [/statusCheckRollup/, ['checks', 'statuses']],
   [/\/git\/|\/contents|\/compare|\/commits|\/forks|\b(?:refs?|defaultBranchRef|object|commits?)\b/, ['contents']],
+  [/resolveReviewThread/, ['contents', 'pull-requests']],
   [/\/pulls|pullRequest|ReviewThread/i, ['pull-requests']],
   [/issue|label/i, ['issues']],
 ]

@@ -43,6 +43,20 @@ export const actionRoutes = {
       return { status: 302, headers: { location: world.serverUrl + DOWNLOADS + job.nodeId } }
     },
   },
+  'GET /repos/{owner}/{repo}/actions/runs/{run_id}/jobs': {
+    needs: 'actions:read',
+    answer(call) {
+      const { runs } = found(workflowRuns(call.repo).find(({ runId }) => runId === Number(call.params.run_id)))
+      const jobs = runs.map(({ id, name, status, runner = null }) => ({
+        id,
+        name,
+        status: status.toLowerCase(),
+        runner_name: runner,
+      }))
+      const { headers, body } = numberedPage(call, jobs)
+      return { headers, body: { total_count: jobs.length, jobs: body } }
+    },
+  },
   'GET /repos/{owner}/{repo}/actions/runs': {
     needs: 'actions:read',
     query: ['head_sha', 'status', 'event', 'exclude_pull_requests'],

@@ -1,0 +1,145 @@
+import { uniqueBy } from '../core/collections.js'
+import { type Repo, repoParts } from '../core/repo.js'
+import { type GitHub, PAGE_INFO, type Page } from './client.js'
+import type { Topic } from './comments.js'
+import { explain, explainGraphql } from './errors.js'
+
+/** A check run, a commit status, or a workflow that has not been let start. */
+export interface Check {
+  name: string
+  state: 'passed' | 'failed' | 'pending' | 'unapproved' | 'cancelled'
+  required: boolean
+  url: string | undefined
+  /** What the check says of itself. */
+  description: string
+  /** For a job of GitHub Actions. Without `actions: read` the workflow's name may be unknown. */
+  job?: { id: string; runId: string; workflow: string | undefined }
+}
+
+type SuiteNode = { workflowRun: { event: string; workflow: { name: string } } | null }
+
+interface ContextNode {
+  name: string
+  isRequired: boolean
+  url: string | null
+  description: string | null
+  state?: string
+  conclusion?: string | null
+  databaseId?: number
+  summary?: string | null
+  checkSuite?: SuiteNode | null
+}
+
+interface CommitNode {
+  oid: string
+  statusCheckRollup: { contexts: Page<ContextNode> } | null
+  checkSuites: { nodes: ((SuiteNode & { conclusion: string | null; url: string }) | null)[] } | null
+}
+
+const STATES: Record<string, Check['state']> = {
+  SUCCESS: 'passed',
+  NEUTRAL: 'passed',
+  SKIPPED: 'passed',
+  FAILURE: 'failed',
+  ERROR: 'failed',
+  TIMED_OUT: 'failed',
+  STARTUP_FAILURE: 'failed',
+  ACTION_REQUIRED: 'unapproved',
+  CANCELLED: 'cancelled',
+  STALE: 'cancelled',
+}
+
+const WORKFLOW = 'workflowRun { event workflow { name } }'
+const QUERY = `query Checks($owner: String!, $repo: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $repo) { pullRequest(number: $number) { commits(last: 1) { nodes { commit {
+    oid
+    checkSuites(last: 100) { nodes { conclusion url ${WORKFLOW} } }
+    statusCheckRollup { contexts(first: 100, after: $after) {
+      nodes {
+        ... on CheckRun {
+          databaseId name conclusion url: detailsUrl description: title summary
+          isRequired(pullRequestNumber: $number) checkSuite { ${WORKFLOW} }
+        }
+        ... on StatusContext { name: context state url: targetUrl description isRequired(pullRequestNumber: $number) }
+      }
+      ${PAGE_INFO}
+    } }
+  } } } } }
+}`
+
+/** The checks on a pull request's last commit, with that commit's SHA. */
+export async function readChecks(github: GitHub, pull: Topic): Promise<{ sha?: string; checks: Check[] }> {
+  type Data = { repository: { pullRequest: { commits: { nodes: { commit: CommitNode }[] } } } }
+  const nodes: ContextNode[] = []
+  let commit: CommitNode | undefined
+  do {
+    const after = commit?.statusCheckRollup?.contexts.pageInfo.endCursor
+    const variables = { ...repoParts(pull.repo), number: pull.number, after }
+    const { data, errors } = await github.partialGraphql<Data>(QUERY, variables)
+    const fault = errors.findLast(({ path }) => !path?.includes('workflowRun'))
+    if (fault) throw explainGraphql(fault, false)
+    commit = data?.repository.pullRequest.commits.nodes[0]?.commit
+    nodes.push(...(commit?.statusCheckRollup?.contexts.nodes ?? []).filter((node) => node !== null))
+  } while (commit?.statusCheckRollup?.contexts.pageInfo.hasNextPage)
+  return { sha: commit?.oid, checks: [...latestRuns(nodes).map(toCheck), ...neverStarted(commit)] }
+}
+
+/** A workflow that ran twice on a commit leaves both runs in the list. */
+function latestRuns(nodes: ContextNode[]): ContextNode[] {
+  const newestFirst = nodes.toSorted((a, b) => (b.databaseId ?? 0) - (a.databaseId ?? 0))
+  const latest = uniqueBy(newestFirst, (node) => {
+    const run = node.checkSuite?.workflowRun
+    return run ? [run.workflow.name, run.event, node.name].join('\0') : node
+  })
+  return nodes.filter((node) => latest.includes(node))
+}
+
+function toCheck(node: ContextNode): Check {
+  const [, runId, id] = /\/actions\/runs\/(\d+)\/job\/(\d+)/.exec(node.url ?? '') ?? []
+  return {
+    name: node.name,
+    state: STATES[node.state ?? node.conclusion ?? ''] ?? 'pending',
+    required: node.isRequired,
+    url: node.url ?? undefined,
+    description: [node.description, node.summary].filter(Boolean).join('\n'),
+    ...(id && runId && { job: { id, runId, workflow: node.checkSuite?.workflowRun?.workflow.name } }),
+  }
+}
+
+/** A workflow that awaits approval, or whose file is invalid, has a suite but no check run. */
+function neverStarted(commit: CommitNode | undefined): Check[] {
+  return (commit?.checkSuites?.nodes ?? []).flatMap((suite): Check[] => {
+    if (suite?.conclusion !== 'ACTION_REQUIRED' && suite?.conclusion !== 'STARTUP_FAILURE') return []
+    const name = suite.workflowRun?.workflow.name ?? 'A workflow'
+    const state = suite.conclusion === 'ACTION_REQUIRED' ? 'unapproved' : 'failed'
+    return [{ name, state, required: false, url: suite.url, description: 'The workflow did not start.' }]
+  })
+}
+
+/** The names of the jobs that are running in a workflow run, each with its runner's name. */
+export async function runningJobs(
+  github: GitHub,
+  repo: Repo,
+  runId: string,
+): Promise<{ name: string; runner: string | null }[]> {
+  type Job = { name: string; status: string; runner_name: string | null }
+  const route = 'GET /repos/{owner}/{repo}/actions/runs/{run_id}/jobs'
+  const { jobs } = await github.rest<{ jobs: Job[] }>(route, { ...repoParts(repo), run_id: runId, per_page: 100 })
+  return jobs
+    .filter(({ status }) => status === 'in_progress')
+    .map((job) => ({ name: job.name, runner: job.runner_name }))
+}
+
+/** A job's log as a stream, since Octokit would hold all of it. Undefined when GitHub no longer has it. */
+export async function streamJobLog(github: GitHub, repo: Repo, id: string): Promise<AsyncIterable<string> | undefined> {
+  const { fetch, apiUrl, token, signal } = github.options
+  const path = `/repos/${repo}/actions/jobs/${id}/logs`
+  // fetch drops the token when the redirect leaves for the storage host.
+  const get = (): Promise<Response> =>
+    fetch(apiUrl + path, { headers: { authorization: `token ${token}`, 'user-agent': 'feedback-action' }, signal })
+  const response = await get().then((first) => (first.status >= 500 ? get() : first), get)
+  if (response.ok) return response.body?.pipeThrough(new TextDecoderStream())
+  const said = (await response.json().catch(() => undefined)) as { message?: string } | undefined
+  if (response.status === 404 || response.status === 410) return undefined
+  throw explain(response.status, said?.message ?? response.statusText, `GET ${path}`, false)
+}

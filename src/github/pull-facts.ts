@@ -1,0 +1,119 @@
+import { Problem } from '../core/errors.js'
+import { repoParts } from '../core/repo.js'
+import { type GitHub, PAGE_INFO, type Page } from './client.js'
+import {
+  type ActorNode,
+  AUTHOR,
+  COMMENT_FIELDS,
+  type Comment,
+  type CommentNode,
+  loginOf,
+  type Topic,
+  toComment,
+} from './comments.js'
+import { explainGraphql } from './errors.js'
+import { REPO_FIELDS, type RepoInfo, type RepoNode, toRepoInfo } from './repos.js'
+
+export interface Pull extends Topic {
+  home: RepoInfo
+  url: string
+  title: string
+  body: string
+  author: string
+  state: 'OPEN' | 'CLOSED' | 'MERGED'
+  draft: boolean
+  /** `UNKNOWN` while GitHub is still working it out. */
+  mergeable: 'MERGEABLE' | 'CONFLICTING' | 'UNKNOWN'
+  fromFork: boolean
+  head: string
+  sha: string
+  base: string
+  baseSha: string
+  /** Lines added and deleted. */
+  size: number
+}
+
+export interface Review extends Comment {
+  state: 'APPROVED' | 'CHANGES_REQUESTED' | 'COMMENTED' | 'DISMISSED' | 'PENDING'
+  /** Folded away by its author or a maintainer. */
+  minimized: boolean
+}
+
+export interface PullCommit {
+  sha: string
+  message: string
+}
+
+export interface ChangedFile {
+  path: string
+  /** Empty for a binary or very large change. */
+  patch: string
+}
+
+type PullNode = Omit<Pull, 'repo' | 'home' | 'author' | 'size'> & {
+  author: ActorNode
+  additions: number
+  deletions: number
+}
+
+export async function readPull(github: GitHub, { repo, number }: Topic): Promise<Pull> {
+  type Data = { viewer: { login: string }; repository: (RepoNode & { pullRequest: PullNode | null }) | null }
+  const { data, errors } = await github.partialGraphql<Data>(
+    `query Pull($owner: String!, $repo: String!, $number: Int!) {
+      viewer { login }
+      repository(owner: $owner, name: $repo) {
+        ${REPO_FIELDS}
+        pullRequest(number: $number) {
+          number url title body ${AUTHOR} state mergeable additions deletions draft: isDraft fromFork: isCrossRepository
+          head: headRefName sha: headRefOid base: baseRefName baseSha: baseRefOid
+        }
+      }
+    }`,
+    { ...repoParts(repo), number },
+  )
+  if (errors[0] && (errors[0].type !== 'NOT_FOUND' || !data?.repository)) throw explainGraphql(errors[0], false)
+  if (!data?.repository?.pullRequest) {
+    throw new Problem(`${repo} has no pull request ${number}. Check the number: it may be that of an issue.`)
+  }
+  const { author, additions, deletions, ...rest } = data.repository.pullRequest
+  const home = toRepoInfo(data.repository, data.viewer.login)
+  return { ...rest, repo: home.name, home, author: loginOf(author), size: additions + deletions }
+}
+
+/** Every node of one of a pull request's lists. */
+export function pullConnection<T>(github: GitHub, pull: Topic, list: string, fields: string): Promise<T[]> {
+  return github.allNodes(
+    `query ${list.replace(/^./, (letter) => letter.toUpperCase())}($owner: String!, $repo: String!, $number: Int!, $after: String) {
+      repository(owner: $owner, name: $repo) {
+        pullRequest(number: $number) { ${list}(first: 100, after: $after) { nodes { ${fields} } ${PAGE_INFO} } }
+      }
+    }`,
+    { ...repoParts(pull.repo), number: pull.number },
+    (data: { repository: { pullRequest: Record<string, Page<T>> } }) => data.repository.pullRequest[list] as Page<T>,
+  )
+}
+
+/** The submitted reviews, oldest first. */
+export async function readReviews(github: GitHub, pull: Topic): Promise<Review[]> {
+  type Node = CommentNode & { state: Review['state']; isMinimized: boolean }
+  const nodes = await pullConnection<Node>(github, pull, 'reviews', `${COMMENT_FIELDS} state isMinimized`)
+  return nodes
+    .filter(({ state }) => state !== 'PENDING')
+    .map((node) => ({ ...toComment(node), state: node.state, minimized: node.isMinimized }))
+}
+
+export async function readPullCommits(github: GitHub, pull: Topic): Promise<PullCommit[]> {
+  const nodes = await pullConnection<{ commit: PullCommit }>(github, pull, 'commits', 'commit { sha: oid message }')
+  return nodes.map(({ commit }) => commit)
+}
+
+/** Up to GitHub's limit of 3,000 files. */
+export async function readChangedFiles(github: GitHub, { repo, number }: Topic): Promise<ChangedFile[]> {
+  const files: ChangedFile[] = []
+  const route = 'GET /repos/{owner}/{repo}/pulls/{pull_number}/files'
+  const params = { ...repoParts(repo), pull_number: number }
+  for await (const page of github.pages<{ filename: string; patch?: string }[]>(route, params)) {
+    files.push(...page.map(({ filename, patch = '' }) => ({ path: filename, patch })))
+  }
+  return files
+}

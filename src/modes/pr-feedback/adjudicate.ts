@@ -1,0 +1,196 @@
+import pLimit from 'p-limit'
+import { repoBriefing, sections, tagged } from '../../agent/briefing.js'
+import { endsModelUse } from '../../agent/errors.js'
+import { remember, uniqueBy } from '../../core/collections.js'
+import { Problem } from '../../core/errors.js'
+import { count, digest, oneLine } from '../../core/text.js'
+import { type ChangedFile, readChangedFiles } from '../../github/pull-facts.js'
+import type { Context } from '../mode.js'
+import type { Ruled } from './claims.js'
+import { laterAnswers, mayRepeat, recapCovers, refutationsAt } from './covers.js'
+import { type Counter, dataCounter } from './data.js'
+import type { Facts, Trouble } from './gather.js'
+import { Head } from './head.js'
+import { type Court, Hearing } from './judge.js'
+import type { People } from './people.js'
+import { pullBriefing, subjectLines } from './prompt.js'
+import type { Source } from './sources.js'
+import { type FilesOf, inChild } from './stack.js'
+import type { Judgement, State } from './state.js'
+
+const CONVERSATIONS_AT_ONCE = 12
+const GUIDANCE_CHARS = 6000
+const MAX_REGISTRY = 500
+
+/** Gives each source its judgement: a saved one that still holds, or else the model's. */
+export class Adjudication {
+  /** By the source's key. A source without one is unjudged. */
+  readonly judgements = new Map<string, Judgement>()
+  readonly troubles: Trouble[] = []
+  /** How many sources went to the model. */
+  heard = 0
+  private readonly saved: Judgement[]
+  private readonly unsound = new Set<string>()
+  private readonly counter: Counter | undefined
+  private court: Promise<Court> | undefined
+  private stopped = false
+
+  constructor(
+    private readonly facts: Facts,
+    private readonly people: People,
+    private readonly state: State,
+    private readonly dataCommand: string | undefined,
+    private readonly context: Context,
+  ) {
+    this.saved = state.judgements
+    this.counter = dataCommand && !facts.pull.fromFork ? dataCounter(dataCommand, context) : undefined
+  }
+
+  async run(sources: Source[]): Promise<void> {
+    const { pull, refusal } = this.facts
+    for (const source of sources) {
+      const saved = this.candidates(source).find(({ sha }) => sha === pull.sha)
+      if (saved) this.judgements.set(source.key, saved)
+    }
+    const due = sources.filter(({ key }) => !this.judgements.has(key))
+    const obstacle = refusal ?? (!this.context.model.available && 'There is no model to ask. Set anthropic-api-key.')
+    if (due.length > 0 && obstacle) {
+      const error = new Problem(`${count(due.length, 'review item was', 'review items were')} not judged. ${obstacle}`)
+      this.troubles.push({ target: 'review items', error })
+    } else if (due.length > 0) {
+      await this.judgeAll(due).catch((error) => this.troubles.push({ target: 'review items', error }))
+    }
+    this.save(sources)
+  }
+
+  private async judgeAll(sources: Source[]): Promise<void> {
+    const { checkouts, secrets } = this.context
+    const head = new Head(await checkouts.open(this.facts.pull.repo, this.facts.pull.sha), secrets)
+    // Should the budget run out, it has gone on what blocks the merge.
+    const urgentFirst = sources.toSorted((a, b) => Number(b.blocking) - Number(a.blocking))
+    await pLimit(CONVERSATIONS_AT_ONCE).map(urgentFirst, async (source) => {
+      try {
+        const judgement = (await this.carryOver(this.candidates(source), head)) ?? (await this.judge(source, head))
+        if (judgement) this.judgements.set(source.key, judgement)
+      } catch (error) {
+        if (endsModelUse(error)) this.stopped = true
+        this.troubles.push({ target: endsModelUse(error) ? 'review items' : source.key, error })
+      }
+    })
+  }
+
+  private candidates(source: Source): Judgement[] {
+    const saved = this.saved.filter(({ key }) => key === source.key)
+    return saved.filter(
+      ({ words, setting, claims }) => words === this.words(source) && setting === this.setting(source, claims),
+    )
+  }
+
+  /** The first of them whose code is as it was. */
+  private async carryOver(judgements: Judgement[], head: Head): Promise<Judgement | undefined> {
+    for (const judgement of judgements) {
+      const code = await head.fingerprint(judgement.paths, judgement.searches)
+      if (code === judgement.code) return { ...judgement, sha: this.facts.pull.sha }
+    }
+    return undefined
+  }
+
+  private async judge(source: Source, head: Head): Promise<Judgement | undefined> {
+    const { facts, people, saved } = this
+    const { key, thread } = source
+    const words = this.words(source)
+    const anchor = thread && (await head.anchor(thread))
+    const repeatable = anchor !== undefined && mayRepeat(source, people)
+    const lost = saved.filter(
+      (old) => repeatable && old.key !== key && old.anchor === anchor && old.words === words && allRefuted(old),
+    )
+    const twin = await this.carryOver(lost, head)
+    if (twin) {
+      const claims = twin.claims.map(({ at, claim, kind }) => ({
+        at,
+        claim,
+        kind,
+        same_as: twin.key,
+        refuted_before: true,
+      }))
+      return { ...twin, key, claims, setting: this.setting(source, claims) }
+    }
+    if (this.stopped) return undefined
+
+    const refutations = repeatable ? refutationsAt(anchor, source, saved, facts, people) : []
+    this.court ??= this.openCourt(head)
+    const hearing = new Hearing(await this.court, source, thread ? refutations : recapCovers(source, facts, people))
+    this.heard++
+    const claims = await hearing.run()
+    this.context.log.info(`${key}: ${claims.map(({ verdict, kind }) => verdict ?? kind).join(', ') || 'no claims'}`)
+    this.troubles.push(...hearing.troubles)
+    if (hearing.troubles.length > 0) this.unsound.add(key)
+    const paths = [...new Set([...hearing.reader.paths(), ...(thread ? [thread.path] : [])])]
+    const searches = uniqueBy(hearing.searches, (search) => JSON.stringify(search))
+    const code = await head.fingerprint(paths, searches)
+    return {
+      key,
+      words,
+      setting: this.setting(source, claims),
+      sha: facts.pull.sha,
+      paths,
+      searches,
+      code,
+      anchor,
+      claims,
+    }
+  }
+
+  private async openCourt(head: Head): Promise<Court> {
+    const { context, facts, counter } = this
+    const changes = new Map<number, Promise<ChangedFile[]>>()
+    const filesOf: FilesOf = (number) =>
+      remember(changes, number, () => readChangedFiles(context.github, { repo: facts.pull.repo, number }))
+    const [briefing, files] = await Promise.all([
+      repoBriefing(head.checkout, facts.pull.baseSha, GUIDANCE_CHARS),
+      filesOf(facts.pull.number),
+    ]).catch((error) => {
+      this.stopped = true
+      throw error
+    })
+    const maintainer = tagged('maintainer', context.instructions)
+    const shared = sections([briefing, maintainer, pullBriefing(facts, files, context.secrets)])
+    return { context, facts, head, shared, filesOf, counter }
+  }
+
+  private words(source: Source): string {
+    const { secrets, instructions = '' } = this.context
+    const earlier = source.earlier.map(({ body }) => body)
+    return digest(source.kind, instructions, ...earlier, ...subjectLines(source, secrets).map(oneLine))
+  }
+
+  /** Only what these claims turn on, so that a change elsewhere costs nothing. */
+  private setting(source: Source, claims: Ruled[]): string {
+    const { stack, threads, comments } = this.facts
+    const when = (matters: (claim: Ruled) => unknown, value: unknown): string =>
+      claims.some(matters) ? JSON.stringify(value ?? null) : ''
+    const theirThreads = threads.filter(({ comments }) => comments[0].author === source.who).map(({ id }) => id)
+    const answers = source.thread ? [] : laterAnswers(source, comments, this.people).map(({ id }) => id)
+    return digest(
+      when(({ kind, evidence }) => kind === 'unused' || evidence?.some(inChild), stack.children),
+      when(({ verdict }) => verdict === 'confirmed', stack.parent?.number),
+      when(({ kind, verdict }) => kind === 'data-shape' && verdict !== 'refuted', this.counter && this.dataCommand),
+      when(({ same_as: sameAs }) => !source.thread && !sameAs, [theirThreads, answers]),
+    )
+  }
+
+  /** Keeps what is current, what may yet be reused, and the refutations of threads that have closed. */
+  private save(sources: Source[]): void {
+    const live = new Set(sources.map(({ key }) => key))
+    const current = sources.flatMap(({ key }) => (this.unsound.has(key) ? [] : (this.judgements.get(key) ?? [])))
+    const older = this.saved.filter(({ key }) => !this.judgements.has(key))
+    const waiting = older.filter(({ key }) => live.has(key) || this.facts.unread.length > 0)
+    const registry = older.filter(({ anchor, claims }) => anchor && claims.some(({ verdict }) => verdict === 'refuted'))
+    const kept = [...current, ...waiting, ...registry.slice(0, MAX_REGISTRY)]
+    this.state.judgements = uniqueBy(kept, ({ key }) => key)
+  }
+}
+
+function allRefuted({ claims }: Judgement): boolean {
+  return claims.length > 0 && claims.every(({ verdict }) => verdict === 'refuted')
+}

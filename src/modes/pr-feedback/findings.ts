@@ -1,0 +1,124 @@
+import { hitLimit, ModelError } from '../../agent/errors.js'
+import { changeOutputs } from '../../change/outcome.js'
+import { formatCitation } from '../../core/citation.js'
+import { uniqueBy } from '../../core/collections.js'
+import { type Failure, failure } from '../../core/errors.js'
+import type { Annotation } from '../../core/log.js'
+import { writeReview } from '../../core/receipt.js'
+import type { Report, Status } from '../../core/report.js'
+import { count } from '../../core/text.js'
+import { hasStatus } from '../../github/errors.js'
+import { findingOf, fixesIn, siteOf } from './fix-set.js'
+import type { Facts, Trouble } from './gather.js'
+import { type Code, tally } from './health.js'
+import type { Settings } from './inputs.js'
+import type { People } from './people.js'
+import { replyTo } from './replies.js'
+import type { Response } from './respond.js'
+import type { Row, Triage } from './rows.js'
+import { PRIORITIES } from './rules.js'
+import { unknownIds } from './select.js'
+import { summary } from './wording.js'
+
+export const EMPTY_RESULT = { pr: null, items: [], awaiting_reviewer: [], held_threads: [], outdated_threads: [] }
+
+const MAIN_SOURCES = ['review threads', 'reviews', 'comments', 'checks']
+
+export interface Findings {
+  facts: Facts
+  people: People
+  settings: Settings
+  triage: Triage
+  code: Code
+  response: Response | undefined
+  troubles: Trouble[]
+  /** Whether any source has a judgement. */
+  judged: boolean
+  dryRun: boolean
+}
+
+export function toReport(findings: Findings): Report {
+  const { facts, triage, code, response, settings } = findings
+  const { pull } = facts
+  const { rows } = triage
+  const gate = gateFailure(rows, settings.failOn)
+  const all = [
+    ...findings.troubles.map(({ target, error }) => failure(target, error)),
+    ...unknownIds(rows, settings.selection).map((id) => ({
+      target: 'select',
+      message: `No row has the id ${id}. It may have been settled since: see the Id column of the table.`,
+    })),
+    ...(gate ? [gate] : []),
+  ]
+  const errors = uniqueBy(all, ({ message, target }) => (/^[trc]\d+$/.test(target) ? message : target + message))
+  // Once a commit is pushed, the receipt would be for a head that is gone.
+  const fixes = response?.fixed.sha ? [] : fixesIn(rows.filter(({ selected }) => selected))
+  const { repo, number, url, sha, draft, mergeable } = pull
+  return {
+    status: gate ? 'failed' : statusOf(findings, errors),
+    code,
+    result: {
+      pr: { repo, number, url, head_sha: sha, draft, mergeable },
+      items: rows.map((row) => toItem(row, findings)),
+      awaiting_reviewer: triage.awaiting,
+      held_threads: triage.held,
+      outdated_threads: triage.outdated,
+    },
+    errors,
+    summary: summary(findings),
+    message: [`*pr-feedback - ${code}*`, url, tally(triage)].filter(Boolean).join('\n'),
+    outputs: {
+      ...changeOutputs(response?.outcome ? [response.outcome] : []),
+      'p1-count': rows.filter(({ priority }) => priority === 'P1').length,
+      review: fixes.length > 0 ? writeReview(pull, fixes.map(findingOf)) : '',
+    },
+  }
+}
+
+function toItem(row: Row, { facts, response }: Findings): object {
+  const { id, priority, where, who, claim, ruled } = row
+  return {
+    id,
+    priority,
+    where,
+    who,
+    who_kind: row.whoKind,
+    claim,
+    verdict: ruled?.verdict ?? null,
+    evidence: (ruled?.evidence ?? []).map(formatCitation),
+    disposition: row.disposition ?? null,
+    hand_back: row.handBack,
+    fix: row.fix ?? null,
+    reply: replyTo(row, facts, response?.fixed) ?? null,
+    selected: row.selected ?? false,
+    held: row.held !== undefined,
+  }
+}
+
+/** One for each confirmed defect, on its line. */
+export function annotations(rows: Row[]): Annotation[] {
+  return rows.flatMap((row): Annotation[] => {
+    const site = siteOf(row)
+    if (row.ruled?.verdict !== 'confirmed' || !site) return []
+    const message = [row.ruled.answer, row.fix && `Fix: ${row.fix}`].filter(Boolean).join('\n')
+    const level = row.priority === 'P1' ? 'error' : 'warning'
+    return [{ level, title: `${row.priority}: ${row.claim}`, message, file: site.path, line: site.line }]
+  })
+}
+
+function gateFailure(rows: Row[], failOn: Settings['failOn']): Failure | undefined {
+  if (failOn === 'never') return undefined
+  const reached = rows.filter(({ priority }) => PRIORITIES.indexOf(priority) <= PRIORITIES.indexOf(failOn)).length
+  const message = `fail-on is ${failOn}, and ${count(reached, 'row is', 'rows are')} at least that urgent.`
+  return reached > 0 ? { target: 'fail-on', message } : undefined
+}
+
+function statusOf({ facts, troubles, judged }: Findings, errors: Failure[]): Status {
+  const thrown = troubles.map(({ error }) => error)
+  const nothingRead = MAIN_SOURCES.every((name) =>
+    facts.unread.some(({ target, error }) => target === name && !hitLimit(error)),
+  )
+  const modelFailed = !judged && thrown.some((error) => error instanceof ModelError && !hitLimit(error))
+  if (nothingRead || modelFailed || thrown.some((error) => hasStatus(error, 401))) return 'failed'
+  return errors.length > 0 ? 'partial' : 'ok'
+}

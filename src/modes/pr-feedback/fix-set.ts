@@ -1,0 +1,58 @@
+import { type Citation, formatCitation } from '../../core/citation.js'
+import { groupBy, sum } from '../../core/collections.js'
+import type { Finding } from '../../core/receipt.js'
+import type { Row } from './rows.js'
+import { inChild } from './stack.js'
+
+const OVERSIZED_SHARE = 1 / 4
+
+/** The rows that one change answers, the most urgent first. */
+export type Fix = [Row, ...Row[]]
+
+export interface FixSet {
+  fixes: Fix[]
+  files: string[]
+  lines: number
+  oversized: boolean
+}
+
+/** The line that a row's fix is about. */
+export function siteOf({ ruled, source }: Row): Citation | undefined {
+  const thread = source?.thread
+  return ruled?.evidence?.find((line) => !inChild(line)) ?? (thread && { path: thread.path, line: thread.line ?? 1 })
+}
+
+/** Confirmed findings that come down to the same line are one worry, and get one fix. */
+export function fixesIn(rows: Row[]): Fix[] {
+  const worry = (row: Row): string => {
+    const site = siteOf(row)
+    if (!site) return row.id
+    const defect = row.ruled?.verdict && row.ruled.kind !== 'missing-test'
+    return `${formatCitation(site)} ${defect ? '' : row.fix?.toLowerCase()}`
+  }
+  const fixable = rows.filter(({ disposition, handBack }) => disposition === 'fix' && !handBack)
+  return [...groupBy(fixable, worry).values()] as Fix[]
+}
+
+/** Weighs the fixes as one change, against the lines that the pull request itself changes. */
+export function weigh(rows: Row[], pullSize: number): FixSet {
+  const fixes = fixesIn(rows)
+  const lines = sum(fixes.map((fix) => Math.max(...fix.map(({ ruled }) => (ruled ? (ruled.fix_lines ?? 1) : 0)))))
+  const files = [...new Set(fixes.flatMap(([row]) => siteOf(row)?.path ?? []))]
+  return { fixes, files, lines, oversized: lines > pullSize * OVERSIZED_SHARE }
+}
+
+/** A fix in one line, for whoever is to make it. */
+export function findingOf(fix: Fix): Finding {
+  const [first] = fix
+  const site = siteOf(first)
+  const distinct = (texts: (string | undefined)[]): string =>
+    [...new Set(texts.flatMap((text) => text?.replace(/\.$/, '') ?? []))].join('; ')
+  const reuses = fix.find(({ ruled }) => ruled?.reuses)?.ruled?.reuses
+  const text = [
+    `${site ? formatCitation(site) : first.where}: ${distinct(fix.map(({ claim }) => claim))}.`,
+    first.ruled?.answer,
+    `Fix: ${distinct(fix.map((row) => row.fix))}${reuses ? `, using ${formatCitation(reuses)}` : ''}.`,
+  ]
+  return { severity: first.priority === 'P1' ? 'critical' : 'issue', text: text.filter(Boolean).join(' ') }
+}

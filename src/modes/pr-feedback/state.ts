@@ -1,0 +1,77 @@
+import { deflateRawSync, inflateRawSync } from 'node:zlib'
+import { z } from 'zod'
+import { marker, parseJson, readMarker } from '../../core/markers.js'
+import type { Comment } from '../../github/comments.js'
+import { ruledSchema } from './claims.js'
+
+// A stored format: later versions must go on reading what this one writes. It holds verdicts, never a comment's text.
+
+const MAX_MARKER_CHARS = 30_000
+const MAX_STATE_BYTES = 10_000_000
+
+export const searchSchema = z.object({
+  pattern: z.string(),
+  path: z.string().optional(),
+  ignore_case: z.boolean().optional(),
+})
+
+const judgementSchema = z.object({
+  key: z.string(),
+  /** A hash of the words that were judged. */
+  words: z.string(),
+  /** A hash of whatever else the claims turn on: the stack, the data, the other threads. */
+  setting: z.string(),
+  /** The last head at which it was known to hold. */
+  sha: z.string(),
+  /** What the model looked at, and a hash of what it found there. */
+  paths: z.array(z.string()),
+  searches: z.array(searchSchema),
+  code: z.string(),
+  /** A hash of the lines that the thread is on. It stays the same when they move. */
+  anchor: z.string().optional(),
+  claims: z.array(ruledSchema),
+})
+
+export const stateSchema = z.object({
+  version: z.literal(1),
+  judgements: z.array(judgementSchema),
+  /** Threads that we resolved. One that is open again was reopened on purpose. */
+  resolved: z.array(z.string()),
+  /** The last repair that came to nothing, so that it is not paid for again. */
+  fruitless: z.object({ attempt: z.string(), reason: z.string(), failed: z.boolean() }).optional(),
+})
+
+export type Search = z.infer<typeof searchSchema>
+export type Judgement = z.infer<typeof judgementSchema>
+export type State = z.infer<typeof stateSchema>
+
+export function emptyState(): State {
+  return { version: 1, judgements: [], resolved: [] }
+}
+
+/** The state as a hidden line for our comment, with as many judgements as fit. */
+export function stateMarker(state: State): string {
+  for (let kept = state.judgements.length; ; kept = Math.floor(kept * 0.8)) {
+    const json = JSON.stringify(stateSchema.parse({ ...state, judgements: state.judgements.slice(0, kept) }))
+    const line = marker('state', deflateRawSync(json).toString('base64'))
+    if (line.length <= MAX_MARKER_CHARS || kept === 0) return line
+  }
+}
+
+/** Adds what our own comment carries to what the cache had. An unreadable marker adds nothing. */
+export function mergeCommentState(state: State, ours: Comment | undefined): void {
+  const carried = ours && unpack(readMarker(ours.body, 'state', z.string()) ?? '')
+  if (!carried) return
+  state.judgements = [...carried.judgements, ...state.judgements]
+  state.resolved = [...new Set([...carried.resolved, ...state.resolved])]
+  state.fruitless = carried.fruitless ?? state.fruitless
+}
+
+function unpack(packed: string): State | undefined {
+  try {
+    const json = inflateRawSync(Buffer.from(packed, 'base64'), { maxOutputLength: MAX_STATE_BYTES })
+    return parseJson(json.toString(), stateSchema)
+  } catch {
+    return undefined
+  }
+}
