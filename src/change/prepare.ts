@@ -102,7 +102,14 @@ async function requirePrograms(shell: Shell, programs: string[]): Promise<void> 
 
 async function checkScripts(project: Project, check: string): Promise<string[]> {
   const scripts = Object.entries((await readPackageJson(project))?.scripts ?? {})
-  const checking = scripts.flatMap(([name, script]) => (/test|lint|check/.test(name) ? [String(script)] : []))
+  const commands = new Set([check])
+  // A set's loop also visits what is added on the way, so scripts that run scripts are followed to the end.
+  for (const command of commands) {
+    const words = command.split(/[^\w:.-]+/).flatMap((word) => [word, `pre${word}`, `post${word}`])
+    for (const [name, script] of scripts) {
+      if (/test|lint|check/.test(name) || words.includes(name)) commands.add(String(script))
+    }
+  }
   const makefile = /\bmake\b/.test(check) ? await readMakefile(project) : ''
-  return scriptsStartedBy([check, ...checking].join('\n'), makefile, project.files)
+  return scriptsStartedBy([...commands].join('\n'), makefile, project.files)
 }
