@@ -25,11 +25,12 @@ const PLACES = [
   [(inline) => inline + md.link('', 'https://ours.example'), ['p', 'a']],
   [(inline) => md.table([inline, ''], []), ['table', 'thead', 'tr', 'th', 'th']],
 ]
+const STYLES = { text: md.text, prose: md.prose, code: md.code, codeBlock: md.codeBlock }
 const visible = hostileText.filter((text) => expected(text) !== '')
 
 test.each(['text', 'prose', 'code'])('%s shows what was written, and nothing in it comes alive', (style) => {
   holds([visible, fc.constantFrom(...PLACES)], (text, [place, elements]) => {
-    const markdown = place(md[style](text))
+    const markdown = place(STYLES[style](text))
     const html = render(markdown)
     const comparable = (words) => (style === 'prose' ? words.replace(/[` ]/g, '') : words)
     expect(tagsIn(style === 'text' ? html : outsideCode(html))).toEqual(elements)
@@ -64,7 +65,7 @@ test('a document that is cut to fit is within the limit, and still has nothing a
 
 test.each(['text', 'prose', 'code', 'codeBlock'])('%s redacts before it escapes', (style) => {
   const text = `ops@corp.example https://app:s3cret@db ${DUMMY_TOKENS.github}(a.example) password: \`hunter22\``
-  const html = render(md[style](text))
+  const html = render(STYLES[style](text))
   expect(shown(html)).not.toMatch(/corp|s3cret|Dummy|hunter/)
   expect(tagsIn(html)).not.toContain('a')
 })

@@ -1,3 +1,4 @@
+import { sum } from '../core/collections.js'
 import { PASSAGE_LENGTH, type Passages } from '../core/passages.js'
 import type { Secrets } from '../core/secrets.js'
 import { count } from '../core/text.js'
@@ -15,7 +16,7 @@ import {
 } from '../workspace/diff.js'
 import { type Halted, halt } from './outcome.js'
 import type { Plan } from './prepare.js'
-import { addsSecret } from './secret-scan.js'
+import { holdsSecret } from './secret-scan.js'
 import { weakenedTests } from './test-files.js'
 
 export const MAX_FILES = 50
@@ -47,22 +48,35 @@ export async function inspect(plan: Plan, { secrets, confidential, wording }: In
   if (diff instanceof Uncommittable) return refuse([diff.message])
   if (diff.files.length === 0) return refuse(['It is empty. Files that git ignores do not count.'])
   const paths = diff.files.map(({ path }) => path)
+  // First, as every other fault names its file.
+  if (await holdsSecret(paths.join('\n'), secrets)) return refuse(["A file's name holds what looks like a secret."])
   const [lines, lfs] = await Promise.all([linesChanged(checkout, diff), lfsPaths(checkout, paths)])
   const faults = [
     ...diff.files.flatMap((file) => policy(file.path) ?? kindFault(file) ?? []),
     ...lfs.map((path) => `${path} is stored in Git LFS, which this action cannot write to.`),
-    ...(lines > MAX_LINES ? [`It changes ${count(lines, 'line')}, and the limit is ${count(MAX_LINES, 'line')}.`] : []),
+    ...lengthFaults(lines),
   ]
   if (faults.length > 0) return refuse(faults)
 
   const edits = await editsOf(checkout, diff)
+  // git counts no line of a file that it takes for binary, and one NUL in a comment is enough for that.
+  faults.push(...lengthFaults(sum(edits.map(({ added }) => (added ? added.split('\n').length : 0)))))
+  if (faults.length > 0) return refuse(faults)
   const quoting = 'repeats a passage of a private report. Use your own words and invented data.'
   for (const edit of edits) {
-    if (await addsSecret(edit, secrets)) faults.push(`${edit.path} adds what looks like a secret.`)
+    if (await holdsSecret(edit.added, secrets)) faults.push(`${edit.path} adds what looks like a secret.`)
     if (await quotes(checkout, confidential, `${edit.path}\n${edit.added}`)) faults.push(`${edit.path} ${quoting}`)
   }
+  if (await holdsSecret(wording, secrets)) faults.push('The description holds what looks like a secret.')
   if (await quotes(checkout, confidential, wording)) faults.push(`The description ${quoting}`)
-  return faults.length > 0 ? refuse(faults) : { diff, flags: weakenedTests(edits) }
+  if (faults.length > 0) return refuse(faults)
+  const unseen = edits.filter(({ added }) => added.includes('\0'))
+  const flags = unseen.map(({ path }) => `\`${path}\` is binary, so the diff does not show what is in it.`)
+  return { diff, flags: [...weakenedTests(edits), ...flags] }
+}
+
+function lengthFaults(lines: number): string[] {
+  return lines > MAX_LINES ? [`It changes ${count(lines, 'line')}, and the limit is ${count(MAX_LINES, 'line')}.`] : []
 }
 
 function kindFault({ path, mode, oldMode }: FileChange): string | undefined {

@@ -29,13 +29,18 @@ export const PROTECTED_BY_DEFAULT: Record<string, string[]> = {
   ],
   'what the checks run': [
     '{Makefile,GNUmakefile,justfile,conftest.py,noxfile.py,pytest.ini,tox.ini,.cargo}',
-    '{jest,vitest,ava,playwright,eslint}.config.*',
-    '.{mocharc,nycrc,c8rc,eslintrc,eslintignore}*',
+    '{jest,vite,vitest,ava,playwright,cypress,eslint,babel,node}.config.*',
+    '{vitest.workspace,karma.conf,.pnpmfile}.*',
+    '.{mocharc,nycrc,c8rc,taprc,babelrc,swcrc,eslintrc,eslintignore,coveragerc,rspec}*',
     '{biome,tsconfig}.json*',
+    '{.pytest.ini,pytest.toml,.pytest.toml,bunfig.toml,phpunit.xml*,rust-toolchain*,Rakefile,gradlew,mvnw,.yarn}',
+    // `python -m` looks in the repo's root first.
+    '/{pytest,unittest,sitecustomize}{,.py}',
   ],
 }
 
-const SHELL_SCRIPT = /[\w./-]+\.(?:sh|bash)\b/g
+const SHELL_SCRIPT = /(?<![\w./-])[\w./-]+\.(?:sh|bash)\b/g
+const PRELOADED_FILE = / (?:-r|--require|--import|--loader)[ =]([\w./-]+)/g
 const STARTED_FILE = /(?:\b(?:node|tsx|bash|sh|python3?|ruby)(?: +--?[\w-]+)* +|(?:^|[;&|]) *(?=[\w.-]+\/))([\w./-]+)/gm
 
 /** Says why a path may not be changed, or undefined if it may. */
@@ -51,7 +56,8 @@ export function pathPolicy(allowed: string[], extra: string[], checkScripts: str
   const isLifted = matcher(negated(extra))
   const groups = Object.entries({ ...PROTECTED_BY_DEFAULT, 'protected-paths': plain(extra) })
   const guards = groups.map(([name, globs]) => ({ name, matches: matcher(globs) }))
-  guards.push({ name: 'what the checks run', matches: (path) => checkScripts.includes(path) })
+  const scripts = new Set(checkScripts.map((path) => path.toLowerCase()))
+  guards.push({ name: 'what the checks run', matches: (path) => scripts.has(path.toLowerCase()) })
   return (given) => {
     if (/[\p{Cc}\p{Cf}\\\ufffd]|[. ](?:\/|$)/u.test(given)) return `${JSON.stringify(given)} is not a safe file name.`
     const path = given.normalize('NFKC')
@@ -65,14 +71,19 @@ export function pathPolicy(allowed: string[], extra: string[], checkScripts: str
 /** The files among `files` that some shell commands start. Test files stay open, as a fix must be able to add to them. */
 export function scriptsStartedBy(commands: string, makefile: string, files: string[]): string[] {
   const scripts = [...`${commands}\n${makefile}`.matchAll(SHELL_SCRIPT)].map(([path]) => path)
-  const started = [...commands.matchAll(STARTED_FILE)].map(([, path = '']) => path).filter((path) => !isTestFile(path))
+  const started = [...commands.matchAll(PRELOADED_FILE), ...commands.replace(PRELOADED_FILE, '').matchAll(STARTED_FILE)]
+    .map(([, path = '']) => path)
+    .filter((path) => !isTestFile(path))
   return [...scripts, ...started].map((path) => path.replace(/^\.\//, '')).filter((path) => files.includes(path))
 }
 
 /** Ignores letter case, as the file systems of macOS and Windows do. */
 function matcher(globs: string[]): (path: string) => boolean {
   const patterns = globs.flatMap((glob) => {
-    const bare = glob.replace(/^\.?\//, '').replace(/\/$/, '')
+    const bare = glob
+      .normalize('NFKC')
+      .replace(/^\.?\//, '')
+      .replace(/\/$/, '')
     const anchored = /^\.?\//.test(glob) || bare.includes('/') ? bare : `**/${bare}`
     return glob.endsWith('/') ? [`${anchored}/**/*`] : [anchored, `${anchored}/**/*`]
   })

@@ -1,20 +1,35 @@
+import { stripInvisible } from '../core/hidden.js'
 import { holdsCredential } from '../core/redact.js'
 import type { Secrets } from '../core/secrets.js'
-import type { Edit } from '../workspace/diff.js'
 
-/** Whether an edit adds one of the run's secrets, a known kind of token, or anything that secretlint's rules find. */
-export async function addsSecret({ path, added }: Edit, secrets: Secrets): Promise<boolean> {
-  const content = `${added}\n${path}`
-  if (secrets.appearIn(content) || holdsCredential(content)) return true
-  const [{ lintSource }, { creator }] = await Promise.all([
+/** secretlint slows down with each match, so it reads a piece at a time. The overlap is longer than any key. */
+const PIECE_CHARS = 64_000
+const OVERLAP_CHARS = 12_000
+
+/** Whether text holds one of the run's secrets, a known kind of token, or anything that secretlint's rules find. */
+export async function holdsSecret(text: string, secrets: Secrets): Promise<boolean> {
+  // Without its NULs, UTF-16 reads as plain text.
+  for (const form of new Set([text, stripInvisible(text.replaceAll('\0', ''))])) {
+    if (secrets.appearIn(form) || holdsCredential(form)) return true
+    for (let at = 0; at < form.length; at += PIECE_CHARS) {
+      if (await secretlintFinds(form.slice(at, at + PIECE_CHARS + OVERLAP_CHARS))) return true
+    }
+  }
+  return false
+}
+
+async function secretlintFinds(content: string): Promise<boolean> {
+  const [{ lintSource }, preset] = await Promise.all([
     import('@secretlint/core'),
     import('@secretlint/secretlint-rule-preset-recommend'),
   ])
-  // The model must not be able to switch the scan off with a comment.
-  const rules = [{ id: '@secretlint/secretlint-rule-filter-comments', disabled: true }]
+  // The preset's filter lets a comment switch the scan off, and runs even when it is marked as disabled.
+  const rules = preset.rules
+    .filter(({ meta }) => !meta.id.endsWith('filter-comments'))
+    .map((rule) => ({ id: rule.meta.id, rule }))
   const { messages } = await lintSource({
     source: { content, filePath: 'patch.txt', ext: '.txt', contentType: 'text' },
-    options: { config: { rules: [{ id: creator.meta.id, rule: creator, rules }] }, noPhysicFilePath: true },
+    options: { config: { rules }, noPhysicFilePath: true },
   })
   return messages.length > 0
 }

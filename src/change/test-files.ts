@@ -4,7 +4,7 @@ import type { Edit } from '../workspace/diff.js'
 const TEST_FOLDER = /(?:^|\/)(?:tests?|specs?|__tests__|__snapshots__|__mocks__|testdata|e2e|fixtures)\//i
 const TEST_NAME =
   /(?:^|\/)(?:tests?\.\w+|test[-_][^/]+|[^/]+[._-](?:tests?|spec)\.\w+|[^/]+Tests?\.(?:java|kt|cs|php|swift))$/
-const TEST_CASE = /\b(?:test|it)(?:\.\w+)*\(|\bdef test|\bfunc Test|#\[(?:\w+::)?test\]|@Test\b/g
+const TEST_CASE = /\b(?:test|it)(?:\.\w+){0,3}\(|\bdef test|\bfunc Test|#\[(?:\w+::)?test\]|@Test\b/g
 const SKIP =
   /\.(?:skip|only|todo|Skipf?|skipTest)\b|\b(?:xit|xtest|xdescribe|fit|fdescribe)\(|\bskip: *(?!false)\S|\b(?:skipif|skipIf|xfail|expectedFailure)\b|#\[ignore|@(?:Disabled|Ignore)\b/g
 
@@ -19,9 +19,11 @@ export function subjectOf(path: string): string {
 
 /** Checks that pass mean less when the change took tests away, so a reviewer is told. */
 export function weakenedTests(edits: Edit[]): string[] {
-  return edits.flatMap(({ path, deleted, added, removed }) => {
+  return edits.flatMap(({ path, movedFrom, deleted, added, removed }) => {
     const gain = (pattern: RegExp): number =>
       (added.match(pattern)?.length ?? 0) - (removed.match(pattern)?.length ?? 0)
+    // Under another name, the runner may no longer find it.
+    if (movedFrom && isTestFile(movedFrom)) return [`It moves the test file \`${movedFrom}\` to \`${path}\`.`]
     if (!isTestFile(path) && !path.endsWith('.rs')) return []
     if (deleted && isTestFile(path)) return [`It deletes the test file \`${path}\`.`]
     if (gain(TEST_CASE) < 0) return [`It removes tests from \`${path}\`.`]

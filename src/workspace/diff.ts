@@ -1,5 +1,6 @@
 import { lstat } from 'node:fs/promises'
 import { join } from 'node:path'
+import { sum } from '../core/collections.js'
 import { Problem } from '../core/errors.js'
 import { type Checkout, splitAtNul } from './checkout.js'
 import { MAX_FILE_BYTES } from './files.js'
@@ -36,7 +37,9 @@ export async function snapshot(checkout: Checkout, maxFiles: number): Promise<Di
   if (paths.length > maxFiles) {
     throw new Uncommittable(`The change touches ${paths.length} files, and the limit is ${maxFiles}.`)
   }
-  await Promise.all(paths.map((path) => requireCommittable(checkout.tree, path)))
+  const sizes = await Promise.all(paths.map((path) => committableSize(checkout.tree, path)))
+  if (sum(sizes) > MAX_FILE_BYTES)
+    throw new Uncommittable('The changed files are too large. Together, their limit is 10 MB.')
   const deleted = await checkout.git(['ls-files', '-z', '--deleted'])
   await checkout.git(['update-index', '--force-remove', '-z', '--stdin'], { input: deleted })
   await checkout.git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input: listed })
@@ -71,6 +74,7 @@ export async function linesChanged(checkout: Checkout, diff: Diff): Promise<numb
 
 export interface Edit {
   path: string
+  movedFrom?: string
   deleted: boolean
   added: string
   removed: string
@@ -86,8 +90,12 @@ export async function editsOf(checkout: Checkout, diff: Diff): Promise<Edit[]> {
     const patch = await checkout.git([...args, '-p', '-U0', '--', ...paths])
     const hunks = patch.includes('\n@@') ? patch.slice(patch.indexOf('\n@@')).split('\n') : []
     const marked = (sign: string): string =>
-      hunks.flatMap((line) => (line[0] === sign ? [line.slice(1)] : [])).join('\n')
-    edits.push({ path: paths.at(-1) ?? '', deleted: status === 'D', added: marked('+'), removed: marked('-') })
+      hunks
+        .filter((line) => line[0] === sign)
+        .map((line) => line.slice(1))
+        .join('\n')
+    const [path = '', movedFrom] = paths.toReversed()
+    edits.push({ path, movedFrom, deleted: status === 'D', added: marked('+'), removed: marked('-') })
   }
   return edits
 }
@@ -99,9 +107,9 @@ export async function lfsPaths(checkout: Checkout, paths: string[]): Promise<str
   return paths.filter((_, index) => fields[index * 3 + 2] === 'lfs')
 }
 
-async function requireCommittable(tree: string, path: string): Promise<void> {
+async function committableSize(tree: string, path: string): Promise<number> {
   if (path.endsWith('/')) throw new Uncommittable(`${path} is a git repo, and submodules cannot be added.`)
   const stats = await lstat(join(tree, path)).catch(() => undefined)
-  if (stats && stats.size > MAX_FILE_BYTES) throw new Uncommittable(`${path} is over the limit of 10 MB.`)
   if (stats?.isFIFO() || stats?.isSocket()) throw new Uncommittable(`${path} is not an ordinary file.`)
+  return stats?.size ?? 0
 }

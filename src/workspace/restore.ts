@@ -44,6 +44,8 @@ export class RestorePoint {
   async restore(tree: string): Promise<void> {
     const { checkout, home } = this
     const reset = async (): Promise<void> => {
+      // A stray .gitattributes, or a link in a folder's place, would change what is checked out.
+      await checkout.git(['clean', '-ffdxq'])
       await checkout.git(['read-tree', '-u', '--reset', tree])
       await checkout.git(['clean', '-ffdxq'])
     }
@@ -51,7 +53,9 @@ export class RestorePoint {
     // git does not clean inside a submodule's folder, or any `.git`.
     const submodules = (await checkout.entries()).filter(({ mode }) => mode === SUBMODULE).map(({ path }) => path)
     const emptied = submodules.map((path) => join(checkout.tree, path))
-    for (const folder of [join(checkout.folder, home), join(checkout.tree, '.git'), ...emptied]) {
+    const folders = splitAtNul(await checkout.git(['ls-tree', '-r', '-d', '-z', '--name-only', tree]))
+    const gitFolders = ['', ...folders].map((path) => join(checkout.tree, path, '.git'))
+    for (const folder of [join(checkout.folder, home), ...gitFolders, ...emptied]) {
       await removeFolder(folder, checkout.host.env)
     }
     for (const folder of emptied) await mkdir(folder, { recursive: true })
