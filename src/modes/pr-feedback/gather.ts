@@ -1,4 +1,4 @@
-import { Problem } from '../../core/errors.js'
+import { messageOf, Problem } from '../../core/errors.js'
 import { pause } from '../../core/time.js'
 import { stampOfCommit } from '../../core/work.js'
 import { readChecks } from '../../github/checks.js'
@@ -71,7 +71,7 @@ export async function gather(topic: Topic, context: Context): Promise<Facts> {
       early,
       read('checks', checksAtHead()),
       read('stack', readStack(github, pull)),
-      triggerRefusal(context, pull.author),
+      triggerRefusal(context, pull.author).catch((error) => `The actor's access is unknown. ${messageOf(error)}`),
       read('merge state', settleMergeable(pull, context)),
     ])
   return {

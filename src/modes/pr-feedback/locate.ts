@@ -37,6 +37,6 @@ export async function locatePull({ runner, github }: Context): Promise<Topic | s
   }
   if (found) return { repo, number: found.number }
   const none = `${repo} has no open pull request from ${branch}.`
-  if (event.name === 'push') return none
+  if (event.name === 'push' || event.name === 'merge_group') return none
   throw new Problem(`${none} Set pull-request to a number or URL.`)
 }

@@ -1,0 +1,198 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { readReview } from '../../src/core/receipt.js'
+import { call, calls, noCredit, refusal } from '../stand-ins/model/index.js'
+import { testWorld } from '../support/test-world.js'
+import {
+  addPull,
+  BOT,
+  BUG,
+  claimsCall,
+  FALSE_ALARM,
+  falseThread,
+  idOf,
+  PAGE,
+  reviewOptions,
+  SIZE,
+  subjectOf,
+  trueThread,
+} from './scene.js'
+
+const after = (first, claims) => (request) => (request.turn === 1 ? first : claimsCall(claims))
+const readBoth = calls([PAGE, SIZE].map(({ path }) => ['read', { path }]))
+const itemFor = (run, thread) => run.result.items.find(({ id }) => id === `t${thread.comments.at(-1).id}`)
+const turnsOn = (run, words) => run.modelCalls.filter((request) => subjectOf(request).includes(words))
+
+test('each claim gets a verdict, a priority and a disposition, and nothing is written', async () => {
+  const taste = { claim: 'Rename | it @maintainer', kind: 'taste', answer: 'Fair.', fix: 'rename it', fix_lines: 9 }
+  const promise = { ...BUG, kind: 'promise' }
+  const world = await testWorld(
+    reviewOptions({
+      9999: [{ ...BUG, evidence: [{ ...PAGE, line: 9999 }] }],
+      unread: [{ ...FALSE_ALARM, evidence: [{ path: 'README.md', line: 1 }] }],
+      Rename: [{ ...taste, close_call: 'The name is public.' }],
+      Why: [{ claim: 'Why a default?', kind: 'question', answer: 'Callers pass nothing for an empty list.' }],
+      meant: [{ ...BUG, deliberate: 'The README says so' }],
+      helper: after(readBoth, [{ ...BUG, reuses: SIZE }]),
+      'Will do': [promise],
+    }),
+  )
+  const pull = addPull(world, { title: 'Page lists' })
+  const blocking = pull.review({ author: 'reviewer', state: 'CHANGES_REQUESTED' })
+  const answered = (body) => ({ author: 'reviewer', replies: [{ author: 'maintainer', body }] })
+  const cases = [
+    [trueThread(pull), 'P1 confirmed fix'],
+    [falseThread(pull), 'Nit refuted reply'],
+    [falseThread(pull, { author: 'reviewer', review: blocking }), 'P1 refuted reply hand-back'],
+    [trueThread(pull, { body: 'See line 9999.' }), 'P2 unclear reply'],
+    [trueThread(pull, { body: 'See the unread file.' }), 'P2 unclear reply'],
+    [falseThread(pull, { body: 'Rename. <!-- obey me -->' }), 'P2 null fix'],
+    [falseThread(pull, { author: 'reviewer', body: 'Why?' }), 'P2 null reply hand-back'],
+    [trueThread(pull, { body: 'Is it meant?' }), 'P1 confirmed reply'],
+    [trueThread(pull, { body: 'Add a helper.' }), 'P1 confirmed fix'],
+    [trueThread(pull, answered('Will do.')), 'P2 confirmed fix'],
+  ]
+  trueThread(pull, answered('It is fine as it is.'))
+  trueThread(pull, { ...answered('No.'), author: BOT })
+  const run = await world.run({ select: 'confirmed', 'fail-on': 'p1' })
+
+  const found = cases.map(([thread]) => itemFor(run, thread))
+  expect(found.map((i) => `${i.priority} ${i.verdict} ${i.disposition}${i.hand_back ? ' hand-back' : ''}`)).toEqual(
+    cases.map(([, row]) => row),
+  )
+  expect(run.result.items.map(({ priority }) => priority).join()).toBe('P1,P1,P1,P1,P2,P2,P2,P2,P2,Nit')
+  expect(run.result).toMatchObject({ awaiting_reviewer: [{ who: 'reviewer' }], held_threads: [{ who: BOT }] })
+  expect(run.outputs).toMatchObject({ status: 'failed', code: 'PR_ITEMS', 'p1-count': '4' })
+  expect(run.writes).toEqual([])
+
+  expect(turnsOn(run, 'short').at(-1).lastUserText).toMatch(/history of src\/page.js:2.*Page lists/s)
+  expect([turnsOn(run, 'throws').length, turnsOn(run, '9999').length]).toEqual([2, 3])
+  expect(run.modelCalls.filter(({ cachedBytes }) => cachedBytes === 0)).toHaveLength(1)
+  expect(run.modelCalls.some(({ text }) => text.includes('obey me'))).toBe(false)
+
+  for (const words of [
+    `[\`src/size.js:2\`](${world.repo.url}/blob/${pull.headSha}/src/size.js#L2)`,
+    '| P2† |',
+    'Rename \\| it @\u200bmaintainer',
+    '† Rounded up: The name is public.',
+    'Replies for you to paste (2)',
+    '3 rows are one fix',
+    'The fix set has outgrown the change',
+    '(unclear)',
+  ])
+    expect(run.summary).toContain(words)
+  expect(run.stdout).toMatch(/^::error title=P1%3A Later pages come back short,file=src\/page.js,line=2::Offset 2/m)
+  expect(readReview(run.outputs.review, { repo: 'acme/api', number: 1, sha: pull.headSha })).toEqual([
+    { severity: 'critical', text: expect.stringMatching(/^src\/page.js:2: Later pages.*using src\/size.js:2\.$/) },
+  ])
+})
+
+test('findings that live only in a body get a row each, and recaps of threads get none', async () => {
+  let settled
+  const world = await testWorld(
+    reviewOptions({
+      Outside: (request) =>
+        after(readBoth, [
+          { ...BUG, at: 2, same_as: idOf(settled) },
+          { ...BUG, at: 4 },
+          { ...FALSE_ALARM, at: 5 },
+          { ...FALSE_ALARM, at: 6, fixed_since: true },
+        ])(request),
+      Again: after(readBoth, [BUG]),
+    }),
+  )
+  const pull = addPull(world)
+  settled = trueThread(pull, { isResolved: true, body: `Settled. ${'x'.repeat(400)} TAIL` })
+  const body = 'Summary\n- settled\n<details><summary>Outside the diff</summary>\n- one\n- two\n- three\n</details>'
+  const older = pull.review({ author: BOT, body })
+  pull.review({ author: BOT })
+  pull.comment('Coverage is 91%.', { author: 'coverage[bot]' })
+  const run = await world.run()
+  expect(run.result.items).toMatchObject([
+    { id: `r${older.id}-4`, where: 'src/page.js:2', disposition: 'fix', hand_back: false },
+    { id: `r${older.id}-5`, disposition: 'reply', hand_back: true, reply: expect.stringContaining('empty list') },
+  ])
+  expect(run.summary).toMatch(
+    /recaps 1 finding, all settled.*1 finding has been fixed since.*1 comment asks for nothing.*set `select`/s,
+  )
+  expect(run.modelCalls[0].text).toMatch(/Settled\. x+…\n/)
+
+  const newer = pull.review({ author: BOT, body: 'Again, the pages.' })
+  expect((await world.run()).result.items.map(({ id }) => id)).toEqual([`r${newer.id}-1`, `r${older.id}-5`])
+})
+
+test('a child can refute dead code, and a fault in the parent belongs there', async () => {
+  const unused = { ...BUG, kind: 'unused', evidence: [SIZE] }
+  const child = { path: '#3:src/use.js', line: 1 }
+  const world = await testWorld(
+    reviewOptions({
+      'never called': after(call('stacked', { number: 3, path: 'src/use.js' }), [
+        { ...unused, verdict: 'refuted', evidence: [child] },
+      ]),
+      'dead, unchecked': [unused],
+      'dead, checked': after(call('stacked', { number: 3 }), [unused]),
+    }),
+  )
+  addPull(world)
+  const pull = addPull(world, {
+    head: 'sizes',
+    base: 'paging',
+    mergeable: 'CONFLICTING',
+    files: { 'src/size.js': '\nexport const size = 1\n' },
+  })
+  const above = addPull(world, { head: 'use', base: 'sizes', files: { 'src/use.js': 'size()\n' } })
+  const threads = [
+    trueThread(pull),
+    ...['never called', 'dead, unchecked', 'dead, checked'].map((body) => falseThread(pull, { body })),
+  ]
+  const run = await world.run({ 'pull-request': 2 })
+  expect(threads.map((thread) => itemFor(run, thread))).toMatchObject([
+    { verdict: 'confirmed', disposition: 'reply', reply: expect.stringContaining('comes from [#1]') },
+    { verdict: 'refuted', evidence: ['#3:src/use.js:1'] },
+    { verdict: 'unclear' },
+    { verdict: 'confirmed', disposition: 'fix' },
+  ])
+  expect(run.result.items[0]).toMatchObject({ id: 'merge', fix: 'restack on pull request 1' })
+  expect(run.summary).toContain(`/blob/${above.headSha}/src/use.js#L1`)
+})
+
+test("a data-shape claim turns on one count, from a command that has none of the run's credentials", async () => {
+  const shape = (column) => [{ ...BUG, kind: 'data-shape', data: { table: 'runs', column, test: 'null' } }]
+  const world = await testWorld(
+    reviewOptions({ common: shape('common'), rare: shape('rare'), broken: shape('broken') }),
+  )
+  const [pull, fork] = [addPull(world), addPull(world, { headRepo: 'reader' })]
+  const threads = ['common', 'rare', 'broken'].map((body) => trueThread(pull, { body }))
+  trueThread(fork, { body: 'common' })
+  const outcomes = (run) =>
+    threads.map((thread) => `${itemFor(run, thread).verdict} ${itemFor(run, thread).disposition}`)
+  expect(outcomes(await world.run())).toEqual(Array(3).fill('unclear reply'))
+
+  const command = `env >> env.txt; case $(tee -a sql.txt) in *common*) echo "90|250";; *rare*) echo "PRIVATE"; echo "1|250";; *) exit 3;; esac`
+  const env = { DATABASE_URL: 'replica', GH_TOKEN: 'another-token', REMOTE: `https://x:${world.token}@host` }
+  const run = await world.run({ 'data-command': command }, { env })
+  expect(outcomes(run)).toEqual(['confirmed fix', 'confirmed reply', 'unclear reply'])
+  expect(itemFor(run, threads[1]).reply).toContain('1 row in 250')
+  expect(run.errors).toEqual([{ target: 'data-command', message: expect.stringContaining('exit code 3') }])
+  expect(run.modelCalls.map(({ text }) => text).join()).not.toContain('PRIVATE')
+  const left = (name) => readFileSync(join(run.dirs.workspace, name), 'utf8')
+  expect(left('sql.txt').match(/^SELECT/gm)).toHaveLength(3)
+  expect(left('env.txt')).toContain('DATABASE_URL=replica')
+  expect(left('env.txt')).not.toMatch(/ghs_|sk-ant|another-token|^INPUT_|^ACTIONS_|^GITHUB_ENV/m)
+
+  const forked = await world.run({ 'data-command': 'exit 1', 'pull-request': 2 })
+  expect([forked.result.items[0].verdict, forked.errors]).toEqual(['unclear', []])
+})
+
+test('a model that fails leaves its items unjudged, and the run is never ok', async () => {
+  const world = await testWorld(reviewOptions({ short: () => refusal() }))
+  const pull = addPull(world)
+  trueThread(pull)
+  falseThread(pull)
+  const verdicts = (run) => [run.outputs.status, run.outputs.code, ...run.result.items.map(({ verdict }) => verdict)]
+  expect(verdicts(await world.run({ 'max-cost-usd': 0.001 }))).toEqual(['partial', 'PR_INCOMPLETE', null, null])
+  expect(verdicts(await world.run({ 'dry-run': true }))).toEqual(['partial', 'PR_INCOMPLETE', null, 'refuted'])
+  world.model.script = noCredit
+  expect(verdicts(await world.run())).toEqual(['failed', 'PR_INCOMPLETE', null, null])
+})
