@@ -18,7 +18,7 @@ const LINES_AROUND = 40
 /** Marks off a part of a prompt. The content cannot close its own tag, or open another of ours. */
 export function tagged(tag: string, content: string | undefined): string {
   if (!content) return ''
-  return `<${tag}>\n${content.replace(/<(?=\s*\/?\s*(?:untrusted|maintainer|task|guidance)\b)/gi, '&lt;')}\n</${tag}>`
+  return `<${tag}>\n${content.replace(/<(?=[\s/]*(?:untrusted|maintainer|task|guidance)\b)/gi, '&lt;')}\n</${tag}>`
 }
 
 export function sections(parts: (string | false | undefined)[]): string {
