@@ -83,7 +83,7 @@ export async function implement(model: Model, bench: Workbench, brief: Brief): P
   // What a failure says may reach a public summary, and has not been through inspection.
   if (!isHalted(result)) return result
   const output = request.confidential?.length ? undefined : result.output
-  return { ...result, reason: confidential.removeFrom(result.reason), output }
+  return { ...result, reason: confidential.removeFrom(model.secrets.redact(result.reason)), output }
 }
 
 /** The model will want the tests of the cited code too, so sending them saves it a turn. */
