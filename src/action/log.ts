@@ -1,6 +1,7 @@
 import * as core from '@actions/core'
 import { stripInvisible } from '../core/hidden.js'
 import { defuseCommands } from '../core/inert.js'
+import { splitLines, tokenWords } from '../core/lists.js'
 import type { Log } from '../core/log.js'
 import { PROXY_ADDRESS_VARIABLES, proxyLogin } from '../core/proxy.js'
 import { Secrets } from '../core/secrets.js'
@@ -23,9 +24,7 @@ export function collectSecrets(env: Environment): Secrets {
     if (SECRET_NAME.test(name)) secrets.add(value?.trim())
   }
   // One token a line, each perhaps after a host.
-  for (const line of env['INPUT_FEEDBACK-TOKEN']?.split('\n') ?? []) {
-    if (!line.trim().startsWith('# ')) secrets.add(line.trim().split(/\s/).at(-1))
-  }
+  for (const line of splitLines(env['INPUT_FEEDBACK-TOKEN'] ?? '')) secrets.add(tokenWords(line).at(-1))
   for (const [, name = '', value = ''] of env.ANTHROPIC_CUSTOM_HEADERS?.matchAll(/^(.+?):(.*)$/gm) ?? []) {
     const credential = value.trim().replace(/^(?:bearer|basic) +/i, '')
     if (SECRET_HEADER.test(name) || credential.length >= LONG_HEADER_VALUE) secrets.add(credential)

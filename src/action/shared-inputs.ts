@@ -1,6 +1,6 @@
 import { isAbsolute } from 'node:path'
 import { z } from 'zod'
-import { splitLines, splitList, withoutComment } from '../core/lists.js'
+import { splitLines, splitList, unquoted, withoutComment } from '../core/lists.js'
 import { flag, listOf, names, oneOf, optionalText, positiveNumber, refuse } from './fields.js'
 
 const REVIEW_APPS = [
@@ -34,7 +34,13 @@ export const modelInputs = z.object({
   instructions: optionalText,
 })
 
-const globs = listOf(splitLines, (line) => withoutComment(line).replace(/^(["'`])(.*)\1$/, '$2'))
+/** A glob that matches nothing would protect nothing, and nobody would be told. */
+const globs = listOf(splitLines, (line) => {
+  const glob = unquoted(withoutComment(line))
+  if (/,(?![^{]*\})/.test(glob)) refuse('put each glob on a line of its own.')
+  if (/\\(?:\w|\*\*)/.test(glob)) refuse('use forward slashes.')
+  return glob
+})
 
 /** Variables that hold the job's own credentials, or name the files that steer its later steps. */
 export const JOB_VARIABLE = /^(?:INPUT_|ACTIONS_|ANTHROPIC_|GITHUB_(?:TOKEN|ENV|PATH|OUTPUT|STATE)$|GH_TOKEN$)/i

@@ -1,7 +1,9 @@
+import { stripInvisible } from './hidden.js'
+
 /** The entries of a list typed one to a line, without bullets, blank lines and `# ` comments. */
 export function splitLines(text: string): string[] {
-  return text
-    .split(/\r\n?|\n/)
+  return stripInvisible(text)
+    .split('\n')
     .map((line) => line.trim().replace(/^(?:[-*+•]|\d{1,3}[.)])\s+/, ''))
     .filter((line) => line !== '' && line !== '-' && !/^#+(\s|$)/.test(line))
 }
@@ -14,7 +16,19 @@ export function withoutComment(line: string): string {
 /** Like `splitLines`, for names, which may also be separated by commas. */
 export function splitList(text: string): string[] {
   return splitLines(text)
-    .flatMap((line) => withoutComment(line).split(','))
-    .map((entry) => entry.trim().replace(/^(["'])(.*)\1$/, '$2'))
+    .flatMap((line) => withoutComment(line).split(/[,，]/))
+    .map((entry) => unquoted(entry.trim()))
     .filter(Boolean)
+}
+
+/** A line that holds a token, perhaps after a host, without what a pasted header or quoted value brings along. */
+export function tokenWords(line: string): string[] {
+  return unquoted(withoutComment(line))
+    .split(/\s+/)
+    .map(unquoted)
+    .filter((word) => !/^(?:bearer|authorization:)$/i.test(word))
+}
+
+export function unquoted(entry: string): string {
+  return entry.replace(/^(?:(["'`])(.*)\1|[“‘](.*)[”’])$/, '$2$3')
 }

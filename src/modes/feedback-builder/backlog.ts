@@ -20,6 +20,7 @@ export class Backlog {
   readonly clusters: Cluster[]
   /** Reports that belong to no cluster. They stay here, and out of the state, until they have a verdict. */
   readonly untriaged = new Set<Report>()
+  private readonly slugs: Set<string>
 
   constructor(
     readonly history: History,
@@ -37,14 +38,15 @@ export class Backlog {
     this.clusters = state.clusters
       .filter(({ repo }) => repo === repoKey)
       .map((record) => ({ record, reports: record.members.flatMap(({ key }) => claim(key)) }))
+    this.slugs = new Set(this.clusters.map(({ record }) => record.slug))
     for (const report of unclaimed.values()) this.untriaged.add(report)
   }
 
   create(name: string, kind: Kind, verdict: Verdict, note: string): Cluster {
     const stem = slugify(name) || 'feedback'
-    const taken = new Set(this.clusters.map(({ record }) => record.slug))
     let slug = stem
-    for (let number = 2; taken.has(slug); number++) slug = `${stem}-${number}`
+    for (let number = 2; this.slugs.has(slug); number++) slug = `${stem}-${number}`
+    this.slugs.add(slug)
     const record = {
       repo: this.repoKey,
       slug,
@@ -85,6 +87,7 @@ export class Backlog {
   }
 
   remove(cluster: Cluster): void {
+    this.slugs.delete(cluster.record.slug)
     this.clusters.splice(this.clusters.indexOf(cluster), 1)
     this.state.clusters.splice(this.state.clusters.indexOf(cluster.record), 1)
   }

@@ -11,6 +11,9 @@ const KIND_WORDS: [Kind, RegExp][] = [
 const FINISHED = ['closed', 'resolved', 'done', 'wontfix', 'rejected']
 /** As seconds this is the year 5138, and as milliseconds 1973. */
 const SECONDS_BELOW = 1e11
+/** Outside these years it is a placeholder such as 0, or a number that is no epoch time. */
+const PLAUSIBLE = { from: Date.UTC(1990, 0), to: Date.UTC(2200, 0) }
+const MAX_COUNT = 1e9
 
 export type Fields = Map<string, unknown>
 
@@ -40,18 +43,22 @@ export function isFinished(status = ''): boolean {
 /** Undefined when it is not a number. Separators between thousands are fine. */
 export function toCount(text: string): number | undefined {
   const number = Number(text.normalize('NFKC').replace(/[\s,._'’](?=\d{3}(?!\d))/g, ''))
-  return Number.isFinite(number) ? Math.max(Math.floor(number), 1) : undefined
+  return Number.isFinite(number) ? Math.min(Math.max(Math.floor(number), 1), MAX_COUNT) : undefined
 }
 
 /** Epoch milliseconds. Undefined for what cannot be read, or could be read two ways, like 01/02/2026. */
 export function toTime(raw: string): number | undefined {
-  const text = raw.normalize('NFKC').replace(/^(\d{4})(\d\d)(\d\d)$/, '$1-$2-$3')
+  const text = raw
+    .normalize('NFKC')
+    .replace(/^(\d{4})(\d\d)(\d\d)$/, '$1-$2-$3')
+    .replace(/^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)/, '$1-$2-$3T$4:$5:$6')
+    .replace(/^(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]/, '$1/$2/$3 ')
   const time = /^\d+(?:\.\d+)?$/.test(text) ? Number(text) * (Number(text) < SECONDS_BELOW ? 1000 : 1) : parseDate(text)
-  return Number.isNaN(new Date(time).getTime()) ? undefined : time
+  return time >= PLAUSIBLE.from && time < PLAUSIBLE.to ? time : undefined
 }
 
 function parseDate(text: string): number {
-  const [, first, second, year, rest] = /^(\d\d?)[./-](\d\d?)[./-](\d{4})(.*)/.exec(text) ?? []
+  const [, first, second, year, rest] = /^(\d\d?)[./-] ?(\d\d?)[./-] ?(\d{4})(.*)/.exec(text) ?? []
   if (year) {
     const [month = 0, day = 0] = [Number(first), Number(second)].sort((a, b) => a - b)
     return day > 12 || day === month ? parseDate(`${year}/${month}/${day}${rest}`) : Number.NaN

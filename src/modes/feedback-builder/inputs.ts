@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { listOf, optionalText, refuse, wholeNumber } from '../../action/fields.js'
 import type { Runner } from '../../action/runner.js'
 import { uniqueBy } from '../../core/collections.js'
-import { splitLines, withoutComment } from '../../core/lists.js'
+import { splitLines, tokenWords, withoutComment } from '../../core/lists.js'
 import { parseRepo, type Repo } from '../../core/repo.js'
 
 const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/
@@ -76,7 +76,7 @@ interface TokenLine {
 }
 
 function parseToken(line: string): TokenLine {
-  const words = line.split(/\s+/).filter((word) => word.toLowerCase() !== 'bearer')
+  const words = tokenWords(line)
   if (words.length < 2) return { host: undefined, token: words.join('') }
   const host = words[0]?.toLowerCase().replace(/^https?:\/\/|\/.*$|:$/g, '')
   return { host, token: words.slice(1).join(' ') }

@@ -17,7 +17,8 @@ const KEEP_MISSING_MS = 60 * DAY_MS
 /** Brings the stored clusters in line with GitHub and the feeds, with no model. True if any known report's count rose. */
 export async function reconcile(backlog: Backlog, feeds: Feed[], github: GitHub): Promise<boolean> {
   const pulls = backlog.history.pulls.filter(({ state }) => state !== 'lifted')
-  for (const { stamp, number } of pulls) adopt(backlog, stamp, `Built as pull request ${number}.`)
+  const adopt = adopterFor(backlog)
+  for (const { stamp, number } of pulls) adopt(stamp, `Built as pull request ${number}.`)
   const pullsByKey = groupBy(
     pulls.flatMap((pull) => pull.stamp.keys.map((key) => ({ key, pull }))),
     ({ key }) => key,
@@ -27,7 +28,7 @@ export async function reconcile(backlog: Backlog, feeds: Feed[], github: GitHub)
   }
   const [stranded, lapsed] = await Promise.all([findStranded(backlog, github), lapsedVerdicts(backlog, github)])
   for (const branch of stranded) {
-    adopt(backlog, branch.stamp, 'Built by an earlier run.')
+    adopt(branch.stamp, 'Built by an earlier run.')
     const cluster = backlog.clusters.find((candidate) => sharesKey(keysOf(candidate), branch.stamp.keys))
     if (cluster && !cluster.pull) cluster.stranded = branch
   }
@@ -39,12 +40,16 @@ export async function reconcile(backlog: Backlog, feeds: Feed[], github: GitHub)
 }
 
 /** Reports that a commit of ours already names need no triage, whatever the cache has lost. */
-function adopt(backlog: Backlog, stamp: Stamp, note: string): void {
-  const keys = new Set(stamp.keys)
-  const reports = [...backlog.untriaged].filter(({ key }) => keys.has(key))
-  if (reports.length === 0) return
-  const known = backlog.clusters.find(({ record }) => record.members.some(({ key }) => keys.has(key)))
-  backlog.assign(known ?? backlog.create(stamp.name, toKind(stamp.kind), 'BUILD', note), reports)
+function adopterFor(backlog: Backlog): (stamp: Stamp, note: string) => void {
+  const waiting = new Map([...backlog.untriaged].map((report) => [report.key, report]))
+  const homes = new Map(backlog.clusters.flatMap((cluster) => keysOf(cluster).map((key) => [key, cluster] as const)))
+  return ({ keys, name, kind }, note) => {
+    const reports = [...new Set(keys)].flatMap((key) => (homes.has(key) ? [] : (waiting.get(key) ?? [])))
+    if (reports.length === 0) return
+    const cluster = keys.map((key) => homes.get(key)).find(Boolean) ?? backlog.create(name, toKind(kind), 'BUILD', note)
+    backlog.assign(cluster, reports)
+    for (const { key } of reports) homes.set(key, cluster)
+  }
 }
 
 async function findStranded({ clusters, untriaged, history }: Backlog, github: GitHub): Promise<StrandedBranch[]> {

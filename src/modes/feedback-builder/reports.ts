@@ -80,7 +80,17 @@ function toReport(
   if (Math.abs(Number(fields.get('id'))) > Number.MAX_SAFE_INTEGER && typeof fields.get('id') === 'number')
     fields.delete('id')
   const id = raw('id', 'uuid', 'feedback_id')
-  const key = digest(origin.source, id ?? oneLine(`${title ?? ''} ${oneLine(body ?? '').slice(0, 80)}`).toLowerCase())
+  const key = digest(
+    origin.source,
+    id ??
+      oneLine(
+        `${title ?? ''} ${oneLine(body ?? '')
+          .normalize()
+          .slice(0, 80)}`,
+      )
+        .normalize()
+        .toLowerCase(),
+  )
   const agent = shown(raw('agent', 'agent_id', 'client', 'user_agent'), 80)
   const report = {
     ...origin,

@@ -129,7 +129,7 @@ export class Triage {
     const { backlog } = this
     const { verdict, evidence = [], number } = judgement
     const kind = judgement.kind ?? commonKind(reports)
-    const note = clip(new Passages(wordsOf(reports)).removeFrom(judgement.note), 600)
+    const note = clip(new Passages(wordsOf(sampleOf(reports))).removeFrom(judgement.note), 600)
     const standing = item.cluster && backlog.clusters.includes(item.cluster) ? item.cluster : undefined
     const cluster = standing ?? backlog.create(item.slug ?? judgement.slug ?? '', kind, verdict, note)
     const restsOn = verdict === 'DUPLICATE' || verdict === 'DECLINED' ? number : undefined
