@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { surveyRepos } from '../../src/github/backlog.js'
+import { readChecks } from '../../src/github/checks.js'
 import { keepComment } from '../../src/github/comments.js'
 import { readHistory } from '../../src/github/history.js'
 import { readIssueStory } from '../../src/github/issue-story.js'
@@ -76,4 +77,13 @@ test('the Apps that events call Copilot are told apart, and known by the names i
   expect(await refusalOf('apps/copilot-pull-request-reviewer')).toBeUndefined()
   expect(await refusalOf('apps/copilot-swe-agent')).toContain('copilot-swe-agent[bot] triggered this run')
   expect(await refusalOf('Copilot')).toContain('has no write access')
+})
+
+test('a suite repeats the conclusion of its check runs, so only one with no runs is a check of its own', async () => {
+  const { repo, github } = await connect({ repo: { files: { 'README.md': 'x' } } })
+  const pull = repo.addPull({ files: { 'a.txt': 'a' } })
+  pull.checkRun({ name: 'sign the agreement', app: 'licence-app', conclusion: 'action_required' })
+  pull.awaitApproval('CI')
+  const { checks } = await readChecks(github, { repo: REPO, number: pull.number })
+  expect(checks.map(({ name }) => name)).toEqual(['sign the agreement', 'CI'])
 })

@@ -33,7 +33,9 @@ interface ContextNode {
 interface CommitNode {
   oid: string
   statusCheckRollup: { contexts: Page<ContextNode> } | null
-  checkSuites: { nodes: ((SuiteNode & { conclusion: string | null; url: string }) | null)[] } | null
+  checkSuites: {
+    nodes: (SuiteNode & { conclusion: string | null; url: string; checkRuns: { totalCount: number } | null })[]
+  } | null
 }
 
 const STATES: Record<string, Check['state']> = {
@@ -53,7 +55,7 @@ const WORKFLOW = 'workflowRun { event workflow { name } }'
 const QUERY = `query Checks($owner: String!, $repo: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $repo) { pullRequest(number: $number) { commits(last: 1) { nodes { commit {
     oid
-    checkSuites(last: 100) { nodes { conclusion url ${WORKFLOW} } }
+    checkSuites(last: 100) { nodes { conclusion url checkRuns(first: 1) { totalCount } ${WORKFLOW} } }
     statusCheckRollup { contexts(first: 100, after: $after) {
       nodes {
         ... on CheckRun {
@@ -79,7 +81,7 @@ export async function readChecks(github: GitHub, pull: Topic): Promise<{ sha?: s
     const fault = errors.findLast(({ path }) => !path?.includes('workflowRun'))
     if (fault) throw explainGraphql(fault, false)
     commit = data?.repository.pullRequest.commits.nodes[0]?.commit
-    nodes.push(...(commit?.statusCheckRollup?.contexts.nodes ?? []).filter((node) => node !== null))
+    nodes.push(...(commit?.statusCheckRollup?.contexts.nodes ?? []))
   } while (commit?.statusCheckRollup?.contexts.pageInfo.hasNextPage)
   return { sha: commit?.oid, checks: [...latestRuns(nodes).map(toCheck), ...neverStarted(commit)] }
 }
@@ -109,7 +111,8 @@ function toCheck(node: ContextNode): Check {
 /** A workflow that awaits approval, or whose file is invalid, has a suite but no check run. */
 function neverStarted(commit: CommitNode | undefined): Check[] {
   return (commit?.checkSuites?.nodes ?? []).flatMap((suite): Check[] => {
-    if (suite?.conclusion !== 'ACTION_REQUIRED' && suite?.conclusion !== 'STARTUP_FAILURE') return []
+    if (suite.checkRuns?.totalCount) return []
+    if (suite.conclusion !== 'ACTION_REQUIRED' && suite.conclusion !== 'STARTUP_FAILURE') return []
     const name = suite.workflowRun?.workflow.name ?? 'A workflow'
     const state = suite.conclusion === 'ACTION_REQUIRED' ? 'unapproved' : 'failed'
     return [{ name, state, required: false, url: suite.url, description: 'The workflow did not start.' }]
@@ -136,7 +139,7 @@ export async function streamJobLog(github: GitHub, repo: Repo, id: string): Prom
   const path = `/repos/${repo}/actions/jobs/${id}/logs`
   // fetch drops the token when the redirect leaves for the storage host.
   const get = (): Promise<Response> =>
-    fetch(apiUrl + path, { headers: { authorization: `token ${token}`, 'user-agent': 'feedback-action' }, signal })
+    fetch(apiUrl + path, { headers: { authorization: `Bearer ${token}`, 'user-agent': 'feedback-action' }, signal })
   const response = await get().then((first) => (first.status >= 500 ? get() : first), get)
   if (response.ok) return response.body?.pipeThrough(new TextDecoderStream())
   const said = (await response.json().catch(() => undefined)) as { message?: string } | undefined

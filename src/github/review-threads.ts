@@ -41,7 +41,7 @@ export async function readThreads(github: GitHub, pull: Topic): Promise<Thread[]
     nodes.map(async (node): Promise<Thread[]> => {
       const all = node.comments.pageInfo.hasNextPage ? await allComments(github, node.id) : node.comments.nodes
       const [first, ...rest] = all.flatMap((comment) =>
-        comment && comment.state !== 'PENDING'
+        comment.state !== 'PENDING'
           ? [{ ...toComment(comment), reviewId: comment.pullRequestReview?.fullDatabaseId.toString() }]
           : [],
       )
