@@ -39,7 +39,7 @@ describe('the digest', () => {
 describe('the summary', () => {
   it('keeps labels from breaking out of a chart, and bars apart that would look alike', () => {
     const chart = barChart(['a"]\n%%{init}', 'a<init>', '`;#', '🐛 バグ'].map((name) => [name, 2]))
-    expect(chart).toContain('\n  x-axis ["a init (2)", "\u200ba init (2)", " (2)", "🐛 バグ (2)"]\n')
+    expect(chart).toContain('\n  x-axis ["a init (2)", "·a init (2)", " (2)", "🐛 バグ (2)"]\n')
   })
 
   it('fits 1 MiB with every section, and says what it left out', () => {

@@ -15,8 +15,8 @@ export function barChart(bars: [name: string, amount: number][]): string {
   const captions: string[] = []
   for (const [name, amount] of bars) {
     let caption = `${plain(name)} (${amount.toLocaleString('en-US')})`
-    // Bars with one caption would be drawn as one. Mermaid trims spaces, but not those of no width.
-    while (captions.includes(caption)) caption = `\u200b${caption}`
+    // Bars with one caption would be drawn as one.
+    while (captions.includes(caption)) caption = `·${caption}`
     captions.push(caption)
   }
   const amounts = bars.map(([, amount]) => amount)

@@ -1,6 +1,5 @@
 import { groupBy } from '../../core/collections.js'
 import type { Failure } from '../../core/errors.js'
-import { stripInvisible } from '../../core/hidden.js'
 import { inert } from '../../core/inert.js'
 import * as md from '../../core/markdown.js'
 import { clip, count, oneLine } from '../../core/text.js'
@@ -34,7 +33,6 @@ const AGES: [name: string, upToDays: number][] = [
 const figure = (amount: number): string => amount.toLocaleString('en-US')
 const issuesIn = (items: { kind: Item['kind'] }[]): number => items.filter(({ kind }) => kind === 'issue').length
 const idleFor = (entry: StaleEntry): string => count(Math.floor(entry.days_since_update), 'day')
-const labelCode = (label: string): string => md.code(stripInvisible(label))
 
 export function summary(view: View): string {
   const items = view.backlogs.flatMap((backlog) => backlog.items)
@@ -73,7 +71,7 @@ function rule({ staleDays, ignoreBotActivity, exemptLabels }: Settings, items: I
   const stale = `Stale means no ${ignoreBotActivity ? 'activity by a person' : 'update'} for over ${count(staleDays, 'day')}.`
   if (exemptLabels.length === 0) return stale
   const exempt = count(items.filter((item) => item.exempt).length, 'item is', 'items are')
-  return `${stale} ${exempt} exempt (${exemptLabels.map(labelCode).join(', ')}).`
+  return `${stale} ${exempt} exempt (${exemptLabels.map(md.code).join(', ')}).`
 }
 
 function gaps({ errors }: View): string {
@@ -110,7 +108,7 @@ function staleTable({ backlogs, digest: { stale } }: View): string | false {
       md.link(`${backlogs.length > 1 ? md.text(repo) : ''}#${number}`, url),
       kind === 'pr' ? 'PR' : 'Issue',
       md.text(clip(title, 120)),
-      labels.slice(0, LABELS_PER_ROW).map(labelCode).join(' ') + (unlisted > 0 ? ` +${unlisted}` : ''),
+      labels.slice(0, LABELS_PER_ROW).map(md.code).join(' ') + (unlisted > 0 ? ` +${unlisted}` : ''),
     ]
   }
   const header = ['Idle', 'Item', 'Kind', 'Title', 'Labels']
@@ -126,7 +124,7 @@ function labelSection(items: Item[]): string {
   const labels = countLabels(items)
   const unlabelled = `${count(items.filter((item) => item.labels.length === 0).length, 'item has', 'items have')} no label.`
   if (labels.length === 0) return unlabelled
-  const rows = labels.slice(0, LABEL_ROWS.most).map(([label, amount]) => [labelCode(label), figure(amount)])
+  const rows = labels.slice(0, LABEL_ROWS.most).map(([label, amount]) => [md.code(label), figure(amount)])
   return md.blocks([
     unlabelled + (labels.length > LABEL_ROWS.shown ? ` The ${LABEL_ROWS.shown} most used labels:` : ''),
     barChart(labels.slice(0, LABEL_ROWS.shown)),
