@@ -63,3 +63,11 @@ test('a blocker changes nothing and fails the step', async () => {
   expect([...ending(unclear), unclear.writes]).toEqual(['failed', 'FEATURE_BLOCKED', 1, []])
   expect(unclear.errors[0].message).toContain('names two fixes')
 })
+
+test("a review bot may start a repair of our own App's pull request, and not of another App's", async () => {
+  const world = await featureWorld({ script: giveUp('needs-info', 'Unclear.'), token: { kind: 'app' } })
+  const byBot = { actor: 'claude[bot]', event: { name: 'pull_request_review' } }
+  const callsFor = async (author: string) =>
+    (await world.run(inputsFor(addPull(world.repo, { author })), byBot)).modelCalls.length
+  expect([await callsFor('build-app[bot]'), await callsFor('other-app[bot]')]).toEqual([1, 0])
+})

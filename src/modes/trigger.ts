@@ -1,7 +1,8 @@
 import { z } from 'zod'
 import { sameName } from '../core/repo.js'
 import { restLoginOf } from '../github/comments.js'
-import { hasWriteAccess } from '../github/repos.js'
+import { WORKFLOW_BOT } from '../github/history.js'
+import { hasWriteAccess, readRepo } from '../github/repos.js'
 import type { Context } from './mode.js'
 
 /** Only someone with write access, or the clock, can cause these. Any other event is open to anyone. */
@@ -41,7 +42,14 @@ export async function triggerRefusal(context: Context, pullAuthor?: string): Pro
   // Review bots answer anyone's pull request, so on their own they would let anyone spend.
   if (pullAuthor === undefined || isAllowedBot(allowedBots, pullAuthor) || (await isWriter(pullAuthor)))
     return undefined
+  if (await isOurBot(context, pullAuthor)) return undefined
   return `${actor} triggered this run on a pull request by ${pullAuthor}, who has no write access.`
+}
+
+/** GitHub gives no role for an App, but the workflow's own and this token's act only for people with write access. */
+async function isOurBot({ github, runner }: Context, login: string): Promise<boolean> {
+  if (!login.endsWith('[bot]')) return false
+  return login === WORKFLOW_BOT || sameName(login, (await readRepo(github, runner.repo)).viewer)
 }
 
 /** `name[bot]` is an App and a plain name a machine user, so neither can pass for the other. */
