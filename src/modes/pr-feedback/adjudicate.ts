@@ -18,7 +18,7 @@ import type { Source } from './sources.js'
 import { type FilesOf, inChild } from './stack.js'
 import type { Judgement, State } from './state.js'
 
-const CONVERSATIONS_AT_ONCE = 12
+const CONVERSATIONS_AT_ONCE = 20
 const GUIDANCE_CHARS = 6000
 const MAX_REGISTRY = 500
 
