@@ -91,7 +91,7 @@ export async function converse<T>(model: Model, conversation: Conversation<T>): 
 interface Output {
   text: string
   failed: boolean
-  silent?: boolean
+  changedFiles?: boolean
 }
 
 function requireComplete({ stop_reason: reason, stop_details: details }: Message): void {
@@ -121,7 +121,7 @@ async function runTools(tools: Tool[], calls: ToolUseBlock[]): Promise<Map<ToolU
       const tool = toolFor(call)
       if (!tool) throw new Problem(`There is no tool named ${call.name}.`)
       if (index >= MAX_CALLS_A_TURN) throw new Problem(`Not run: a turn may make ${MAX_CALLS_A_TURN} calls.`)
-      outputs.set(call, { text: await tool.run(call.input), failed: false, silent: tool.silent })
+      outputs.set(call, { text: await tool.run(call.input), failed: false, changedFiles: tool.changesFiles })
     } catch (error) {
       if (error instanceof Stopped) throw error
       outputs.set(call, { text: messageOf(error), failed: true })
@@ -139,8 +139,8 @@ function readAnswer<T>(
   others: Output[],
   clean: (text: string) => string,
 ): Output | { answer: T } {
-  // An answer given beside other calls was written before their results were seen.
-  if (others.some(({ silent }) => !silent))
+  // An answer may follow changes that worked, but not a read whose result it was written without.
+  if (others.some(({ changedFiles }) => !changedFiles))
     return { text: `Not taken yet. Look at the other results first, then call ${tool.name} alone.`, failed: true }
   try {
     return { answer: parseInput(tool, mapStrings(call.input, clean)) }

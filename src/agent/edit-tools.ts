@@ -35,7 +35,6 @@ export function editTools(tree: string, shell: Shell, guard: PathGuard): Tool[] 
       description: 'Create a file, or replace all of one.',
       input: z.object({ path: z.string(), content: z.string() }),
       changesFiles: true,
-      silent: true,
       run: ({ path, content }) => fileWriter(tree, guard)(path, content),
     }),
     defineTool({
@@ -43,7 +42,6 @@ export function editTools(tree: string, shell: Shell, guard: PathGuard): Tool[] 
       description: 'Replace text that occurs exactly once in a file. Leave out the line numbers that read adds.',
       input: z.object({ path: z.string(), old: z.string().min(1), new: z.string() }),
       changesFiles: true,
-      silent: true,
       async run(input) {
         const file = await locateWritable(tree, input.path, guard)
         await writeFile(file.absolute, splice(await readText(file), input.old, input.new))

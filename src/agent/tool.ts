@@ -11,15 +11,11 @@ export interface ToolShape<T> {
 export interface Tool extends ToolShape<unknown> {
   /** Whether it can change files. A turn's other tools run side by side. */
   changesFiles?: boolean
-  /** Whether its result says nothing but that it worked, so that the answer need not wait for it. */
-  silent?: boolean
   /** A `Problem` goes back to the model, so it should say what to correct. */
   run(input: unknown): Promise<string>
 }
 
-export function defineTool<T>(
-  tool: ToolShape<T> & Pick<Tool, 'changesFiles' | 'silent'> & { run(input: T): Promise<string> },
-): Tool {
+export function defineTool<T>(tool: ToolShape<T> & { changesFiles?: boolean; run(input: T): Promise<string> }): Tool {
   return { ...tool, run: async (input) => tool.run(parseInput(tool, input)) }
 }
 
