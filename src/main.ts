@@ -1,5 +1,6 @@
 import { mkdtemp, realpath } from 'node:fs/promises'
 import { join } from 'node:path'
+import { setFlagsFromString } from 'node:v8'
 import { z } from 'zod'
 import { oneOf } from './action/fields.js'
 import { InputError, parseInputs, rawInputs } from './action/inputs.js'
@@ -14,6 +15,9 @@ import { createContext } from './modes/context.js'
 import { MODES } from './modes/index.js'
 import type { Context } from './modes/mode.js'
 import { removeFolder } from './workspace/checkouts.js'
+
+// Pages and prompts are dropped almost at once, yet V8 answers the churn by growing its young heap by over 100 MB.
+setFlagsFromString('--semi-space-growth-factor=1')
 
 const runner = readRunner()
 const secrets = collectSecrets(runner.env)

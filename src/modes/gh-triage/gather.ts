@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8'
 import pLimit from 'p-limit'
 import { uniqueBy } from '../../core/collections.js'
 import { type Failure, failure } from '../../core/errors.js'
@@ -25,8 +24,6 @@ export async function gather(
   settings: Settings,
   context: Context,
 ): Promise<{ backlogs: Backlog[]; errors: Failure[] }> {
-  // Nearly all of a page is dropped at once, yet V8 answers the churn by growing its young heap by over 100 MB.
-  setFlagsFromString('--semi-space-growth-factor=1')
   const now = Date.now()
   const lister = new Lister(now)
   const surveys = await surveyRepos(context.github, repos)
