@@ -32,8 +32,9 @@ test('every edit and every claim still finds its place in the projects', () => {
   }
 })
 
-test.each(['offered-slot-refused', 'every-tuesday'])('tells the right model from the wrong one on %s', async (name) =>
-  expect(await selfCheck(one(name), grader)).toEqual({ faults: [] }),
+test.each(['offered-slot-refused', 'every-tuesday', 'usage-empty-window'])(
+  'tells the right model from the wrong one on %s',
+  async (name) => expect(await selfCheck(one(name), grader)).toEqual({ faults: [] }),
 )
 
 test('the model is shown neither the hidden test nor the label, and a missed bug is not fixed', async () => {
