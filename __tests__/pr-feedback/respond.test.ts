@@ -1,29 +1,23 @@
 import { expect, test } from 'vitest'
-import { call, calls, inTurn } from '../stand-ins/model/index.js'
-import { finish } from '../support/sample.js'
+import { call, inTurn } from '../stand-ins/model/index.js'
 import { testWorld } from '../support/test-world.js'
 import {
   addPull,
   BOT,
   BUG,
+  edit,
   FALSE_ALARM,
   falseThread,
+  handIn,
   idOf,
+  MEND,
+  mend,
   NO_CACHE,
   PAGE,
   reviewOptions,
   SIZE,
   trueThread,
 } from './scene.js'
-
-const idsIn = (request) => request.firstUserText.match(/^(?:t\d+(?:-\d+)?|check-[\w-]+)(?=:)/gm)
-const edit = (path, old, text) => calls([['edit', { path, old, new: text }]])
-const handIn =
-  (path, pick = (ids) => ids) =>
-  (request) =>
-    finish([path], { extra: { fixed: pick(idsIn(request)) } })
-const MEND = edit(PAGE.path, 'slice(offset, limit)', 'slice(offset, offset + limit)')
-const mend = inTurn(MEND, handIn(PAGE.path))
 
 async function responding(answers = {}, builder = mend, pullOptions = {}) {
   const inputs = { select: 'confirmed', respond: true, sandbox: 'off' }

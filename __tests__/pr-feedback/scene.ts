@@ -1,6 +1,6 @@
 // A pull request under review, and a model that says of each comment what the test told it to.
-import { call, type ModelRequest, type Script } from '../stand-ins/model/index.js'
-import { byRole, QUICK_COMMANDS, SAMPLE_FILES } from '../support/sample.js'
+import { call, calls, inTurn, type ModelRequest, type Script } from '../stand-ins/model/index.js'
+import { byRole, finish, QUICK_COMMANDS, SAMPLE_FILES } from '../support/sample.js'
 import type { World, WorldOptions } from '../support/world.js'
 
 export const BOT = 'review-bot[bot]'
@@ -61,3 +61,12 @@ export const trueThread = (pull, more = {}) => pull.thread({ ...PAGE, author: BO
 export const falseThread = (pull, more = {}) => pull.thread({ ...SIZE, author: BOT, body: 'This throws.', ...more })
 export const idOf = (thread) => `t${thread.comments[0].id}`
 export const NO_CACHE = { env: { ACTIONS_CACHE_URL: undefined } }
+
+const idsIn = (request) => request.firstUserText.match(/^(?:t\d+(?:-\d+)?|check-[\w-]+)(?=:)/gm)
+export const edit = (path, old, text) => calls([['edit', { path, old, new: text }]])
+export const handIn =
+  (path, pick = (ids) => ids) =>
+  (request) =>
+    finish([path], { extra: { fixed: pick(idsIn(request)) } })
+export const MEND = edit(PAGE.path, 'slice(offset, limit)', 'slice(offset, offset + limit)')
+export const mend = inTurn(MEND, handIn(PAGE.path))
