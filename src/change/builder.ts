@@ -11,10 +11,10 @@ import type { Sandbox } from '../workspace/sandbox/sandbox.js'
 import type { Ticket } from './admit.js'
 import { commitMessage, conventionalTitle } from './commit-message.js'
 import { implement } from './implement.js'
-import { type Halted, halt, isHalted, type WriteUp } from './outcome.js'
-import { explainRedBase, type Plan, plan, prepare, type Workbench } from './prepare.js'
+import { type Halted, halt, isHalted, type Outcome, type WriteUp } from './outcome.js'
+import { adviceOnRedBase, explainRedBase, type Plan, plan, prepare, type Workbench } from './prepare.js'
 import { commitOf } from './publish.js'
-import type { PullContent } from './pull-body.js'
+import { PROOF_MEANINGS, type PullContent } from './pull-body.js'
 import type { BuildSettings, ChangeRequest } from './request.js'
 import { readTemplate } from './template.js'
 
@@ -46,7 +46,7 @@ export class Builder {
   ) {}
 
   /** `asDraft` says whether a change that no check vouches for can still be offered, as a draft. */
-  async build(request: ChangeRequest, ticket: Ticket, asDraft: boolean): Promise<Ready | Halted> {
+  async build(request: ChangeRequest, ticket: Ticket, asDraft: boolean): Promise<Ready | (Halted & Outcome)> {
     const { model, checkouts, outputFolder } = this.services
     const checkout = await checkouts.open(ticket.repo.name, ticket.startSha)
     const planned = await this.plan(checkout, ticket.baseSha)
@@ -69,6 +69,10 @@ export class Builder {
     await writeFile(patchFile, await patchOf(checkout, diff))
     const account = { title: conventionalTitle(writeUp), summary: writeUp.summary, caveats }
     const failingOutput = failingRun && model.secrets.redact(failingRun.output)
+    if (proof === 'base-red' && !asDraft) {
+      const reason = `Nothing was pushed: ${PROOF_MEANINGS[proof]} ${adviceOnRedBase(bench)}`
+      return { ...halt('checks-failed', reason, { output: failingOutput }), patchFile }
+    }
     const check = bench.commands.check && model.secrets.redact(bench.commands.check)
     const content = {
       ...account,

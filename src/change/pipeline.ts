@@ -19,7 +19,7 @@ import { Builder, type BuilderServices, type Ready } from './builder.js'
 import { accountOf } from './commit-message.js'
 import { type Halted, halt, isHalted, type Outcome } from './outcome.js'
 import { openFor, pushNewBranch, pushToPull } from './publish.js'
-import { PROOF_MEANINGS, type PullContent } from './pull-body.js'
+import type { PullContent } from './pull-body.js'
 import type {
   BuildSettings,
   ChangeRequest,
@@ -153,10 +153,6 @@ export class Pipeline {
     if (isHalted(ready)) return ready
     const { content, writeUp, patchFile } = ready
     const { proof } = content.stamp
-    if (proof === 'base-red' && !asDraft) {
-      const reason = `Nothing was pushed: ${PROOF_MEANINGS[proof]} Set check-command to the checks that matter here.`
-      return { ...halt('checks-failed', reason, { output: content.build?.failingOutput }), patchFile }
-    }
     if (this.settings.dryRun) return { kind: 'previewed', title: content.title, proof, writeUp, patchFile }
     return { ...(await publish(ready).catch(failed)), patchFile }
   }

@@ -73,11 +73,14 @@ export async function runChecks({ checkout, shell, commands }: Plan, on: string)
 }
 
 /** Words a red base so that it is not taken for a fault of the change. */
-export function explainRedBase({ commands, baseline }: Workbench): string {
-  const advice = NETWORK_FAULT.test(baseline?.output ?? '')
+export function explainRedBase(bench: Workbench): string {
+  return `The checks (\`${bench.commands.check}\`) fail before any change. ${adviceOnRedBase(bench)}`
+}
+
+export function adviceOnRedBase({ baseline }: Workbench): string {
+  return NETWORK_FAULT.test(baseline?.output ?? '')
     ? 'They seem to need the network: set "sandbox: online", or narrow check-command to those that do not.'
     : 'Fix the base, or set check-command to the checks that matter here.'
-  return `The checks (\`${commands.check}\`) fail before any change. ${advice}`
 }
 
 function withOverrides(detected: Commands, { setupCommand, checkCommand }: BuildSettings): Commands {
