@@ -14,6 +14,7 @@ import type { Report } from './core/report.js'
 import { createContext } from './modes/context.js'
 import { MODES } from './modes/index.js'
 import type { Context } from './modes/mode.js'
+import { type Permissions, withAllPermissions } from './modes/permissions.js'
 import { removeFolder } from './workspace/checkouts.js'
 
 // Pages and prompts are dropped almost at once, yet V8 answers the churn by growing its young heap by over 100 MB.
@@ -30,6 +31,7 @@ const modeName = oneOf(Object.keys(MODES))
 const mode = MODES[modeName.safeParse(raw.mode).data ?? '']
 
 let context: Context | undefined
+let permissions: Permissions = {}
 let report: Report
 try {
   const groups = {
@@ -43,13 +45,16 @@ try {
   const inputs = parseInputs(raw, groups, secrets.redact)
   context = createContext(inputs, { runner, log, secrets, scratch, outputFolder })
   // With no such mode, parsing has thrown.
-  report = await (mode as NonNullable<typeof mode>).run(inputs.own, context)
+  const chosen = mode as NonNullable<typeof mode>
+  permissions = chosen.permissions(inputs.own)
+  report = await chosen.run(inputs.own, context)
 } catch (error) {
   const errors = error instanceof InputError ? error.failures : [failure(raw.mode ?? 'run', error)]
   const stopped = context?.signal.aborted
   const summary = `## feedback-action ${stopped ? 'was stopped' : 'could not run'}`
   report = { status: stopped ? 'partial' : 'failed', code: 'ERROR', result: mode?.emptyResult ?? {}, errors, summary }
 }
+if (context) report.errors = withAllPermissions(report.errors, permissions, context.dryRun)
 
 const saved = !context || context.dryRun || (await context.state.save())
 const footnotes = [

@@ -1,6 +1,7 @@
 import { type Repo, repoParts, sameName } from '../core/repo.js'
 import { sharesKey, stampOfCommit } from '../core/work.js'
 import type { GitHub } from '../github/client.js'
+import { PERMISSION_ADVICE } from '../github/errors.js'
 import {
   branchMessage,
   type History,
@@ -127,7 +128,7 @@ export async function obstacleToPulls(github: GitHub, repo: RepoInfo): Promise<s
 
 export async function obstacleToPush(github: GitHub, repo: Repo): Promise<string | undefined> {
   if (!(await refusesPush(github, repo))) return undefined
-  return `The github-token may not push to ${repo}. Add "contents: write" and "pull-requests: write" to the job's permissions. For another repo than the workflow's own, pass an App token or a personal access token.`
+  return `The github-token may not push to ${repo}. Add "contents: write" and "pull-requests: write" ${PERMISSION_ADVICE}. For another repo than the workflow's own, pass an App token or a personal access token.`
 }
 
 /** The branch is a second record of the work: it still tells when a marker or label has been edited away. */

@@ -35,6 +35,8 @@ export interface GraphqlError {
   extensions?: { code?: string }
 }
 
+export const PERMISSION_ADVICE = "to the job's permissions"
+
 /** Which permission a REST path or GraphQL field needs. The first match wins. */
 const PERMISSIONS: [RegExp, string[]][] = [
   [/\/actions\/|workflowRun/, ['actions']],
@@ -42,7 +44,7 @@ const PERMISSIONS: [RegExp, string[]][] = [
   [/statusCheckRollup/, ['checks', 'statuses']],
   [/\/git\/|\/contents|\/compare|\/commits|\/forks|\b(?:refs?|defaultBranchRef|object|commits?)\b/, ['contents']],
   [/resolveReviewThread/, ['contents', 'pull-requests']],
-  [/\/pulls|pullRequest|ReviewThread/i, ['pull-requests']],
+  [/\/pulls|(?<!issueOr)pullRequest|ReviewThread/i, ['pull-requests']],
   [/issue|label/i, ['issues']],
 ]
 
@@ -77,5 +79,7 @@ function adviceFor(status: number, said: string, where: string, write: boolean):
   const scopes = PERMISSIONS.find(([pattern]) => pattern.test(where.replace(/\/repos\/[^/]+\/[^/]+/, '')))?.[1]
   if (status !== 403 || !scopes || !/not accessible|scope|permission/i.test(said)) return ''
   const lines = scopes.map((scope) => `"${scope}: ${write ? 'write' : 'read'}"`)
-  return `Add ${lines.join(' and ')} to the job's permissions, or grant the same to the token.`
+  // A pull request's comments are reached through the paths of issues.
+  const onPull = write && /\/issues\/.*comments/.test(where) ? ' (on a pull request, "pull-requests: write")' : ''
+  return `Add ${lines.join(' and ')}${onPull} ${PERMISSION_ADVICE}, or grant the same to the token.`
 }

@@ -9,6 +9,7 @@ import type { Report } from '../core/report.js'
 import type { Secrets } from '../core/secrets.js'
 import type { GitHub } from '../github/client.js'
 import type { Checkouts } from '../workspace/checkouts.js'
+import type { Permissions } from './permissions.js'
 
 /** What a mode works with. None of it makes a request, a clone or a process until it is used. */
 export interface Context {
@@ -33,6 +34,8 @@ export interface Mode<Settings = unknown> {
   inputs(runner: Runner): z.ZodType<Settings>
   /** Whether having no way to reach the model is an input error. */
   needsModel(raw: RawInputs): boolean
+  /** What the token needs. A dry run only reads the same things. */
+  permissions(settings: Settings): Permissions
   /** The `result` of a run that failed before it had one. */
   emptyResult: unknown
   run(settings: Settings, context: Context): Promise<Report>

@@ -19,7 +19,16 @@ import { tellIssue } from './thread.js'
 import { shareOut, sweep } from './watched.js'
 import { type FeatureContext, MODE, type RepoRun } from './work.js'
 
-export const feature: Mode<Settings> = { inputs: featureInputs, needsModel: () => true, emptyResult: EMPTY_RESULT, run }
+export const feature: Mode<Settings> = {
+  inputs: featureInputs,
+  needsModel: () => true,
+  permissions: ({ target }) => ({
+    contents: 'write',
+    ...(target.branch === 'repair' ? { 'pull-requests': 'read' } : { 'pull-requests': 'write', issues: 'write' }),
+  }),
+  emptyResult: EMPTY_RESULT,
+  run,
+}
 
 async function run(settings: Settings, context: Context): Promise<Report> {
   const { runner } = context

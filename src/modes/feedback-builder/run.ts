@@ -21,6 +21,7 @@ import { Triage } from './triage.js'
 export const feedbackBuilder: Mode<Settings> = {
   inputs: feedbackInputs,
   needsModel: (raw) => splitLines(raw['feedback-sources'] ?? '').length > 0,
+  permissions: () => ({ contents: 'write', 'pull-requests': 'write', issues: 'read' }),
   emptyResult: EMPTY_RESULT,
   run,
 }

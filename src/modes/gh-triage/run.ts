@@ -12,6 +12,11 @@ const EMPTY_RESULT = digestOf([], 1)
 export const ghTriage: Mode<Settings> = {
   inputs: triageInputs,
   needsModel: () => false,
+  permissions: ({ ignoreBotActivity }) => ({
+    ...(ignoreBotActivity && { contents: 'read' }),
+    'pull-requests': 'read',
+    issues: 'read',
+  }),
   emptyResult: EMPTY_RESULT,
   run,
 }

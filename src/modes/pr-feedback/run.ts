@@ -20,6 +20,13 @@ import { summary } from './wording.js'
 export const prFeedback: Mode<Settings> = {
   inputs: prFeedbackInputs,
   needsModel: () => false,
+  permissions: ({ respond, comment }) => ({
+    contents: respond ? 'write' : 'read',
+    'pull-requests': respond || comment ? 'write' : 'read',
+    checks: 'read',
+    statuses: 'read',
+    actions: 'read',
+  }),
   emptyResult: EMPTY_RESULT,
   run,
 }

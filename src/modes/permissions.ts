@@ -1,0 +1,14 @@
+import type { Failure } from '../core/errors.js'
+import { PERMISSION_ADVICE } from '../github/errors.js'
+
+/** A job's `permissions` block. */
+export type Permissions = Record<string, 'read' | 'write'>
+
+/** GitHub refuses one thing at a time, so the first refusal also lists the rest, and one edit is enough. */
+export function withAllPermissions(errors: Failure[], needed: Permissions, dryRun: boolean): Failure[] {
+  const lines = Object.entries(needed).map(([scope, level]) => `"${scope}: ${dryRun ? 'read' : level}"`)
+  const first = errors.find(({ message }) => message.includes(PERMISSION_ADVICE))
+  return errors.map((error) =>
+    error === first ? { ...error, message: `${error.message} In all, this step needs ${lines.join(', ')}.` } : error,
+  )
+}
