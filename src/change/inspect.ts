@@ -1,5 +1,6 @@
 import { sum } from '../core/collections.js'
 import { PASSAGE_LENGTH, type Passages } from '../core/passages.js'
+import { REDACTED } from '../core/redact.js'
 import type { Secrets } from '../core/secrets.js'
 import { count } from '../core/text.js'
 import type { Checkout } from '../workspace/checkout.js'
@@ -54,29 +55,28 @@ export async function inspect(plan: Plan, { secrets, confidential, wording }: In
   const faults = [
     ...diff.files.flatMap((file) => policy(file.path) ?? kindFault(file) ?? []),
     ...lfs.map((path) => `${path} is stored in Git LFS, which this action cannot write to.`),
-    ...lengthFaults(lines),
+    ...(lines > MAX_LINES ? [`It changes ${count(lines, 'line')}, and the limit is ${count(MAX_LINES, 'line')}.`] : []),
   ]
   if (faults.length > 0) return refuse(faults)
 
-  const edits = await editsOf(checkout, diff)
+  const edits = await editsOf(checkout, diff, MAX_LINES)
   // git counts no line of a file that it takes for binary, and one NUL in a comment is enough for that.
-  faults.push(...lengthFaults(sum(edits.map(({ added }) => (added ? added.split('\n').length : 0)))))
-  if (faults.length > 0) return refuse(faults)
+  if (sum(edits.map(({ added }) => (added ? added.split('\n').length : 0))) > MAX_LINES) {
+    return refuse([`With its binary files it is too long, as the limit is ${count(MAX_LINES, 'line')}.`])
+  }
   const quoting = 'repeats a passage of a private report. Use your own words and invented data.'
   for (const edit of edits) {
     if (await holdsSecret(edit.added, secrets)) faults.push(`${edit.path} adds what looks like a secret.`)
     if (await quotes(checkout, confidential, `${edit.path}\n${edit.added}`)) faults.push(`${edit.path} ${quoting}`)
   }
-  if (await holdsSecret(wording, secrets)) faults.push('The description holds what looks like a secret.')
+  // The wording has been redacted, and the scan would take the placeholder in a database URL for a password.
+  if (await holdsSecret(wording.replaceAll(REDACTED, ' '), secrets))
+    faults.push('The description holds what looks like a secret.')
   if (await quotes(checkout, confidential, wording)) faults.push(`The description ${quoting}`)
   if (faults.length > 0) return refuse(faults)
   const unseen = edits.filter(({ added }) => added.includes('\0'))
   const flags = unseen.map(({ path }) => `\`${path}\` is binary, so the diff does not show what is in it.`)
   return { diff, flags: [...weakenedTests(edits), ...flags] }
-}
-
-function lengthFaults(lines: number): string[] {
-  return lines > MAX_LINES ? [`It changes ${count(lines, 'line')}, and the limit is ${count(MAX_LINES, 'line')}.`] : []
 }
 
 function kindFault({ path, mode, oldMode }: FileChange): string | undefined {

@@ -5,6 +5,11 @@ import type { Secrets } from '../core/secrets.js'
 /** secretlint slows down with each match, so it reads a piece at a time. The overlap is longer than any key. */
 const PIECE_CHARS = 64_000
 const OVERLAP_CHARS = 12_000
+/**
+ * The filter lets a comment switch the scan off, and runs even when it is marked as disabled.
+ * The Slack rule takes names such as xapp-status-icon for tokens, and our own shapes cover the real ones.
+ */
+const LEFT_OUT = /-(?:filter-comments|slack)$/
 
 /** Whether text holds one of the run's secrets, a known kind of token, or anything that secretlint's rules find. */
 export async function holdsSecret(text: string, secrets: Secrets): Promise<boolean> {
@@ -23,10 +28,7 @@ async function secretlintFinds(content: string): Promise<boolean> {
     import('@secretlint/core'),
     import('@secretlint/secretlint-rule-preset-recommend'),
   ])
-  // The preset's filter lets a comment switch the scan off, and runs even when it is marked as disabled.
-  const rules = preset.rules
-    .filter(({ meta }) => !meta.id.endsWith('filter-comments'))
-    .map((rule) => ({ id: rule.meta.id, rule }))
+  const rules = preset.rules.filter(({ meta }) => !LEFT_OUT.test(meta.id)).map((rule) => ({ id: rule.meta.id, rule }))
   const { messages } = await lintSource({
     source: { content, filePath: 'patch.txt', ext: '.txt', contentType: 'text' },
     options: { config: { rules }, noPhysicFilePath: true },

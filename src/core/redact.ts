@@ -10,7 +10,7 @@ const TOKEN_SHAPES = [
   /(?:AKIA|ASIA)[A-Z\d]{16}\b/,
   /AIza[\w-]{35,}/,
   /ya29\.[\w-]{20,}/,
-  /(?:xox[abeprs]|xapp)-[\w-]{10,}/,
+  /(?:xox[abeoprs]|xapp)-[\w-]{10,}/,
   /glpat-[\w-]{20,}/,
   /(?:npm|hf)_[A-Za-z\d]{30,}/,
   /pypi-AgE[\w-]{30,}/,
@@ -36,7 +36,7 @@ const AUTH_HEADER =
 const COOKIE_HEADER = /\b(cookie\\?["']?: {0,3}\\?["']?)[\w.-]{1,80}=[^\n"'`\\]+/gi
 const URL_PASSWORD = /(:\/\/[^\s:/@]{0,100}:)[^\s/@]{1,600}(?=@)/g
 const LABELLED_VALUE =
-  /(pass(?:word|wd|phrase)|secret|token|authorization|credentials?|(?:api|access|secret|private|auth)[_ -]?key|session[_-]?id|signature|[?&](?:key|sig))(\\?["'`]?[ \t]{0,3}[:=][ \t]{0,3}\\?["'`]?)([^\s"'`\\&,;<>()[\]{}]{6,})(?=(\(?))/gi
+  /(pass(?:word|wd|phrase)|secret|token|authorization|credentials?|(?:api|access|secret|private|auth)[_ -]?key|session[_-]?id|signature|[?&](?:key|sig))(\\?["']?[ \t]{0,3}[:=][ \t]{0,3}\\?["'`]?)([^\s"'`\\&,;<>()[\]{}]{6,})(?=(\(?))/gi
 // Only scripts with letter case: most others put no space between an address and the sentence around it.
 const EMAIL =
   /(?<![\p{LC}\p{N}._%+-])[\p{LC}\p{N}._%+-]{1,64}@(?:[\p{LC}\p{N}-]{1,63}\.){1,8}\p{LC}{2,24}(?![\p{LC}\p{N}])/gu

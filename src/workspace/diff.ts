@@ -80,20 +80,25 @@ export interface Edit {
   removed: string
 }
 
-/** The lines that the change adds and removes, by file. Binary files are read as text, so that nothing hides in one. */
-export async function editsOf(checkout: Checkout, diff: Diff): Promise<Edit[]> {
+/**
+ * The lines that the change adds and removes, by file, up to one past `maxLines`.
+ * Binary files are read as text, so that nothing hides in one.
+ */
+export async function editsOf(checkout: Checkout, diff: Diff, maxLines = Number.POSITIVE_INFINITY): Promise<Edit[]> {
   const args = ['--literal-pathspecs', 'diff-tree', '-r', '-M', '--text', checkout.sha, diff.tree]
   const fields = splitAtNul(await checkout.git([...args, '-z', '--name-status']))
   const edits: Edit[] = []
   while (fields.length > 0) {
     const [status, ...paths] = fields.splice(0, fields[0]?.startsWith('R') ? 3 : 2)
     const patch = await checkout.git([...args, '-p', '-U0', '--', ...paths])
-    const hunks = patch.includes('\n@@') ? patch.slice(patch.indexOf('\n@@')).split('\n') : []
-    const marked = (sign: string): string =>
-      hunks
-        .filter((line) => line[0] === sign)
-        .map((line) => line.slice(1))
-        .join('\n')
+    const hunks = patch.includes('\n@@') ? patch.slice(patch.indexOf('\n@@')) : ''
+    const marked = (sign: string): string => {
+      const lines: string[] = []
+      for (const [, line = ''] of hunks.matchAll(new RegExp(`\\n[${sign}]([^\\n]*)`, 'g'))) {
+        if (lines.push(line) > maxLines) break
+      }
+      return lines.join('\n')
+    }
     const [path = '', movedFrom] = paths.toReversed()
     edits.push({ path, movedFrom, deleted: status === 'D', added: marked('+'), removed: marked('-') })
   }
