@@ -77,6 +77,7 @@ test.each([
   ['password: `hunter22`', 'password: `[redacted]`'],
   ['{"api_key":"9f8a7b6c5d"}', '{"api_key":"[redacted]"}'],
   ['password="correct-horse-battery-staple"', 'password="[redacted]"'],
+  ['://password://a@b.co@[redacted]@', '://password:[redacted]@'],
   ['postgres://app:s3cret@db/main', 'postgres://app:[redacted]@db/main'],
   ['Jo.Ann+1@Example.org', 'Xx.Xxx+0@Xxxxxxx.xxx'],
   [`${'请'.repeat(70)}ops@example.com${'谢'.repeat(30)}`, `${'请'.repeat(70)}xxx@xxxxxxx.xxx${'谢'.repeat(30)}`],

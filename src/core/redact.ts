@@ -44,6 +44,12 @@ const NOT_AN_ADDRESS = /^git@|\.(?:png|jpe?g|gif|svg|webp|[cm]?[jt]sx?|css|json|
 
 /** Replaces anything shaped like a credential, and turns e-mail addresses into dummies of the same shape. */
 export function redactShapes(text: string): string {
+  const redacted = replaceShapes(text)
+  // Taking one shape out can complete another around it.
+  return redacted === text ? text : replaceShapes(redacted)
+}
+
+function replaceShapes(text: string): string {
   return text
     .replace(PRIVATE_KEY, REDACTED)
     .replace(TOKEN, (token) => (WORDS.test(token) ? token : REDACTED))
