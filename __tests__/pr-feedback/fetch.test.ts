@@ -74,6 +74,12 @@ test('a source that cannot be read is named, the rest is triaged, and respond do
   expect(run.summary).toContain('Not read: checks.')
   expect([run.result.items[0].verdict, run.writes]).toEqual(['refuted', []])
 
+  Object.assign(token.permissions, { checks: 'read', statuses: 'read' })
+  world.repo.item(1).checkRun({ name: 'test', conclusion: 'failure', log: 'Error: no' })
+  const logless = await world.run()
+  expect(logless.errors).toEqual([{ target: 'job logs', message: expect.stringContaining('"actions: read"') }])
+  expect(logless.result.items[0].id).toBe('check-test')
+
   world.github.intercept(({ operation }) => operation !== 'Pull' && { status: 403, message: 'Forbidden' })
   expect((await world.run({}, NO_CACHE)).outputs.status).toBe('failed')
   world.github.expireToken(world.token)

@@ -25,8 +25,8 @@ export interface Fixed {
   sha: string | undefined
 }
 
-export function evidenceLink(citation: Citation, facts: Facts): string {
-  return md.link(md.code(formatCitation(citation)), evidenceUrl(citation, facts))
+export function evidenceLink(citation: Citation, facts: Facts, label = formatCitation(citation)): string {
+  return md.link(md.code(label), evidenceUrl(citation, facts))
 }
 
 /** Why the row stands as it does, as Markdown. It is the footnote, and the start of the reply. */

@@ -1,3 +1,5 @@
+import { posix } from 'node:path'
+import { type Citation, formatCitation } from '../../core/citation.js'
 import * as md from '../../core/markdown.js'
 import { describeCount } from './data.js'
 import type { Facts } from './gather.js'
@@ -28,16 +30,21 @@ export function rowsTable(rows: Row[], facts: Facts, fixed: Fixed | undefined): 
   return md.table(['#', 'Where', 'Who', 'Claim', 'Verdict', 'Do', 'Id'], cells)
 }
 
-function verdictCell({ ruled, disposition }: Row, facts: Facts): string {
+function verdictCell({ ruled, disposition, where }: Row, facts: Facts): string {
   if (!disposition) return 'not judged'
   if (!ruled?.verdict) return '—'
   const place = ruled.verdict === 'unclear' ? undefined : ruled.evidence?.[0]
   const parts = [
     VERDICTS[ruled.verdict],
-    place && evidenceLink(place, facts),
+    place && evidenceLink(place, facts, shortened(place, where)),
     ruled.count && describeCount(ruled.count),
   ]
   return parts.filter(Boolean).join(' ')
+}
+
+/** The folders are left off when the row's Where has them already, which keeps the table narrow. */
+function shortened(place: Citation, where: string): string {
+  return formatCitation(where.startsWith(`${place.path}:`) ? { ...place, path: posix.basename(place.path) } : place)
 }
 
 function doCell({ id, disposition, handBack, selected, held }: Row, fixed: Fixed | undefined): string {
@@ -55,7 +62,7 @@ export function footnotes(rows: Row[], facts: Facts): string {
       row.ruled && row.fix && `**Fix:** ${describeFix(row, facts)}`,
       row.rounded && `† Rounded up: ${md.prose(row.rounded)}`,
     ].filter(Boolean)
-    return parts.length > 0 ? `${md.code(row.id)} ${parts.join(' ')}` : []
+    return parts.length > 0 ? `${md.code(row.id)}: ${parts.join(' ')}` : []
   })
   return md.bullets(notes)
 }
