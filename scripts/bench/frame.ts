@@ -1,3 +1,5 @@
+import type { Run } from '../../__tests__/support/world.js'
+
 /** One line of the table. Without a `target` it is only there to compare with. */
 export interface Row {
   measure: string
@@ -20,8 +22,8 @@ export const REPEATS = Number(process.env.BENCH_REPEATS ?? 3)
  * Runs every contender `REPEATS` times, taking turns, so that a busy spell on the machine hits them all alike.
  * A run of the action already has the `wallMs` that is needed, and `timed` adds it to anything else.
  */
-export async function race<Run extends { wallMs: number }>(contenders: Record<string, () => Promise<Run>>) {
-  const runs: Record<string, Run[]> = Object.fromEntries(Object.keys(contenders).map((name) => [name, []]))
+export async function race<T extends { wallMs: number }>(contenders: Record<string, () => Promise<T>>) {
+  const runs: Record<string, T[]> = Object.fromEntries(Object.keys(contenders).map((name) => [name, []]))
   for (let round = 0; round < REPEATS; round++) {
     for (const [name, run] of Object.entries(contenders)) runs[name].push(await run())
   }
@@ -29,7 +31,7 @@ export async function race<Run extends { wallMs: number }>(contenders: Record<st
 }
 
 /** `race` for one contender. */
-export async function repeat<Run extends { wallMs: number }>(run: () => Promise<Run>) {
+export async function repeat<T extends { wallMs: number }>(run: () => Promise<T>) {
   return (await race({ run })).run
 }
 
@@ -61,3 +63,17 @@ export const atMost = (measure: string, value: number, most: number, unit = ''):
   value: figure(value, unit),
   target: { text: `at most ${figure(most, unit)}`, met: value <= most },
 })
+
+/** What a run of the action took, in every currency. */
+export function footprint(measure: string, result: Timing & { runs: Run[] }): Row {
+  const [{ requests, modelCalls }] = result.runs
+  const total = (key: 'bytes' | 'cachedBytes') => modelCalls.reduce((sum, request) => sum + (request[key] ?? 0), 0)
+  const sent = `${Math.round(total('bytes') / 1000)} kB, ${Math.round((100 * total('cachedBytes')) / total('bytes'))}% cached`
+  const parts = [
+    seconds(result),
+    `${Math.round(Math.max(...result.runs.map((run) => run.peakRssMb)))} MB`,
+    `${requests.length} GitHub requests`,
+    modelCalls.length > 0 ? `${modelCalls.length} model calls (${sent})` : 'no model call',
+  ]
+  return { measure, value: parts.join(', ') }
+}
