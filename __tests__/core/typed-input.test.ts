@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { citationsIn } from '../../src/core/citation.js'
 import { nextPageUrl } from '../../src/core/links.js'
 import { splitLines, splitList } from '../../src/core/lists.js'
 import { parseItem, parseRepo } from '../../src/core/repo.js'
@@ -43,3 +44,11 @@ test.each([
   ['</a>; rel="next-archive"', undefined],
   ['', undefined],
 ])('the next page of %s', (header, url) => expect(nextPageUrl(header)).toBe(url))
+
+test('files named in a comment are found, with or without a line', () => {
+  expect(citationsIn('See `src/app.js`, Makefile:12 and lib/a-b.ts:7. Version 1.2 is fine.')).toEqual([
+    { path: 'src/app.js', line: 1 },
+    { path: 'Makefile', line: 12 },
+    { path: 'lib/a-b.ts', line: 7 },
+  ])
+})

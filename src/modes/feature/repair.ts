@@ -1,7 +1,7 @@
 import { sections } from '../../agent/briefing.js'
 import { halt, isHalted, type Outcome } from '../../change/outcome.js'
 import type { ChangeRequest } from '../../change/request.js'
-import type { Citation } from '../../core/citation.js'
+import { citationsIn } from '../../core/citation.js'
 import { messageOf } from '../../core/errors.js'
 import { type Finding, findingLine, type Reviewed, readReview } from '../../core/receipt.js'
 import { digest } from '../../core/text.js'
@@ -41,7 +41,7 @@ async function attempt({ repo, number, sha }: Reviewed, review: string, context:
   const request: ChangeRequest = {
     work: { mode: MODE, name: 'repair', kind: 'repair', keys: [digest('repair', sha)] },
     instruction: sections([TASKS.repair, lines]),
-    cited: placesIn(lines),
+    cited: citationsIn(lines),
     selfPicked: false,
     type: 'fix',
     reproduce: false,
@@ -50,11 +50,4 @@ async function attempt({ repo, number, sha }: Reviewed, review: string, context:
   // The findings stand, so a model that makes no change has met a blocker.
   const gaveUp = isHalted(outcome) && ['needs-info', 'nothing-to-do'].includes(outcome.kind)
   return gaveUp ? halt('blocked', `Nothing was changed. ${outcome.reason}`) : outcome
-}
-
-function placesIn(text: string): Citation[] {
-  return [...text.matchAll(/(?<![\w./-])([\w./-]+):([1-9]\d{0,6})\b/g)].map(([, path = '', line]) => ({
-    path,
-    line: Number(line),
-  }))
 }

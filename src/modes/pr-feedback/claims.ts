@@ -12,7 +12,7 @@ const flag = (description: string): z.ZodOptional<z.ZodBoolean> => z.boolean().o
 /** What the model says about one claim. */
 export const claimSchema = z.object({
   at: z.number().int().min(1).describe('The line of the comment where the claim starts.'),
-  claim: z.string().min(1).max(300).describe('In your own words, under 80 characters.'),
+  claim: z.string().min(1).max(300).describe('In your own words. Aim for under 80 characters.'),
   kind: z.enum([...FACTS, ...OPINIONS]),
   same_as: note('The id of the listed thread, answer or refutation that already covers it. Then stop here.'),
   verdict: z.enum(['confirmed', 'refuted', 'unclear']).optional(),
@@ -21,10 +21,12 @@ export const claimSchema = z.object({
     .string()
     .max(1500)
     .optional()
-    .describe('One to three plain sentences, fit to post to the reviewer. Do not say that anything was changed.'),
+    .describe(
+      'Needed unless same_as. One to three plain sentences, fit to post to the reviewer. Do not say that anything was changed.',
+    ),
   fixed_since: flag('Refuted only because a later commit fixed it.'),
   fix: note('The smallest change, in one clause, such as "call assertUser". Leave out if no code should change.'),
-  fix_lines: z.number().int().min(0).optional().describe('About how many lines the fix adds.'),
+  fix_lines: z.number().int().min(0).optional().describe('About how many lines the fix adds: 0 for an edit in place.'),
   reuses: citationSchema.optional().describe('Existing code that the fix should call.'),
   large: flag('The fix needs a new abstraction, flag, interface or file, other than a test.'),
   patches_a_fix: flag('The faulty line was written to answer an earlier review comment.'),

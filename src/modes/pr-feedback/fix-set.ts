@@ -51,7 +51,7 @@ export function findingOf(fix: Fix): Finding {
   const reuses = fix.find(({ ruled }) => ruled?.reuses)?.ruled?.reuses
   const text = [
     `${site ? formatCitation(site) : first.where}: ${distinct(fix.map(({ claim }) => claim))}.`,
-    first.ruled?.answer,
+    first.ruled?.verdict && first.ruled.answer,
     `Fix: ${distinct(fix.map((row) => row.fix))}${reuses ? `, using ${formatCitation(reuses)}` : ''}.`,
   ]
   return { severity: first.priority === 'P1' ? 'critical' : 'issue', text: text.filter(Boolean).join(' ') }

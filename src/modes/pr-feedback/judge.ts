@@ -4,7 +4,7 @@ import { converse } from '../../agent/conversation.js'
 import { readTools } from '../../agent/read-tools.js'
 import { Reader } from '../../agent/reader.js'
 import type { Tool } from '../../agent/tool.js'
-import { type Citation, formatCitation } from '../../core/citation.js'
+import { type Citation, citationsIn, formatCitation } from '../../core/citation.js'
 import { messageOf, Stopped } from '../../core/errors.js'
 import type { Context } from '../mode.js'
 import { assertsFact, type Claim, claimSchema, type Ruled, unclear } from './claims.js'
@@ -64,7 +64,9 @@ export class Hearing {
   async run(): Promise<Ruled[]> {
     const { source, covers, reader, tools } = this
     const { context, shared } = this.court
-    const places = source.thread ? [{ path: source.thread.path, line: source.thread.line ?? 1 }] : []
+    const places = source.thread
+      ? [{ path: source.thread.path, line: source.thread.line ?? 1 }]
+      : citationsIn(subjectLines(source, context.secrets).join('\n'))
     const task = taskFor(source, covers, await citedCode(reader, places, CITED_CODE_CHARS), context.secrets)
     const { claims } = await converse(context.model, {
       system: SYSTEM,
