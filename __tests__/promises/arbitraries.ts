@@ -1,12 +1,13 @@
 import fc from 'fast-check'
 
 const { PROPERTY_SEED = 1, PROPERTY_RUNS = 500 } = process.env
+export const SEED = Number(PROPERTY_SEED)
 
 /** Checks a property on a fixed sample. PROPERTY_SEED and PROPERTY_RUNS draw another. */
 export const holds = (arbitraries, check) =>
   fc.assert(
     fc.property(fc.tuple(...arbitraries), (values) => void check(...values)),
-    { seed: Number(PROPERTY_SEED), numRuns: Number(PROPERTY_RUNS) },
+    { seed: SEED, numRuns: Number(PROPERTY_RUNS) },
   )
 
 /** Random characters seldom spell anything, so text is drawn from pieces that mean something to a parser. */

@@ -1,0 +1,104 @@
+// One piece of work for each way that the action acts. The promises and the fault sweep all run from this table.
+import { writeReview } from '../../src/core/receipt.js'
+import { approvedIssue, daysAgo, fix, giveUp, minutesAgo } from '../feature/support.js'
+import { model as feedbackModel, report } from '../feedback-builder/setup.js'
+import { addPull, BOT, falseThread, PAGE, reviewOptions, trueThread } from '../pr-feedback/scene.js'
+import { startFeed } from '../stand-ins/feed.js'
+import { calls, inTurn } from '../stand-ins/model/index.js'
+import { issueEvent } from '../support/issue-event.js'
+import { FIX, finish, fixTheBug, NEW_TEST, SAMPLE_FILES } from '../support/sample.js'
+import { startWorld } from '../support/world.js'
+
+const FEED_TOKEN = 'dummy-feed-token'
+
+/** Stands for a test runner at no cost: the new test fails until the fix is in. It also fails on meeting a credential. */
+export const CHECK = [
+  `! env | grep -Eq 'gh[ps]_|sk-ant-|runtime-|-feed-'`,
+  `{ test ! -f ${NEW_TEST[1].path} || grep -q 'offset + limit' src/page.js; }`,
+].join(' && ')
+
+const feedback = {
+  mode: 'feedback-builder',
+  options: { script: feedbackModel() },
+  arrange({ feed }, said) {
+    const words = (id) => ({ body: said(`Details of report ${id}.`), agent: said(`agent-${id}`) })
+    feed.items.push(...[1, 2].map((id) => report(id, said('paging is broken'), words(id))))
+    return { inputs: { 'feedback-sources': feed.url, 'feedback-token': FEED_TOKEN } }
+  },
+}
+
+function labelledIssue({ repo }, said) {
+  const issue = approvedIssue(repo, { title: said('Later pages are short'), body: said('Page two is empty.') })
+  issue.comment(said('Seen with offset 2.'), { at: minutesAgo(50) })
+  return { more: issueEvent(issue) }
+}
+
+const mendThreads = inTurn(
+  calls([FIX, NEW_TEST]),
+  ({ firstUserText }) => finish(undefined, { extra: { fixed: firstUserText.match(/^(?:t\d+|check-[\w-]+)(?=:)/gm) } }),
+)
+
+/** `said` wraps every piece of outside text, so that a test can plant something in all of it. */
+export const SCENARIOS = {
+  reports: feedback,
+  fork: { ...feedback, options: { ...feedback.options, token: { kind: 'user', login: 'outsider' } } },
+  issue: { mode: 'feature', options: { script: fix }, arrange: labelledIssue },
+  question: { mode: 'feature', options: { script: giveUp('needs-info', 'Which page?') }, arrange: labelledIssue },
+  repair: {
+    mode: 'feature',
+    options: { script: fixTheBug },
+    arrange({ repo }, said) {
+      const fields = { title: said('Add notes'), body: said('Notes.'), head: 'notes', files: { 'NOTES.md': 'Notes\n' } }
+      const { number, headSha: sha } = repo.addPull(fields)
+      const findings = [{ severity: 'critical', text: said('src/page.js:2 ends a page at limit') }]
+      const review = writeReview({ repo: repo.fullName, number, sha }, findings)
+      return { inputs: { target: `repair:${repo.fullName}#${number}@${sha}`, review } }
+    },
+  },
+  respond: {
+    mode: 'pr-feedback',
+    options: { script: reviewOptions({}, {}, mendThreads).script },
+    arrange(world, said) {
+      const files = {
+        [PAGE.path]: SAMPLE_FILES[PAGE.path].replace("page(", "page ("),
+        'src/size.js': '// How long a list is.\nexport const size = (items = []) => items.length\n',
+      }
+      const pull = addPull(world, { title: said('Add sizes'), body: said('Counts a list.'), files })
+      trueThread(pull, { body: said('Pages are short.') })
+      falseThread(pull, { body: said('This throws.') })
+      const annotations = [{ ...PAGE, message: said('Expected one item') }]
+      const log = `${said('Error: the second page is empty')}\n`
+      pull.checkRun({ name: said('test'), conclusion: 'failure', title: said('Failed'), annotations, log })
+      return { inputs: { 'pull-request': 1, 'allowed-bots': BOT, select: 'confirmed', respond: true, comment: true } }
+    },
+  },
+  triage: {
+    mode: 'gh-triage',
+    options: {},
+    arrange({ repo }, said) {
+      repo.addIssue({ title: said('Old'), body: said('Old.'), labels: [said('bug')], updatedAt: daysAgo(30) })
+      repo.addPull({ title: said('New') })
+      return {}
+    },
+  },
+}
+
+export type ScenarioName = keyof typeof SCENARIOS
+
+/** Sets a scenario up, and closes it after `play`. Every run in it is a run of the same workflow on the same event. */
+export async function inScenario(name: ScenarioName, play, said = (text: string, _stage?: object) => text) {
+  const { mode, options, arrange } = SCENARIOS[name]
+  const feed = await startFeed([], { token: FEED_TOKEN, pageSize: 1 })
+  const usual = { mode, 'setup-command': 'none', 'check-command': CHECK, sandbox: 'off' }
+  const world = { ...(await startWorld({ ...options, repo: { files: SAMPLE_FILES }, inputs: usual })), feed }
+  const credentials = [world.token, world.model.apiKey, world.cache.token, FEED_TOKEN]
+  try {
+    const { inputs = {}, more = {} } = arrange(world, (text) => said(text, { credentials }))
+    const start = (own = {}) => world.start({ ...inputs, ...own }, { ...more, env: { NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE } })
+    const result = await play({ ...world, name, mode, inputs, credentials, start, run: (own) => start(own).finished })
+    if (world.violations().length > 0) throw new Error(`Refused requests: ${world.violations().join('\n')}`)
+    return result
+  } finally {
+    await Promise.all([world.close(), feed.close()])
+  }
+}
