@@ -1,6 +1,6 @@
 import pLimit from 'p-limit'
 import { repoBriefing, sections, tagged } from '../../agent/briefing.js'
-import { endsModelUse } from '../../agent/errors.js'
+import { endsModelUse, ModelError } from '../../agent/errors.js'
 import { remember, uniqueBy } from '../../core/collections.js'
 import { Problem } from '../../core/errors.js'
 import { count, digest, oneLine } from '../../core/text.js'
@@ -61,6 +61,16 @@ export class Adjudication {
       await this.judgeAll(due).catch((error) => this.troubles.push({ target: 'review items', error }))
     }
     this.save(sources)
+  }
+
+  /**
+   * Whether an item lacks a sound judgement that the next run may well give it. A failed query has made its claim
+   * unclear, and a model that refuses or overspends would do so again, so those hold nothing else back.
+   */
+  get interrupted(): boolean {
+    return this.troubles.some(({ target, error }) =>
+      error instanceof ModelError ? error.kind === 'service' : target !== 'data-command',
+    )
   }
 
   private async judgeAll(sources: Source[]): Promise<void> {

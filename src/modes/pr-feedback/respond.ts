@@ -23,6 +23,8 @@ export interface Case {
   people: People
   state: State
   judgements: Map<string, Judgement>
+  /** A fault cut the judging short. */
+  interrupted: boolean
   unfinished: Unfinished[]
 }
 
@@ -50,7 +52,7 @@ export class Response {
     if (fixes.length === 0 && batch().length === 0) return
     this.attempted = true
     try {
-      const obstacle = obstacleIn(given.facts)
+      const obstacle = obstacleIn(given)
       if (obstacle) throw new Problem(`Nothing was pushed or posted. ${obstacle}`)
       if (fixes.length > 0 && !(await this.repair(fixes))) return
       if (context.dryRun) this.answers.push(...batch())
@@ -129,8 +131,9 @@ export async function requireHead({ pull }: Facts, pushed: string | undefined, {
   )
 }
 
-function obstacleIn({ refusal, pull, unread }: Facts): string | undefined {
+function obstacleIn({ facts: { refusal, pull, unread }, interrupted }: Case): string | undefined {
   if (refusal) return refusal
   if (pull.fromFork) return 'The pull request comes from a fork.'
-  return unread.length > 0 ? `Not read: ${unread.map(({ target }) => target).join(', ')}.` : undefined
+  if (unread.length > 0) return `Not read: ${unread.map(({ target }) => target).join(', ')}.`
+  return interrupted ? 'Not every item could be judged in full.' : undefined
 }

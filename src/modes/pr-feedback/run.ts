@@ -51,11 +51,11 @@ async function run(settings: Settings, context: Context): Promise<Report> {
   const set = workingSet(facts, people)
   const adjudication = new Adjudication(facts, people, state, settings.dataCommand, context)
   await log.group('Judge the claims', () => adjudication.run(set.sources))
-  const { judgements } = adjudication
+  const { judgements, interrupted } = adjudication
 
   const triage = classify(facts, set, judgements, people, secrets)
   triage.rows = select(triage.rows, settings.selection, people)
-  const given = { facts, people, state, judgements, unfinished: set.unfinished }
+  const given = { facts, people, state, judgements, interrupted, unfinished: set.unfinished }
   const response = settings.respond ? new Response(triage.rows, given, context) : undefined
   await response?.run()
 
