@@ -2,8 +2,9 @@ import { endsModelUse } from '../../agent/errors.js'
 import { ruledOut } from '../../change/admit.js'
 import { type Halted, halt, isHalted, type Outcome } from '../../change/outcome.js'
 import { chunks } from '../../core/collections.js'
-import { messageOf } from '../../core/errors.js'
+import { failure, messageOf } from '../../core/errors.js'
 import { sameName } from '../../core/repo.js'
+import { hasStatus } from '../../github/errors.js'
 import { changeFor } from './change.js'
 import { issueEventOf } from './event.js'
 import { isSpent, type Tally, tallyAfter } from './memory.js'
@@ -79,7 +80,7 @@ async function consider(site: Site, candidate: Candidate, context: FeatureContex
 }
 
 async function attempt(site: Site, candidate: Candidate, context: FeatureContext): Promise<Attempt> {
-  const { pipeline, memory, model, log } = context
+  const { pipeline, memory, model } = context
   const due = await consider(site, candidate, context)
   if (isHalted(due)) return unpaid(candidate, due)
   const { brief } = due
@@ -89,18 +90,22 @@ async function attempt(site: Site, candidate: Candidate, context: FeatureContext
   const paid = model.budget.spentUsd > spentBefore
   const hadTheBudget = model.budget.spentUsd > 2 * spentBefore
   const tally = paid ? tallyAfter(due.tally, outcome, brief.openEnded ?? false, hadTheBudget) : due.tally
-  if (paid) memory.note(repo, keyOf(candidate), tally)
-  const made = { ...unpaid(candidate, outcome), paid, brief, tally }
+  const made: Attempt = { ...unpaid(candidate, outcome), paid, brief, tally }
 
   // The issue of an issue event is told when the run ends. Another hears only of a question, and of what follows one.
   const { issue: number } = candidate
   const event = issueEventOf(context.runner)
   const hasNews = brief.thread && (questionIn(outcome) || (brief.thread.comment && (paid || !isHalted(outcome))))
   if (number && hasNews && !(event?.number === number && sameName(event.repo, repo))) {
-    await tellIssue({ repo, number }, made, context).catch((error) => {
-      log.warning(`Issue ${number} of ${repo} could not be told. ${messageOf(error)}`)
-    })
+    try {
+      await tellIssue({ repo, number }, made, context)
+    } catch (error) {
+      made.untold = failure(`${repo}#${number}`, error)
+      // A question that was never asked must not count as one that waits for its answer, unless it never can be.
+      if (questionIn(outcome) && !hasStatus(error, 403, 404, 410)) return made
+    }
   }
+  if (paid) memory.note(repo, keyOf(candidate), tally)
   return made
 }
 

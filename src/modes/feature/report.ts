@@ -32,7 +32,8 @@ export function toReport({ branch, runs, serverUrl, ...findings }: Findings): Re
   const unreached = runs.filter((run) => run.unreached).map(({ repo }) => repo)
   // A stop that falls between two repos shows in no outcome.
   if (unreached.length > 0 && problems.length === 0) problems.push({ target: unreached.join(', '), message: UNREACHED })
-  const errors = uniqueBy([...problems, ...findings.errors], ({ target, message }) => target + message)
+  const untold = runs.flatMap(({ attempts }) => attempts.flatMap((attempt) => attempt.untold ?? []))
+  const errors = uniqueBy([...problems, ...untold, ...findings.errors], ({ target, message }) => target + message)
   const post = branch === 'dormant' ? postDraft(rows, serverUrl) : undefined
   return {
     status: statusOf(rows, outcomes, errors),

@@ -82,7 +82,7 @@ async function recall(target: BuildTarget, { repos }: Settings, { state, runner 
 async function tellEventIssue(event: IssueEvent, runs: RepoRun[], context: FeatureContext): Promise<Failure[]> {
   const own = runs.find(({ repo }) => sameName(repo, event.repo))?.attempts.find(({ issue }) => issue === event.number)
   const news = context.target.repo && runs[0] ? mainAttempt(runs[0]) : own?.brief && own
-  if (!news || context.signal.aborted) return []
+  if (!news) return []
   // The tally and the comment that were read belong to the issue that was built.
   const told = news === own ? own : { ...news, brief: undefined, tally: undefined }
   return tellIssue(event, told, context).then(

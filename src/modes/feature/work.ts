@@ -1,5 +1,6 @@
 import type { Halted, Outcome } from '../../change/outcome.js'
 import type { ChangeRequest } from '../../change/request.js'
+import type { Failure } from '../../core/errors.js'
 import type { Repo } from '../../core/repo.js'
 import type { Survey } from '../../github/survey.js'
 import type { Context } from '../mode.js'
@@ -62,6 +63,8 @@ export interface Attempt {
   paid: boolean
   brief?: Brief
   tally?: Tally
+  /** Why its issue could not be told the outcome. */
+  untold?: Failure
 }
 
 export interface RepoRun {
