@@ -42,7 +42,7 @@ try {
     build: buildInputs,
     own: mode?.inputs(runner) ?? z.unknown(),
   }
-  const inputs = parseInputs(raw, groups, secrets.redact)
+  const inputs = parseInputs(raw, groups, secrets)
   context = createContext(inputs, { runner, log, secrets, scratch, outputFolder })
   // With no such mode, parsing has thrown.
   const chosen = mode as NonNullable<typeof mode>

@@ -1,6 +1,8 @@
 import type { z } from 'zod'
 import { type Failure, Problem } from '../core/errors.js'
 import { withoutQueries } from '../core/inert.js'
+import { holdsCredential, withoutCredentials } from '../core/redact.js'
+import type { Secrets } from '../core/secrets.js'
 import { clip } from '../core/text.js'
 import type { Environment } from './runner.js'
 
@@ -8,6 +10,18 @@ import type { Environment } from './runner.js'
 export type RawInputs = Readonly<Record<string, string | undefined>>
 
 const SECRET_INPUTS = ['github-token', 'anthropic-api-key', 'feedback-token']
+/** The maintainer's own words for the model. They keep their addresses and examples, and lose only credentials. */
+const PROSE_INPUTS = ['instructions', 'ideas', 'target', 'repos', 'stale-models']
+/** Sent, published or run beside the model's code as they stand. */
+const VERBATIM_INPUTS = [
+  'model',
+  'labels',
+  'reviewers',
+  'correlation-id',
+  'base-branch',
+  'setup-command',
+  'check-command',
+]
 
 /** Everything that is wrong with the inputs. */
 export class InputError extends Problem {
@@ -24,15 +38,24 @@ export function rawInputs(env: Environment): RawInputs {
 }
 
 /** Parses the same inputs with each schema, so that a problem in one group never hides a problem in another. */
-export function parseInputs<T>(
-  raw: RawInputs,
-  groups: { [K in keyof T]: z.ZodType<T[K]> },
-  redact: (text: string) => string,
-): T {
+export function parseInputs<T>(given: RawInputs, groups: { [K in keyof T]: z.ZodType<T[K]> }, secrets: Secrets): T {
+  const raw = { ...given }
+  for (const name of PROSE_INPUTS) raw[name] &&= withoutCredentials(given[name] ?? '')
   const results = Object.entries<z.ZodType>(groups).map(([name, schema]) => ({ name, ...schema.safeParse(raw) }))
   const issues = results.flatMap(({ error }) => error?.issues ?? [])
-  if (issues.length > 0) throw new InputError(issues.map((issue) => describe(issue, raw, redact)))
+  const failures = [...issues.map((issue) => describe(issue, raw, secrets.redact)), ...misplacedSecrets(raw, secrets)]
+  if (failures.length > 0) throw new InputError(failures)
   return Object.fromEntries(results.map(({ name, data }) => [name, data])) as T
+}
+
+function misplacedSecrets(raw: RawInputs, secrets: Secrets): Failure[] {
+  return VERBATIM_INPUTS.flatMap((name) => {
+    const value = raw[name] ?? ''
+    if (!secrets.appearIn(value) && !holdsCredential(value)) return []
+    const advice = name.endsWith('-command') ? 'If a test needs a dummy, pass it with sandbox-env.' : 'Take it out.'
+    const message = `Input "${name}" holds a credential, which would reach the model or a pull request. ${advice}`
+    return { target: name, message }
+  })
 }
 
 function describe(issue: z.core.$ZodIssue, raw: RawInputs, redact: (text: string) => string): Failure {

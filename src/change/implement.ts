@@ -131,7 +131,7 @@ async function assess(
   const caveats = [
     ...flags,
     ...(untested ? [`No test shows the fault: ${clip(noTestReason ?? '', 500)}`] : []),
-    ...(verified.proof === 'base-red' ? [explainRedBase(bench)] : []),
+    ...(verified.proof === 'base-red' ? [secrets.redact(explainRedBase(bench))] : []),
   ]
   const published = changes.filter(({ path }) => paths.includes(path.replace(/^\.\//, '')))
   const writeUp = { type, title, summary: clip(summary, 2000), changes: published, template, extra }

@@ -50,9 +50,7 @@ export function redactShapes(text: string): string {
 }
 
 function replaceShapes(text: string): string {
-  return text
-    .replace(PRIVATE_KEY, REDACTED)
-    .replace(TOKEN, (token) => (WORDS.test(token) ? token : REDACTED))
+  return withoutCredentials(text)
     .replace(JWT, REDACTED)
     .replace(WALLET_KEY, REDACTED)
     .replace(AUTH_HEADER, `$1${REDACTED}`)
@@ -66,9 +64,13 @@ function replaceShapes(text: string): string {
     .replace(EMAIL, (address) => (NOT_AN_ADDRESS.test(address) ? address : dummyAddress(address)))
 }
 
-/** Only the shapes that cannot be anything but a credential, for text that must not be refused on a guess. */
+/** Only the shapes that cannot be anything but a credential, for text that must not be changed on a guess. */
+export function withoutCredentials(text: string): string {
+  return text.replace(PRIVATE_KEY, REDACTED).replace(TOKEN, (token) => (WORDS.test(token) ? token : REDACTED))
+}
+
 export function holdsCredential(text: string): boolean {
-  return (text.match(TOKEN) ?? []).some((token) => !WORDS.test(token)) || text.search(PRIVATE_KEY) >= 0
+  return withoutCredentials(text) !== text
 }
 
 /** Tells `token=9f8a7b6c5d` from code such as `token = parser.next` and `secret: Uint8Array`. */
