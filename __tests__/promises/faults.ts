@@ -48,7 +48,12 @@ export async function runWith(stage, fault?: FaultName, at?: Step, inputs = {}) 
     stage[service].intercept((request) => {
       const operation = operationOf(request)
       const nth = steps.filter((step) => step.operation === operation).length + 1
-      const step = { service, operation, nth, write: request.write ?? (service === 'cache' && request.method !== 'GET') }
+      const step = {
+        service,
+        operation,
+        nth,
+        write: request.write ?? (service === 'cache' && request.method !== 'GET'),
+      }
       steps.push(step)
       if (!fault) return undefined
       const { hit, lasts } = FAULTS[fault]

@@ -40,5 +40,4 @@ export function recordOf({ repo }) {
   }
 }
 
-export const cachedText = ({ cache }) =>
-  cache.entries.flatMap((entry) => Object.values(cache.files(entry))).join('\n')
+export const cachedText = ({ cache }) => cache.entries.flatMap((entry) => Object.values(cache.files(entry))).join('\n')

@@ -23,7 +23,7 @@ const feedback = {
   arrange({ feed }, said) {
     const words = (id) => ({ body: said(`Details of report ${id}.`), agent: said(`agent-${id}`) })
     feed.items.push(...[1, 2].map((id) => report(id, said('paging is broken'), words(id))))
-    return { inputs: { 'feedback-sources': feed.url, 'feedback-token': FEED_TOKEN } }
+    return { inputs: { 'feedback-sources': feed.url } }
   },
 }
 
@@ -33,9 +33,8 @@ function labelledIssue({ repo }, said) {
   return { more: issueEvent(issue) }
 }
 
-const mendThreads = inTurn(
-  calls([FIX, NEW_TEST]),
-  ({ firstUserText }) => finish(undefined, { extra: { fixed: firstUserText.match(/^(?:t\d+|check-[\w-]+)(?=:)/gm) } }),
+const mendThreads = inTurn(calls([FIX, NEW_TEST]), ({ firstUserText }) =>
+  finish(undefined, { extra: { fixed: firstUserText.match(/^(?:t\d+|check-[\w-]+)(?=:)/gm) } }),
 )
 
 /** `said` wraps every piece of outside text, so that a test can plant something in all of it. */
@@ -60,7 +59,7 @@ export const SCENARIOS = {
     options: { script: reviewOptions({}, {}, mendThreads).script },
     arrange(world, said) {
       const files = {
-        [PAGE.path]: SAMPLE_FILES[PAGE.path].replace("page(", "page ("),
+        [PAGE.path]: SAMPLE_FILES[PAGE.path].replace('page(', 'page ('),
         'src/size.js': '// How long a list is.\nexport const size = (items = []) => items.length\n',
       }
       const pull = addPull(world, { title: said('Add sizes'), body: said('Counts a list.'), files })
@@ -89,12 +88,12 @@ export type ScenarioName = keyof typeof SCENARIOS
 export async function inScenario(name: ScenarioName, play, said = (text: string, _stage?: object) => text) {
   const { mode, options, arrange } = SCENARIOS[name]
   const feed = await startFeed([], { token: FEED_TOKEN, pageSize: 1 })
-  const usual = { mode, 'setup-command': 'none', 'check-command': CHECK, sandbox: 'off' }
+  const usual = { mode, 'feedback-token': FEED_TOKEN, 'setup-command': 'none', 'check-command': CHECK, sandbox: 'off' }
   const world = { ...(await startWorld({ ...options, repo: { files: SAMPLE_FILES }, inputs: usual })), feed }
   const credentials = [world.token, world.model.apiKey, world.cache.token, FEED_TOKEN]
   try {
     const { inputs = {}, more = {} } = arrange(world, (text) => said(text, { credentials }))
-    const start = (own = {}) => world.start({ ...inputs, ...own }, { ...more, env: { NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE } })
+    const start = (own = {}, otherwise = {}) => world.start({ ...inputs, ...own }, { ...more, ...otherwise })
     const result = await play({ ...world, name, mode, inputs, credentials, start, run: (own) => start(own).finished })
     if (world.violations().length > 0) throw new Error(`Refused requests: ${world.violations().join('\n')}`)
     return result

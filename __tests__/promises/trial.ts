@@ -49,7 +49,9 @@ async function checkNextRun(stage, clean, why: string) {
   if (pushed) expect(builds.length, `${why}: built twice`).toBe(0)
   // A repair's receipt is for one commit, so it is refused once its own push has moved the head.
   const spent = stage.name === 'repair' && pushed
-  expect(next.errors, said).toEqual(spent ? [{ target: 'acme/api', message: expect.stringContaining('has moved') }] : [])
+  expect(next.errors, said).toEqual(
+    spent ? [{ target: 'acme/api', message: expect.stringContaining('has moved') }] : [],
+  )
 }
 
 /** Most faults leave one of a few states behind, and the next run sees nothing else, so each state is run on once. */

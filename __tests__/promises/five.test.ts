@@ -1,0 +1,150 @@
+// Promises 1, 2, 3 and 5. The fourth is in secrets.test.ts.
+import { describe, expect, test } from 'vitest'
+import { model as feedbackModel, judging } from '../feedback-builder/setup.js'
+import { BUG, FALSE_ALARM, reviewOptions } from '../pr-feedback/scene.js'
+import { call } from '../stand-ins/model/index.js'
+import { runWith } from './faults.js'
+import { recordOf } from './record.js'
+import { inScenario, SCENARIOS } from './scenarios.js'
+import { checkStruckRun, cleanRun, isNeededRead } from './trial.js'
+
+const NAMES = Object.keys(SCENARIOS)
+const ONE_A_MODE = ['reports', 'issue', 'respond', 'triage']
+
+const COMMIT = ['POST git/trees', 'POST git/commits']
+const NEW_PULL = [...COMMIT, 'POST git/refs', 'POST pulls']
+const LABEL = ['POST labels', 'POST issues/N/labels']
+const PUSH = [...COMMIT, 'PATCH git/refs/N']
+const COMMENT = 'POST issues/N/comments'
+const WRITES = {
+  reports: [...NEW_PULL, ...LABEL],
+  fork: ['POST forks', ...NEW_PULL],
+  issue: [...NEW_PULL, ...LABEL, COMMENT],
+  question: [COMMENT],
+  repair: PUSH,
+  respond: [...PUSH, 'POST pulls/N/comments/N/replies', 'Resolve', COMMENT],
+  triage: [],
+}
+
+const kindsOf = ({ writes }) => [
+  ...new Set(writes.map(({ operation }) => operation.replace('/repos/{owner}/{repo}/', '').replace(/{\w+}/g, 'N'))),
+]
+
+describe.concurrent('code decides and publishes', () => {
+  test.each(NAMES)('%s makes only its own kinds of write, never by force or to the default branch', async (name) => {
+    const run = await cleanRun(name)
+    expect([run.outputs.status, kindsOf(run)]).toEqual(['ok', WRITES[name]])
+    for (const { path, body } of run.writes.filter(({ operation }) => operation.includes('git/refs'))) {
+      expect([body.force ?? false, body.ref ?? decodeURIComponent(path)]).toEqual([
+        false,
+        expect.not.stringMatching(/main$/),
+      ])
+    }
+    expect(run.record.branches).toContainEqual(run.before.branches.find(({ branch }) => branch === 'acme:main'))
+    expect(run.record.pulls.filter(({ state }) => state !== 'open')).toEqual([])
+  })
+
+  test.each([...ONE_A_MODE, 'repair'])('%s writes and saves nothing in a dry run', (name) =>
+    inScenario(name, async (stage) => {
+      const run = await runWith(stage, undefined, undefined, { 'dry-run': true })
+      expect([run.outputs.status, run.steps.filter(({ write }) => write)]).toEqual(['ok', []])
+    }),
+  )
+})
+
+describe.concurrent('claims carry proof', () => {
+  test.each(['reports', 'fork', 'issue', 'repair', 'respond'])('%s says that code saw its test fail', async (name) => {
+    const { stdout, writes } = await cleanRun(name)
+    const checks = [...stdout.matchAll(/^Checks on (.+?) \(.*\): (passed|failed)/gm)].map((found) =>
+      found.slice(1).join(' '),
+    )
+    expect(checks).toEqual(['the base passed', 'the change passed', 'its tests alone failed'])
+    expect(writes.find(({ operation }) => operation.endsWith('commits')).body.message).toContain('"proof":"red-green"')
+  })
+
+  test.each(['reports', 'issue'])('%s opens nothing for a bug that its test does not show', (name) =>
+    inScenario(name, async (stage) => {
+      const run = await stage.run({ 'check-command': 'true' })
+      expect([stage.repo.branches(), run.summary]).toEqual([['main'], expect.stringContaining('Not reproduced')])
+    }),
+  )
+
+  test.each(['repair', 'respond'])('%s claims no more than the checks showed', (name) =>
+    inScenario(name, async (stage) => {
+      const { writes } = await stage.run({ 'check-command': 'true' })
+      expect(writes.find(({ operation }) => operation.endsWith('commits')).body.message).toContain('"proof":"checks"')
+    }),
+  )
+
+  const evidence = [{ path: 'test/first.test.js', line: 5 }]
+
+  test('a verdict on reports falls if its line was never read', () =>
+    inScenario('reports', async (stage) => {
+      const insists = (request) =>
+        request.turn > 1 ? call('verdict', { verdict: 'BUILD', note: 'Sure.', evidence }) : judging()(request)
+      stage.model.script = feedbackModel({ verdict: insists })
+      const run = await stage.run()
+      expect([run.result.clusters.map(({ verdict }) => verdict), run.writes]).toEqual([['NEEDS-INFO'], []])
+    }))
+
+  test('a verdict on a review claim falls if its line was never read', () =>
+    inScenario('respond', async (stage) => {
+      stage.model.script = reviewOptions({
+        short: [{ ...BUG, evidence }],
+        throws: [{ ...FALSE_ALARM, evidence }],
+      }).script
+      const { result } = await stage.run({ respond: false })
+      expect(result.items.filter(({ who_kind }) => who_kind === 'bot').map(({ verdict }) => verdict)).toEqual([
+        'unclear',
+        'unclear',
+      ])
+    }))
+
+  test('gh-triage makes no claim to prove, and has no cache to lose: it only reads GitHub', async () => {
+    const { steps, cloned } = await cleanRun('triage')
+    expect([cloned, steps.filter(({ service, write }) => service !== 'github' || write)]).toEqual([false, []])
+  })
+})
+
+describe.concurrent('GitHub is the record', () => {
+  test.each(['reports', 'fork', 'issue', 'repair', 'respond'])('%s does nothing twice with the cache gone', (name) =>
+    inScenario(name, async (stage) => {
+      await stage.run()
+      const again = async () => {
+        const done = recordOf(stage)
+        stage.cache.clear()
+        const run = await stage.run()
+        const writes = kindsOf(run).filter((kind) => kind !== 'PATCH issues/comments/N')
+        expect([recordOf(stage), writes, run.modelCalls.length]).toEqual([done, [], 0])
+      }
+      await again()
+      if (!WRITES[name].includes('POST pulls')) return
+      const [declined] = stage.repo.pulls
+      declined.close().headRepo.deleteBranch(declined.head)
+      await again()
+    }),
+  )
+})
+
+// The sweep does the same to every read of every scenario.
+describe.concurrent.each(ONE_A_MODE)('unknown is not empty in %s', async (name) => {
+  const clean = await cleanRun(name)
+  const reads = clean.steps.filter((step) => isNeededRead(step) && step.nth === 1 && step.service !== 'model')
+  test.each(reads)('$operation fails for good', (at) =>
+    inScenario(name, async (stage) => {
+      const run = await runWith(stage, 'a broken call', at)
+      checkStruckRun(run, recordOf(stage), clean, 'a broken call', at)
+    }),
+  )
+})
+
+test('a question that a schedule could not post shows in the result, and is asked by the next run', () =>
+  inScenario('question', async (stage) => {
+    const onSchedule = () => stage.start({}, { event: { name: 'schedule' } }).finished
+    const stop = stage.github.intercept(({ write }) => write && { status: 400 })
+    const { outputs, errors } = await onSchedule()
+    expect([outputs.status, errors.map(({ target }) => target)]).toEqual(['partial', ['acme/api#1']])
+    stop()
+    await onSchedule()
+    expect(recordOf(stage).comments).toEqual(['a question'])
+  }))
