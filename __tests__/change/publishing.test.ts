@@ -244,12 +244,18 @@ test.each([
   ['a secret', 'echo "ghp_$(printf a1%.0s {1..18})" > notes.txt', /notes.txt adds what looks like a secret/],
   ['a symlink', 'ln -s /etc/passwd link', /link is a symlink/],
   ['a protected path, by rename', 'mv package.json p.json', /package.json is protected/],
+  ['the target of a protected symlink', 'echo x >> docs/rules.md', /behind a symlink: CLAUDE.md is protected/],
   ['too many files', 'touch f{1..51}', /limit is 50/],
   ['too many lines', 'seq 2001 > big.txt', /limit is 2,000 lines/],
   ['nothing', 'true', /empty/],
 ])('a change with %s is refused, with the reason', async (_, command, reason) => {
   const builder = inTurn(call('shell', { command }), finish(), finish(), finish())
-  const files = { ...SAMPLE_FILES, '.gitattributes': '*.psd filter=lfs -text\n' }
+  const files = {
+    ...SAMPLE_FILES,
+    '.gitattributes': '*.psd filter=lfs -text\n',
+    'docs/rules.md': '',
+    'CLAUDE.md': { symlink: 'docs/rules.md' },
+  }
   const run = await (await feedbackWorld({ items: [report(1)], files, scripts: { finish: builder } })).run()
   expect(problems(run)).toMatch(reason)
   expect(run).toMatchObject({ writes: [], patch: undefined, outputs: { status: 'partial' } })

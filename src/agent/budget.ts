@@ -1,5 +1,5 @@
 import type { Usage } from '@anthropic-ai/sdk/resources/messages'
-import { count } from '../core/text.js'
+import { count, figure } from '../core/text.js'
 import { ModelError } from './errors.js'
 import { CACHE_WRITE_FACTOR, priceOf } from './prices.js'
 
@@ -63,7 +63,7 @@ export class Budget {
     if (this.calls === 0) return undefined
     const { input, cached, output } = this.tokens
     const tokens = `${count(input, 'token')} in (${Math.round((100 * cached) / (input || 1))}% from cache)`
-    return `${count(this.calls, 'model call')}, ${tokens}, ${output.toLocaleString('en-US')} out, about $${this.spentUsd.toFixed(2)}`
+    return `${count(this.calls, 'model call')}, ${tokens}, ${figure(output)} out, about $${this.spentUsd.toFixed(2)}`
   }
 
   private freeUsd(): number {

@@ -3,7 +3,7 @@ import { PASSAGE_LENGTH, type Passages } from '../core/passages.js'
 import { REDACTED } from '../core/redact.js'
 import type { Secrets } from '../core/secrets.js'
 import { count } from '../core/text.js'
-import type { Checkout } from '../workspace/checkout.js'
+import { type Checkout, SYMLINK } from '../workspace/checkout.js'
 import {
   type Diff,
   editsOf,
@@ -11,7 +11,6 @@ import {
   lfsPaths,
   linesChanged,
   SUBMODULE,
-  SYMLINK,
   snapshot,
   Uncommittable,
 } from '../workspace/diff.js'

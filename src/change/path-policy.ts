@@ -39,6 +39,7 @@ export const PROTECTED_BY_DEFAULT: Record<string, string[]> = {
   ],
 }
 
+const NOT_ALLOWED = 'is outside allowed-paths.'
 const SHELL_SCRIPT = /(?<![\w./-])[\w./-]+\.(?:sh|bash)\b/g
 const PRELOADED_FILE = / (?:-r|--require|--import|--loader)[ =]([\w./-]+)/g
 const STARTED_FILE = /(?:\b(?:node|tsx|bash|sh|python3?|ruby)(?: +--?[\w-]+)* +|(?:^|[;&|]) *(?=[\w.-]+\/))([\w./-]+)/gm
@@ -62,9 +63,20 @@ export function pathPolicy(allowed: string[], extra: string[], checkScripts: str
     if (/[\p{Cc}\p{Cf}\\\ufffd]|[. ](?:\/|$)/u.test(given)) return `${JSON.stringify(given)} is not a safe file name.`
     const path = given.normalize('NFKC')
     if (isWorkflow(path)) return `${given} is a workflow, and workflows are never changed.`
-    if (!isAllowed(path) || isExcepted(path)) return `${given} is outside allowed-paths.`
+    if (!isAllowed(path) || isExcepted(path)) return `${given} ${NOT_ALLOWED}`
     const guard = isLifted(path) ? undefined : guards.find(({ matches }) => matches(path))
     return guard && `${given} is protected (${guard.name}).`
+  }
+}
+
+/** With CLAUDE.md a symlink to docs/rules.md, changing the second changes the first. */
+export function withLinkTargets(policy: PathPolicy, links: { path: string; target: string }[]): PathPolicy {
+  return (path) => {
+    const aliases = links.flatMap((link) =>
+      `${path}/`.startsWith(`${link.target}/`) ? [link.path + path.slice(link.target.length)] : [],
+    )
+    const fault = aliases.map(policy).find((reason) => reason && !reason.endsWith(NOT_ALLOWED))
+    return policy(path) ?? (fault && `${path} is behind a symlink: ${fault}`)
   }
 }
 

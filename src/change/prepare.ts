@@ -6,7 +6,7 @@ import { RestorePoint } from '../workspace/restore.js'
 import { HOME, type Sandbox, type Shell } from '../workspace/sandbox/sandbox.js'
 import type { ShellResult } from '../workspace/sandbox/shell.js'
 import { type Halted, halt } from './outcome.js'
-import { type PathPolicy, pathPolicy, scriptsStartedBy } from './path-policy.js'
+import { type PathPolicy, pathPolicy, scriptsStartedBy, withLinkTargets } from './path-policy.js'
 import type { BuildSettings } from './request.js'
 
 const COMMAND_TIMEOUT_MS = 20 * MINUTE_MS
@@ -40,13 +40,8 @@ export async function plan(
   const commands = withOverrides(detected, settings)
   await requirePrograms(shell, commands.programs)
   const scripts = await checkScripts(project, commands.check ?? '')
-  return {
-    checkout,
-    baseSha,
-    shell,
-    commands,
-    policy: pathPolicy(settings.allowedPaths, settings.protectedPaths, scripts),
-  }
+  const policy = pathPolicy(settings.allowedPaths, settings.protectedPaths, scripts)
+  return { checkout, baseSha, shell, commands, policy: withLinkTargets(policy, await checkout.symlinks()) }
 }
 
 export async function prepare(plan: Plan): Promise<Workbench | Halted> {

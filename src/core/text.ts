@@ -17,8 +17,13 @@ export function headAndTail(text: string, max: number): string {
   return (text.slice(0, head) + gap + text.slice(head - max)).toWellFormed()
 }
 
+/** 12,345. Loading the locale data for `toLocaleString` would add to every run's start. */
+export function figure(amount: number): string {
+  return String(amount).replace(/(?<!\.\d*)\B(?=(?:\d{3})+(?!\d))/g, ',')
+}
+
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
-  return `${amount.toLocaleString('en-US')} ${amount === 1 ? noun : plural}`
+  return `${figure(amount)} ${amount === 1 ? noun : plural}`
 }
 
 /** Lower-case ASCII words joined by hyphens. Empty when the text has none. */

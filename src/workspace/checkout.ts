@@ -1,11 +1,12 @@
-import { mkdir, mkdtemp, realpath } from 'node:fs/promises'
-import { join } from 'node:path'
+import { mkdir, mkdtemp, readlink, realpath } from 'node:fs/promises'
+import { join, posix } from 'node:path'
 import { remember } from '../core/collections.js'
 import type { Repo } from '../core/repo.js'
 import { pause } from '../core/time.js'
 import { BASIC_VARIABLES, CERTIFICATE_VARIABLES, type Host, PROXY_VARIABLES, pick, type Variables } from './host.js'
 import { type ProgramOptions, runProgram } from './programs.js'
 
+export const SYMLINK = '120000'
 const HISTORY_DEPTH = 200
 const FETCH_RETRY_DELAY_MS = 500
 
@@ -106,6 +107,16 @@ export class Checkout {
   /** The paths of a commit's ordinary files. */
   async files(sha = this.sha): Promise<string[]> {
     return (await this.entries(sha)).filter(({ mode }) => mode.startsWith('100')).map(({ path }) => path)
+  }
+
+  /** The checked-out commit's symlinks, with their targets as paths from the root. */
+  async symlinks(): Promise<{ path: string; target: string }[]> {
+    const paths = (await this.entries()).filter(({ mode }) => mode === SYMLINK).map(({ path }) => path)
+    const targets = await Promise.all(paths.map((path) => readlink(join(this.tree, path)).catch(() => '')))
+    return paths.flatMap((path, index) => {
+      const target = targets[index]
+      return target ? [{ path, target: posix.join(path, '..', target).replace(/\/$/, '') }] : []
+    })
   }
 
   /** A file as committed, cut at a megabyte. */

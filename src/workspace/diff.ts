@@ -6,7 +6,6 @@ import { type Checkout, splitAtNul } from './checkout.js'
 import { MAX_FILE_BYTES } from './files.js'
 
 export const ABSENT = '000000'
-export const SYMLINK = '120000'
 export const SUBMODULE = '160000'
 
 /** A rename is a deletion and an addition, so every rule sees both of its sides. */

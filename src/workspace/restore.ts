@@ -1,3 +1,4 @@
+import { lstatSync } from 'node:fs'
 import { appendFile, cp, mkdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { type Checkout, splitAtNul } from './checkout.js'
@@ -54,7 +55,9 @@ export class RestorePoint {
     const submodules = (await checkout.entries()).filter(({ mode }) => mode === SUBMODULE).map(({ path }) => path)
     const emptied = submodules.map((path) => join(checkout.tree, path))
     const folders = splitAtNul(await checkout.git(['ls-tree', '-r', '-d', '-z', '--name-only', tree]))
-    const gitFolders = ['', ...folders].map((path) => join(checkout.tree, path, '.git'))
+    const gitFolders = ['', ...folders]
+      .map((path) => join(checkout.tree, path, '.git'))
+      .filter((path) => lstatSync(path, { throwIfNoEntry: false }))
     for (const folder of [join(checkout.folder, home), ...gitFolders, ...emptied]) {
       await removeFolder(folder, checkout.host.env)
     }

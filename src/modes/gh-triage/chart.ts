@@ -1,5 +1,5 @@
 import * as md from '../../core/markdown.js'
-import { clip, oneLine } from '../../core/text.js'
+import { clip, figure, oneLine } from '../../core/text.js'
 
 const BAR_HEIGHT = 26
 /** GitHub's accent blue, which shows on its light and dark themes alike. */
@@ -14,7 +14,7 @@ export function barChart(bars: [name: string, amount: number][]): string {
   }
   const captions: string[] = []
   for (const [name, amount] of bars) {
-    let caption = `${plain(name)} (${amount.toLocaleString('en-US')})`
+    let caption = `${plain(name)} (${figure(amount)})`
     // Bars with one caption would be drawn as one.
     while (captions.includes(caption)) caption = `·${caption}`
     captions.push(caption)

@@ -2,7 +2,7 @@ import { groupBy } from '../../core/collections.js'
 import type { Failure } from '../../core/errors.js'
 import { inert } from '../../core/inert.js'
 import * as md from '../../core/markdown.js'
-import { clip, count, oneLine } from '../../core/text.js'
+import { clip, count, figure, oneLine } from '../../core/text.js'
 import { barChart } from './chart.js'
 import { type Backlog, countLabels, type Digest, type Item, type StaleEntry } from './digest.js'
 import type { Settings } from './inputs.js'
@@ -30,7 +30,6 @@ const AGES: [name: string, upToDays: number][] = [
   ['Over 2 years', Infinity],
 ]
 
-const figure = (amount: number): string => amount.toLocaleString('en-US')
 const issuesIn = (items: { kind: Item['kind'] }[]): number => items.filter(({ kind }) => kind === 'issue').length
 const idleFor = (entry: StaleEntry): string => count(Math.floor(entry.days_since_update), 'day')
 

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { JOB_VARIABLE } from '../../action/shared-inputs.js'
 import { remember } from '../../core/collections.js'
 import { Problem } from '../../core/errors.js'
-import { clip, count, oneLine } from '../../core/text.js'
+import { clip, count, figure, oneLine } from '../../core/text.js'
 import { MINUTE_MS } from '../../core/time.js'
 import { pick } from '../../workspace/host.js'
 import { launch } from '../../workspace/sandbox/shell.js'
@@ -64,7 +64,7 @@ export function isRare({ matching, total }: Count): boolean {
 }
 
 export function describeCount({ matching, total }: Count): string {
-  return `${count(matching, 'row')} in ${total.toLocaleString('en-US')}`
+  return `${count(matching, 'row')} in ${figure(total)}`
 }
 
 /** Runs the maintainer's command with the step's environment, less every credential of the run's own. */
