@@ -1,0 +1,25 @@
+import * as core from '@actions/core'
+import * as md from '../core/markdown.js'
+import type { Report } from '../core/report.js'
+import type { Secrets } from '../core/secrets.js'
+import { clip, mapStrings } from '../core/text.js'
+
+const SUMMARY_LIMIT = 1024 * 1024
+const ERRORS_SHOWN = 100
+
+/** `footnotes` are lines of Markdown for its foot. */
+export async function writeSummary(report: Report, footnotes: string[], secrets: Secrets): Promise<void> {
+  if (!process.env.GITHUB_STEP_SUMMARY) return
+  const errors = mapStrings(report.errors, (text) => clip(secrets.redact(text), 1000))
+  const problems = errors
+    .slice(0, ERRORS_SHOWN)
+    .map(({ target, message }) => `${md.code(target)}: ${md.prose(message)}`)
+  if (errors.length > ERRORS_SHOWN) problems.push(`${errors.length - ERRORS_SHOWN} more are in the \`errors\` output.`)
+  const foot = md.blocks([
+    problems.length > 0 && `### Problems\n\n${md.bullets(problems)}`,
+    `<sub>${[`Status: ${report.status} (\`${report.code}\`)`, ...footnotes].join(' · ')}</sub>`,
+  ])
+  // Outside text was redacted as it became Markdown. A second pass could take a backtick or a table cell with it.
+  const body = md.fit(secrets.scrub(report.summary), SUMMARY_LIMIT - Buffer.byteLength(foot) - 10)
+  await core.summary.addRaw(md.blocks([body, foot]), true).write()
+}
