@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { surveyRepos } from '../../src/github/backlog.js'
+import { countOpenItems } from '../../src/github/backlog.js'
 import { readChecks } from '../../src/github/checks.js'
 import { keepComment } from '../../src/github/comments.js'
 import { readHistory } from '../../src/github/history.js'
@@ -43,7 +43,7 @@ test('a repo that a shared query had no resources left for is asked about alone'
   const error = { type: 'RESOURCE_LIMITS_EXCEEDED', message: 'Resource limits for this query exceeded.' }
   const replies = [{ status: 200, body: { data: {}, errors: ['r0', 'r1'].map((at) => ({ ...error, path: [at] })) } }]
   server.intercept(() => replies.shift())
-  expect(await surveyRepos(github, [REPO, 'acme/web'])).toMatchObject([{ open: 1 }, { open: 0 }])
+  expect(await countOpenItems(github, [REPO, 'acme/web'])).toMatchObject([{ open: 1 }, { open: 0 }])
 })
 
 test('a null in any connection, which stands for something hidden or deleted, is passed over', async () => {

@@ -1,18 +1,12 @@
 import { type Repo, repoParts, sameName } from '../core/repo.js'
 import { sharesKey, stampOfCommit } from '../core/work.js'
+import { branchMessage, type StrandedBranch } from '../github/branches.js'
 import type { GitHub } from '../github/client.js'
 import { PERMISSION_ADVICE } from '../github/errors.js'
-import {
-  branchMessage,
-  type History,
-  type PastPull,
-  pullsFromBranch,
-  RETRY_LABEL,
-  type StrandedBranch,
-} from '../github/history.js'
-import { readStanding, type Standing } from '../github/issues.js'
+import { type History, type PastPull, pullsFromBranch, RETRY_LABEL } from '../github/history.js'
+import { type ItemStatus, readItemStatus } from '../github/issues.js'
 import { readPullHead } from '../github/pulls.js'
-import { findFork, pullRequestPolicy, type RepoInfo, readBase, readRepo, refusesPush } from '../github/repos.js'
+import { findHeadRepo, pullRequestPolicy, type RepoInfo, readBase, readRepo, refusesPush } from '../github/repos.js'
 import { type Halted, halt, isHalted } from './outcome.js'
 import type { ChangeRequest, ExistingPullDestination, NewPullDestination } from './request.js'
 
@@ -64,7 +58,7 @@ export function ruledOut(history: History, keys: string[], selfPicked: boolean):
 }
 
 /** Anyone's open pull request that closes an issue covers it. */
-export function coveredBy([closer]: Standing['closedBy']): Halted | undefined {
+export function coveredBy([closer]: ItemStatus['closedBy']): Halted | undefined {
   return (
     closer &&
     halt('covered', `Pull request ${closer.number} already closes it.`, { pull: { ...closer, state: 'open' } })
@@ -81,13 +75,13 @@ export async function admitNewPull(
   const { repo } = history
   const refused = ruledOut(history, work.keys, selfPicked)
   if (refused) return refused
-  const headRepo = repo.userCanPush === false ? await findFork(github, repo.name) : repo.name
-  const [standing, base, branch] = await Promise.all([
-    work.issue === undefined ? undefined : readStanding(github, repo.name, work.issue),
+  const headRepo = await findHeadRepo(github, repo)
+  const [status, base, branch] = await Promise.all([
+    work.issue === undefined ? undefined : readItemStatus(github, repo.name, work.issue),
     readBase(github, repo, baseBranch),
     freeBranch(github, repo, headRepo, destination.branch, work.keys),
   ])
-  const covered = coveredBy(standing?.closedBy ?? [])
+  const covered = coveredBy(status?.closedBy ?? [])
   if (covered) return covered
   if (isHalted(branch)) return branch
   return { repo, startSha: base.sha, baseSha: base.sha, baseBranch: base.name, headRepo, ...branch }

@@ -3,7 +3,7 @@ import { repoParts } from '../core/repo.js'
 import type { GitHub } from '../github/client.js'
 import { advanceBranch, createBranch, type NewCommit, storeCommit, storeCommitInFork } from '../github/commits.js'
 import { hasStatus } from '../github/errors.js'
-import { readStanding } from '../github/issues.js'
+import { readItemStatus } from '../github/issues.js'
 import { addLabels, ensureLabel, openPull, type PullLink, refusedAsDraft, requestReviewers } from '../github/pulls.js'
 import { createFork } from '../github/repos.js'
 import type { Checkout } from '../workspace/checkout.js'
@@ -84,7 +84,7 @@ export async function openFor(
 }
 
 async function lineFor(github: GitHub, repo: string, issue: number, warnings: string[]): Promise<string> {
-  const { kind, open } = await readStanding(github, repo, issue)
+  const { kind, open } = await readItemStatus(github, repo, issue)
   if (kind === 'issue' && open) return `Closes #${issue}`
   const state = { issue: 'closed', 'pull-request': 'a pull request', missing: 'missing' }[kind]
   warnings.push(`The pull request does not close ${repo}#${issue}, which is ${state}.`)

@@ -13,7 +13,7 @@ export function parseRepo(text: string, serverUrl: string): Repo | undefined {
 }
 
 /** Reads `owner/name#12`, or the address of an issue or pull request. */
-export function parseItem(text: string, serverUrl: string): { repo: Repo; number: number } | undefined {
+export function parseItem(text: string, serverUrl: string): ItemRef | undefined {
   const path = pathOnServer(text, serverUrl)
   const match = path
     ? /^([^/]+\/[^/]+)\/(?:issues|pull)\/([1-9]\d{0,8})(?:\/|$)/i.exec(path)
@@ -38,4 +38,10 @@ export function repoParts(repo: Repo): { owner: string; repo: string } {
 /** Compares repos, logins or labels as GitHub does. */
 export function sameName(a: string | undefined, b: string | undefined): boolean {
   return a !== undefined && a.toLowerCase() === b?.toLowerCase()
+}
+
+/** An issue or a pull request. */
+export interface ItemRef {
+  repo: Repo
+  number: number
 }

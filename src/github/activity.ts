@@ -1,12 +1,6 @@
+import { type Action, type ActorNode, actionOf } from './actors.js'
 import type { GitHub } from './client.js'
-import { explainGraphql } from './errors.js'
-
-/** Something that was done to an issue or pull request. */
-export interface Action {
-  /** An App's login ends in `[bot]`. Empty for a deleted account. */
-  by: string
-  at: number
-}
+import { throwUnlessItemMissing } from './errors.js'
 
 export interface Activity {
   /** Entries of the timeline. They are paged in order, so any on a later page is older. */
@@ -17,16 +11,14 @@ export interface Activity {
   before: string | undefined
 }
 
-type Actor = { __typename: string; login: string } | null
-
 interface Entry {
-  actor?: Actor
-  author?: Actor
+  actor?: ActorNode
+  author?: ActorNode
   createdAt?: string
   submittedAt?: string | null
-  editor?: Actor
+  editor?: ActorNode
   lastEditedAt?: string | null
-  commit?: { committedDate: string; author: { name: string | null; user: Actor } | null }
+  commit?: { committedDate: string; author: { name: string | null; user: ActorNode } | null }
 }
 
 interface ItemNode extends Entry {
@@ -81,8 +73,7 @@ const QUERY = `
 /** The newest `most` events of each item, or for one item those before a cursor. A deleted item has none. */
 export async function readActivity(github: GitHub, ids: string[], most: number, before?: string): Promise<Activity[]> {
   const { data, errors } = await github.partialGraphql<{ nodes: (ItemNode | null)[] }>(QUERY, { ids, most, before })
-  const error = errors.find(({ type, path }) => type !== 'NOT_FOUND' || path?.length !== 2)
-  if (error) throw explainGraphql(error, false)
+  throwUnlessItemMissing(errors)
   return ids.map((_, index) => toActivity(data?.nodes[index]))
 }
 
@@ -104,7 +95,6 @@ function toAction(entry: Entry | null): Action[] {
   return [{ by: author?.user?.login ?? author?.name ?? '', at: Date.parse(committedDate) }]
 }
 
-function action(actor: Actor | undefined, time: string | null | undefined): Action[] {
-  const by = actor?.__typename === 'Bot' ? `${actor.login}[bot]` : (actor?.login ?? '')
-  return time ? [{ by, at: Date.parse(time) }] : []
+function action(actor: ActorNode | undefined, time: string | null | undefined): Action[] {
+  return time ? [actionOf(actor ?? null, time)] : []
 }

@@ -1,12 +1,13 @@
 import { chunks } from '../core/collections.js'
 import { type Repo, repoParts } from '../core/repo.js'
 import type { GitHub } from './client.js'
+import { repoAliases } from './client.js'
 import { explainGraphql, mayBeTooHeavy } from './errors.js'
 
 export const ITEMS_PER_PAGE = 100
 const REPOS_PER_QUERY = 25
 
-export interface Survey {
+export interface OpenCount {
   /** Spelled as GitHub spells it, after any rename. */
   name: Repo
   url: string
@@ -49,22 +50,19 @@ interface RestItem {
  * For each repo, what it has open or why it cannot be read. Asking for both counts also proves that the token may
  * read both kinds, which the REST list does not: it just leaves out what the token cannot see.
  */
-export async function surveyRepos(github: GitHub, repos: Repo[]): Promise<(Survey | Error)[]> {
-  const survey = (batch: Repo[]): Promise<(Survey | Error)[]> =>
-    surveyBatch(github, batch).catch(async (error: Error) => {
+export async function countOpenItems(github: GitHub, repos: Repo[]): Promise<(OpenCount | Error)[]> {
+  const count = (batch: Repo[]): Promise<(OpenCount | Error)[]> =>
+    countBatch(github, batch).catch(async (error: Error) => {
       // One repo can make a whole query time out, and must not take the others with it.
       if (!mayBeTooHeavy(error) || batch.length === 1) return batch.map(() => error)
-      return (await Promise.all(batch.map((repo) => survey([repo])))).flat()
+      return (await Promise.all(batch.map((repo) => count([repo])))).flat()
     })
-  return (await Promise.all(chunks(repos, REPOS_PER_QUERY).map(survey))).flat()
+  return (await Promise.all(chunks(repos, REPOS_PER_QUERY).map(count))).flat()
 }
 
-async function surveyBatch(github: GitHub, repos: Repo[]): Promise<(Survey | Error)[]> {
-  const fields = repos.map(repoParts).map(({ owner, repo }, index) => {
-    return `r${index}: repository(owner: ${JSON.stringify(owner)}, name: ${JSON.stringify(repo)}) { ...Counts }`
-  })
+async function countBatch(github: GitHub, repos: Repo[]): Promise<(OpenCount | Error)[]> {
   const { data, errors } = await github.partialGraphql<Record<string, RepoNode | null>>(
-    `query Survey { ${fields.join(' ')} }
+    `query Survey { ${repoAliases(repos, 'Counts')} }
     fragment Counts on Repository {
       nameWithOwner url isPrivate issues(states: OPEN) { totalCount } pullRequests(states: OPEN) { totalCount }
     }`,
@@ -73,8 +71,8 @@ async function surveyBatch(github: GitHub, repos: Repo[]): Promise<(Survey | Err
   return repos.map((_, index) => {
     const node = data?.[`r${index}`]
     const own = errors.find(({ path }) => path?.[0] === `r${index}`)
-    if (own) return explainGraphql({ ...own, path: ['repository', ...(own.path ?? []).slice(1)] }, false)
-    if (!node) throw explainGraphql(errors[0] ?? { message: 'the reply held no data' }, false)
+    if (own) return explainGraphql({ ...own, path: ['repository', ...(own.path ?? []).slice(1)] })
+    if (!node) throw explainGraphql(errors[0] ?? { message: 'the reply held no data' })
     const { nameWithOwner: name, url, isPrivate, issues, pullRequests } = node
     return { name, url, isPrivate, open: issues.totalCount + pullRequests.totalCount }
   })

@@ -1,7 +1,7 @@
 import { uniqueBy } from '../core/collections.js'
+import type { ItemRef } from '../core/repo.js'
 import { type Repo, repoParts } from '../core/repo.js'
 import { type GitHub, PAGE_INFO, type Page } from './client.js'
-import type { Topic } from './comments.js'
 import { explain, explainGraphql } from './errors.js'
 
 /** A check run, a commit status, or a workflow that has not been let start. */
@@ -70,7 +70,7 @@ const QUERY = `query Checks($owner: String!, $repo: String!, $number: Int!, $aft
 }`
 
 /** The checks on a pull request's last commit, with that commit's SHA. */
-export async function readChecks(github: GitHub, pull: Topic): Promise<{ sha?: string; checks: Check[] }> {
+export async function readChecks(github: GitHub, pull: ItemRef): Promise<{ sha?: string; checks: Check[] }> {
   type Data = { repository: { pullRequest: { commits: { nodes: { commit: CommitNode }[] } } } }
   const nodes: ContextNode[] = []
   let commit: CommitNode | undefined
@@ -79,7 +79,7 @@ export async function readChecks(github: GitHub, pull: Topic): Promise<{ sha?: s
     const variables = { ...repoParts(pull.repo), number: pull.number, after }
     const { data, errors } = await github.partialGraphql<Data>(QUERY, variables)
     const fault = errors.findLast(({ path }) => !path?.includes('workflowRun'))
-    if (fault) throw explainGraphql(fault, false)
+    if (fault) throw explainGraphql(fault)
     commit = data?.repository.pullRequest.commits.nodes[0]?.commit
     nodes.push(...(commit?.statusCheckRollup?.contexts.nodes ?? []))
   } while (commit?.statusCheckRollup?.contexts.pageInfo.hasNextPage)

@@ -1,6 +1,7 @@
 import { getOctokit } from '@actions/github'
 import { Problem } from '../core/errors.js'
 import { nextPageUrl } from '../core/links.js'
+import { type Repo, repoParts } from '../core/repo.js'
 import { pause } from '../core/time.js'
 import { explainGraphql, GitHubError, type GraphqlError } from './errors.js'
 import { RETRY_DELAYS_MS, type Reply, Transport, type TransportOptions } from './transport.js'
@@ -75,7 +76,7 @@ export class GitHub {
     const { data, errors = [] } = reply.data as { data?: T | null; errors?: GraphqlError[] }
     // This one is blamed on whichever fields came last, but it is the whole query that asked too much.
     const tooHeavy = errors.find(({ type }) => type === 'RESOURCE_LIMITS_EXCEEDED')
-    if (tooHeavy) throw explainGraphql(tooHeavy, false)
+    if (tooHeavy) throw explainGraphql(tooHeavy)
     Object.values(data ?? {}).forEach(dropNullNodes)
     return { data: data ?? undefined, errors }
   }
@@ -128,4 +129,12 @@ function dropNullNodes(value: unknown): void {
 
 function isMutation(query: string): boolean {
   return query.trimStart().startsWith('mutation')
+}
+
+/** Selects each repo with `fragment`, under the aliases `r0`, `r1` and so on. */
+export function repoAliases(repos: Repo[], fragment: string): string {
+  const fields = repos.map(repoParts).map(({ owner, repo }, index) => {
+    return `r${index}: repository(owner: ${JSON.stringify(owner)}, name: ${JSON.stringify(repo)}) { ...${fragment} }`
+  })
+  return fields.join(' ')
 }

@@ -1,14 +1,9 @@
 import * as md from '../core/markdown.js'
 import { marker } from '../core/markers.js'
-import { type Repo, repoParts, sameName } from '../core/repo.js'
+import { type ItemRef, repoParts, sameName } from '../core/repo.js'
+import { type ActorNode, AUTHOR, loginOf } from './actors.js'
 import { type GitHub, PAGE_INFO, type Page } from './client.js'
 import { absentIfNotFound } from './errors.js'
-
-/** An issue or a pull request. */
-export interface Topic {
-  repo: Repo
-  number: number
-}
 
 export interface Comment {
   /** The REST id, as text because it may pass 2^53. */
@@ -30,8 +25,6 @@ export interface Discussion {
   comments: Comment[]
 }
 
-export type ActorNode = { __typename: string; login: string } | null
-
 export interface CommentNode {
   fullDatabaseId: string
   url: string
@@ -41,22 +34,8 @@ export interface CommentNode {
   lastEditedAt: string | null
 }
 
-export const AUTHOR = 'author { __typename login }'
-
 /** Issue comments, reviews and review comments all have these. */
 export const COMMENT_FIELDS = `fullDatabaseId url ${AUTHOR} body createdAt lastEditedAt`
-
-/** GraphQL leaves `[bot]` off an App's login, which would let a user of the same name pass for it. */
-export function loginOf(actor: ActorNode): string {
-  if (!actor) return 'ghost'
-  return actor.__typename === 'Bot' && !actor.login.endsWith('[bot]') ? `${actor.login}[bot]` : actor.login
-}
-
-/** REST and event payloads call several Apps plain `Copilot`. The address of an App's page has its own name. */
-export function restLoginOf({ login, html_url: page }: { login: string; html_url?: string | null }): string {
-  const app = /\/apps\/([\w-]+)$/.exec(page ?? '')?.[1]
-  return app ? `${app}[bot]` : login
-}
 
 export function toComment({ fullDatabaseId, url, author, body, createdAt, lastEditedAt }: CommentNode): Comment {
   return {
@@ -70,7 +49,7 @@ export function toComment({ fullDatabaseId, url, author, body, createdAt, lastEd
 }
 
 /** Every comment in the conversation of an issue or pull request. */
-export async function readDiscussion(github: GitHub, { repo, number }: Topic): Promise<Discussion> {
+export async function readDiscussion(github: GitHub, { repo, number }: ItemRef): Promise<Discussion> {
   type Data = { viewer: { login: string }; repository: { issueOrPullRequest: { comments: Page<CommentNode> } } }
   const comments = `comments(first: 100, after: $after) { nodes { ${COMMENT_FIELDS} } ${PAGE_INFO} }`
   let viewer = ''
@@ -106,22 +85,22 @@ export function keptComment({ viewer, comments }: Discussion, name: string): Com
  */
 export async function keepComment(
   github: GitHub,
-  topic: Topic,
+  item: ItemRef,
   { name, markdown, hidden = '', known }: { name: string; markdown: string; hidden?: string; known?: Comment },
 ): Promise<string> {
   const room = md.BODY_LIMIT - heading(name).length - hidden.length - 4
   const body = `${heading(name)}\n\n${md.fit(markdown, room)}\n\n${hidden}`.trimEnd()
-  const look = async (): Promise<Comment | undefined> => keptComment(await readDiscussion(github, topic), name)
+  const look = async (): Promise<Comment | undefined> => keptComment(await readDiscussion(github, item), name)
   const existing = known ?? (await look())
   if (existing?.body === body) return existing.url
   if (existing) {
-    const params = { ...repoParts(topic.repo), comment_id: existing.id, body }
+    const params = { ...repoParts(item.repo), comment_id: existing.id, body }
     const route = 'PATCH /repos/{owner}/{repo}/issues/comments/{comment_id}'
     // Someone may have deleted it since it was read.
     if (await github.repeatable(route, params).catch(absentIfNotFound)) return existing.url
   }
   const create = async (): Promise<string> => {
-    const params = { ...repoParts(topic.repo), issue_number: topic.number, body }
+    const params = { ...repoParts(item.repo), issue_number: item.number, body }
     const route = 'POST /repos/{owner}/{repo}/issues/{issue_number}/comments'
     return (await github.rest<{ html_url: string }>(route, params)).html_url
   }

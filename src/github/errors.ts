@@ -55,7 +55,7 @@ export function explain(status: number, words: string, where: string, write: boo
   return new GitHubError(`GitHub answered ${status} for ${where}: ${said}. ${advice}`.trim(), status, said)
 }
 
-export function explainGraphql(error: GraphqlError, write: boolean): GitHubError {
+export function explainGraphql(error: GraphqlError, write = false): GitHubError {
   const statuses: Record<string, number> = { NOT_FOUND: 404, FORBIDDEN: 403, INSUFFICIENT_SCOPES: 403 }
   const where = error.path?.filter((step) => typeof step === 'string').join('.') || 'a query'
   return explain(statuses[error.type ?? ''] ?? 422, error.message, where, write)
@@ -82,4 +82,10 @@ function adviceFor(status: number, said: string, where: string, write: boolean):
   // A pull request's comments are reached through the paths of issues.
   const onPull = write && /\/issues\/.*comments/.test(where) ? ' (on a pull request, "pull-requests: write")' : ''
   return `Add ${lines.join(' and ')}${onPull} ${PERMISSION_ADVICE}, or grant the same to the token.`
+}
+
+/** A number or id that names nothing is an answer. A repo that cannot be found is not. */
+export function throwUnlessItemMissing(errors: GraphqlError[]): void {
+  const error = errors.find(({ type, path }) => type !== 'NOT_FOUND' || path?.length !== 2)
+  if (error) throw explainGraphql(error)
 }

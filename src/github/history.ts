@@ -1,11 +1,11 @@
 import { uniqueBy } from '../core/collections.js'
 import { type Repo, repoParts, sameName } from '../core/repo.js'
-import { type Stamp, stampOfCommit, stampOfPull } from '../core/work.js'
+import { type Stamp, stampOfPull } from '../core/work.js'
+import { WORKFLOW_BOT } from './actors.js'
 import { type GitHub, PAGE_INFO, type Page } from './client.js'
 import { REPO_FIELDS, type RepoInfo, type RepoNode, toRepoInfo } from './repos.js'
 
 export const RETRY_LABEL = 'agent-retry'
-export const WORKFLOW_BOT = 'github-actions[bot]'
 
 export interface PastPull {
   number: number
@@ -26,15 +26,6 @@ export interface History {
   pulls: OurPull[]
 }
 
-/** A branch whose last commit is ours, but which never got its pull request. */
-export interface StrandedBranch {
-  /** The repo itself, or our fork of it. */
-  repo: Repo
-  name: string
-  message: string
-  stamp: Stamp
-}
-
 export interface PullNode {
   number: number
   url: string
@@ -50,14 +41,6 @@ export interface PullNode {
 
 export const PULL_FIELDS = `number url title body createdAt state headRefName isCrossRepository
   headRepositoryOwner { login } labels(first: 100) { nodes { name } }`
-
-export interface RefNode {
-  name: string
-  target: { message: string }
-  associatedPullRequests: { totalCount: number }
-}
-
-export const REF_FIELDS = 'name target { ... on Commit { message } } associatedPullRequests(first: 1) { totalCount }'
 
 /**
  * Our pull requests, found by label and by creator so that neither a lost label nor a new token hides one.
@@ -140,41 +123,6 @@ export async function pullsFromBranch(github: GitHub, repo: RepoInfo, branch: st
     .filter((node) => hasOurHead(node, repo.viewer))
     .map(toPastPull)
     .sort((a, b) => b.number - a.number)
-}
-
-/** The message of a branch's last commit, or undefined if there is no such branch. */
-export async function branchMessage(github: GitHub, repo: Repo, branch: string): Promise<string | undefined> {
-  const data = await github.graphql<{ repository: { ref: { target: { message: string } } | null } }>(
-    `query BranchMessage($owner: String!, $repo: String!, $ref: String!) {
-      repository(owner: $owner, name: $repo) { ref(qualifiedName: $ref) { target { ... on Commit { message } } } }
-    }`,
-    { ...repoParts(repo), ref: `refs/heads/${branch}` },
-  )
-  return data.repository.ref?.target.message
-}
-
-/** `folder` is a branch prefix that ends in a slash. */
-export async function strandedBranches(github: GitHub, repo: Repo, folder: string): Promise<StrandedBranch[]> {
-  const refs = await github.allNodes(
-    `query Branches($owner: String!, $repo: String!, $prefix: String!, $after: String) {
-      repository(owner: $owner, name: $repo) {
-        refs(refPrefix: $prefix, first: 100, after: $after) {
-          nodes { ${REF_FIELDS} }
-          ${PAGE_INFO}
-        }
-      }
-    }`,
-    { ...repoParts(repo), prefix: `refs/heads/${folder}` },
-    (data: { repository: { refs: Page<RefNode> } }) => data.repository.refs,
-  )
-  return strandedAmong(refs, repo, folder)
-}
-
-export function strandedAmong(refs: RefNode[], repo: Repo, folder: string): StrandedBranch[] {
-  return refs.flatMap(({ name, target: { message }, associatedPullRequests }) => {
-    const stamp = stampOfCommit(message)
-    return stamp && associatedPullRequests.totalCount === 0 ? [{ repo, name: folder + name, message, stamp }] : []
-  })
 }
 
 /** Anyone can paste a marker into a pull request from their own fork, so the head has to be ours. */

@@ -1,27 +1,13 @@
-import { repoParts } from '../core/repo.js'
+import { type ItemRef, repoParts } from '../core/repo.js'
+import { ACTOR, type Action, type ActorNode, AUTHOR, actionOf, loginOf } from './actors.js'
 import { type GitHub, PAGE_INFO, type Page } from './client.js'
-import {
-  type ActorNode,
-  AUTHOR,
-  COMMENT_FIELDS,
-  type CommentNode,
-  type Discussion,
-  loginOf,
-  type Topic,
-  toComment,
-} from './comments.js'
+import { COMMENT_FIELDS, type CommentNode, type Discussion, toComment } from './comments.js'
 
 /** GitHub keeps this many revisions of a text, and then drops the older ones. */
 const MOST = 100
 
-/** Who did something, and when, in epoch milliseconds. */
-export interface Deed {
-  by: string
-  at: number
-}
-
 /** The title or the body at one time. `text` is undefined if the revision was deleted or may have been dropped. */
-export interface Revision extends Deed {
+export interface Revision extends Action {
   text: string | undefined
 }
 
@@ -32,7 +18,7 @@ export interface IssueStory extends Discussion {
   titles: Revision[]
   bodies: Revision[]
   /** The labels that it has now, each with its last application. */
-  labels: (Deed & { name: string })[]
+  labels: (Action & { name: string })[]
 }
 
 interface EventNode {
@@ -57,8 +43,6 @@ interface IssueNode {
   comments: Page<CommentNode & { isMinimized: boolean }>
 }
 
-const ACTOR = '{ __typename login }'
-
 const QUERY = `query IssueStory($owner: String!, $repo: String!, $number: Int!, $after: String) {
   viewer { login }
   repository(owner: $owner, name: $repo) {
@@ -78,7 +62,7 @@ const QUERY = `query IssueStory($owner: String!, $repo: String!, $number: Int!, 
 }`
 
 /** Comments that were hidden are left out. */
-export async function readIssueStory(github: GitHub, { repo, number }: Topic): Promise<IssueStory> {
+export async function readIssueStory(github: GitHub, { repo, number }: ItemRef): Promise<IssueStory> {
   type Data = { viewer: { login: string }; repository: { issue: IssueNode } }
   let last!: Data
   const comments = await github.allNodes(QUERY, { ...repoParts(repo), number }, (data: Data) => {
@@ -95,35 +79,31 @@ export async function readIssueStory(github: GitHub, { repo, number }: Topic): P
     bodies: bodiesOf(issue),
     labels: issue.labels.nodes.flatMap(({ name }) => {
       const event = issue.timelineItems.nodes.findLast(({ label }) => label?.name === name)
-      return event ? [{ name, ...deed(event.actor, event.createdAt) }] : []
+      return event ? [{ name, ...actionOf(event.actor, event.createdAt) }] : []
     }),
   }
 }
 
 function titlesOf({ title, author, createdAt, timelineItems: { nodes: events } }: IssueNode): Revision[] {
   const renames = events.filter(({ currentTitle }) => currentTitle !== undefined)
-  const created = deed(author, createdAt)
+  const created = actionOf(author, createdAt)
   const text = renames[0]?.previousTitle ?? title
-  const later = renames.map((event) => ({ ...deed(event.actor, event.createdAt), text: event.currentTitle }))
+  const later = renames.map((event) => ({ ...actionOf(event.actor, event.createdAt), text: event.currentTitle }))
   const [earliest] = events
   if (events.length < MOST || !earliest) return [{ ...created, text }, ...later]
-  return [{ ...created, text: undefined }, { ...deed(null, earliest.createdAt), text }, ...later]
+  return [{ ...created, text: undefined }, { ...actionOf(null, earliest.createdAt), text }, ...later]
 }
 
 /** Each edit's `diff` is the whole text. They come newest first, and the oldest is the text as it was posted. */
 function bodiesOf({ body, author, editor, createdAt, lastEditedAt, userContentEdits }: IssueNode): Revision[] {
-  const created = deed(author, createdAt)
+  const created = actionOf(author, createdAt)
   if (!lastEditedAt) return [{ ...created, text: body }]
   const edits = userContentEdits.nodes
   const earlier = edits
     .slice(1, MOST - 1)
     .reverse()
-    .map((edit) => ({ ...deed(edit.editor, edit.editedAt), text: edit.deletedAt ? undefined : (edit.diff ?? '') }))
+    .map((edit) => ({ ...actionOf(edit.editor, edit.editedAt), text: edit.deletedAt ? undefined : (edit.diff ?? '') }))
   const startsAtCreation = earlier[0]?.at === created.at && edits.length < MOST
   const unknown = startsAtCreation ? [] : [{ ...created, text: undefined }]
-  return [...unknown, ...earlier, { ...deed(editor, lastEditedAt), text: body }]
-}
-
-function deed(actor: ActorNode, time: string): Deed {
-  return { by: loginOf(actor), at: Date.parse(time) }
+  return [...unknown, ...earlier, { ...actionOf(editor, lastEditedAt), text: body }]
 }

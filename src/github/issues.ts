@@ -1,7 +1,7 @@
 import { chunks } from '../core/collections.js'
 import { type Repo, repoParts } from '../core/repo.js'
 import type { GitHub } from './client.js'
-import { explainGraphql, type GraphqlError } from './errors.js'
+import { throwUnlessItemMissing } from './errors.js'
 
 export interface Closers {
   /** Anyone's open pull requests that will close this issue. */
@@ -10,7 +10,7 @@ export interface Closers {
   mergedFix?: { number: number; url: string; at: number }
 }
 
-export interface Standing extends Closers {
+export interface ItemStatus extends Closers {
   kind: 'issue' | 'pull-request' | 'missing'
   open: boolean
 }
@@ -41,7 +41,7 @@ export function closersOf(issue: ClosersNode): Closers {
 }
 
 /** What a number refers to, and whether it is still open. */
-export async function readStanding(github: GitHub, repo: Repo, number: number): Promise<Standing> {
+export async function readItemStatus(github: GitHub, repo: Repo, number: number): Promise<ItemStatus> {
   type Node = ClosersNode & { __typename: 'Issue' | 'PullRequest'; closed: boolean }
   const { data, errors } = await github.partialGraphql<{ repository: { issueOrPullRequest: Node | null } }>(
     `query Standing($owner: String!, $repo: String!, $number: Int!) {
@@ -99,8 +99,6 @@ export async function stillOpen(github: GitHub, repo: Repo, numbers: number[]): 
   return open
 }
 
-/** A number that names nothing is an answer. A repo that cannot be found is not. */
-function throwUnlessItemMissing(errors: GraphqlError[]): void {
-  const error = errors.find(({ type, path }) => type !== 'NOT_FOUND' || path?.length !== 2)
-  if (error) throw explainGraphql(error, false)
+export interface ListedIssue extends Closers {
+  number: number
 }

@@ -1,20 +1,12 @@
 import { Problem } from '../core/errors.js'
-import { repoParts } from '../core/repo.js'
+import { type ItemRef, repoParts } from '../core/repo.js'
+import { type ActorNode, AUTHOR, loginOf } from './actors.js'
 import { type GitHub, PAGE_INFO, type Page } from './client.js'
-import {
-  type ActorNode,
-  AUTHOR,
-  COMMENT_FIELDS,
-  type Comment,
-  type CommentNode,
-  loginOf,
-  type Topic,
-  toComment,
-} from './comments.js'
+import { COMMENT_FIELDS, type Comment, type CommentNode, toComment } from './comments.js'
 import { explainGraphql } from './errors.js'
 import { REPO_FIELDS, type RepoInfo, type RepoNode, toRepoInfo } from './repos.js'
 
-export interface Pull extends Topic {
+export interface Pull extends ItemRef {
   home: RepoInfo
   url: string
   title: string
@@ -56,7 +48,7 @@ type PullNode = Omit<Pull, 'repo' | 'home' | 'author' | 'size'> & {
   deletions: number
 }
 
-export async function readPull(github: GitHub, { repo, number }: Topic): Promise<Pull> {
+export async function readPull(github: GitHub, { repo, number }: ItemRef): Promise<Pull> {
   type Data = { viewer: { login: string }; repository: (RepoNode & { pullRequest: PullNode | null }) | null }
   const { data, errors } = await github.partialGraphql<Data>(
     `query Pull($owner: String!, $repo: String!, $number: Int!) {
@@ -71,7 +63,7 @@ export async function readPull(github: GitHub, { repo, number }: Topic): Promise
     }`,
     { ...repoParts(repo), number },
   )
-  if (errors[0] && (errors[0].type !== 'NOT_FOUND' || !data?.repository)) throw explainGraphql(errors[0], false)
+  if (errors[0] && (errors[0].type !== 'NOT_FOUND' || !data?.repository)) throw explainGraphql(errors[0])
   if (!data?.repository?.pullRequest) {
     throw new Problem(`${repo} has no pull request ${number}. Check the number: it may be that of an issue.`)
   }
@@ -81,7 +73,7 @@ export async function readPull(github: GitHub, { repo, number }: Topic): Promise
 }
 
 /** Every node of one of a pull request's lists. */
-export function pullConnection<T>(github: GitHub, pull: Topic, list: string, fields: string): Promise<T[]> {
+export function pullConnection<T>(github: GitHub, pull: ItemRef, list: string, fields: string): Promise<T[]> {
   return github.allNodes(
     `query ${list.replace(/^./, (letter) => letter.toUpperCase())}($owner: String!, $repo: String!, $number: Int!, $after: String) {
       repository(owner: $owner, name: $repo) {
@@ -94,7 +86,7 @@ export function pullConnection<T>(github: GitHub, pull: Topic, list: string, fie
 }
 
 /** The submitted reviews, oldest first. */
-export async function readReviews(github: GitHub, pull: Topic): Promise<Review[]> {
+export async function readReviews(github: GitHub, pull: ItemRef): Promise<Review[]> {
   type Node = CommentNode & { state: Review['state']; isMinimized: boolean }
   const nodes = await pullConnection<Node>(github, pull, 'reviews', `${COMMENT_FIELDS} state isMinimized`)
   return nodes
@@ -102,13 +94,13 @@ export async function readReviews(github: GitHub, pull: Topic): Promise<Review[]
     .map((node) => ({ ...toComment(node), state: node.state, minimized: node.isMinimized }))
 }
 
-export async function readPullCommits(github: GitHub, pull: Topic): Promise<PullCommit[]> {
+export async function readPullCommits(github: GitHub, pull: ItemRef): Promise<PullCommit[]> {
   const nodes = await pullConnection<{ commit: PullCommit }>(github, pull, 'commits', 'commit { sha: oid message }')
   return nodes.map(({ commit }) => commit)
 }
 
 /** Up to GitHub's limit of 3,000 files. */
-export async function readChangedFiles(github: GitHub, { repo, number }: Topic): Promise<ChangedFile[]> {
+export async function readChangedFiles(github: GitHub, { repo, number }: ItemRef): Promise<ChangedFile[]> {
   const files: ChangedFile[] = []
   const route = 'GET /repos/{owner}/{repo}/pulls/{pull_number}/files'
   const params = { ...repoParts(repo), pull_number: number }

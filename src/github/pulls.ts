@@ -1,6 +1,6 @@
 import { type Repo, repoParts } from '../core/repo.js'
+import { restLoginOf } from './actors.js'
 import type { GitHub } from './client.js'
-import { restLoginOf } from './comments.js'
 import { hasStatus } from './errors.js'
 
 export interface PullLink {

@@ -1,5 +1,7 @@
 import { Problem } from '../core/errors.js'
 import { type Repo, repoParts } from '../core/repo.js'
+import { isApp } from './actors.js'
+import { branchTip } from './branches.js'
 import type { GitHub } from './client.js'
 import { absentIfNotFound, explainGraphql } from './errors.js'
 
@@ -37,7 +39,7 @@ export function toRepoInfo(node: RepoNode, viewer: string): RepoInfo {
     isPrivate,
     isArchived,
     defaultBranch: ref ? { name: ref.name, sha: ref.target.oid } : undefined,
-    userCanPush: viewer.endsWith('[bot]') ? undefined : ['WRITE', 'MAINTAIN', 'ADMIN'].includes(viewerPermission ?? ''),
+    userCanPush: isApp(viewer) ? undefined : ['WRITE', 'MAINTAIN', 'ADMIN'].includes(viewerPermission ?? ''),
     viewer,
   }
 }
@@ -62,17 +64,9 @@ export async function readBase(github: GitHub, repo: RepoInfo, name?: string): P
   return { name, sha }
 }
 
-export async function branchTip(github: GitHub, repo: Repo, branch: string): Promise<string | undefined> {
-  const data = await github.graphql<{ repository: { ref: { target: { oid: string } } | null } }>(
-    `query BranchTip($owner: String!, $repo: String!, $ref: String!) {
-      repository(owner: $owner, name: $repo) { ref(qualifiedName: $ref) { target { oid } } }
-    }`,
-    { ...repoParts(repo), ref: `refs/heads/${branch}` },
-  )
-  return data.repository.ref?.target.oid
-}
-
+/** GitHub gives no role for an App, so none counts. */
 export async function hasWriteAccess(github: GitHub, repo: Repo, username: string): Promise<boolean> {
+  if (isApp(username)) return false
   const access = await github
     .rest<{ permission: string }>('GET /repos/{owner}/{repo}/collaborators/{username}/permission', {
       ...repoParts(repo),
@@ -92,7 +86,7 @@ export async function pullRequestPolicy(github: GitHub, repo: Repo): Promise<'an
     repoParts(repo),
   )
   const error = errors.find(({ extensions }) => extensions?.code !== 'undefinedField')
-  if (error) throw explainGraphql(error, false)
+  if (error) throw explainGraphql(error)
   if (data?.repository.hasPullRequestsEnabled === false) return 'nobody'
   return data?.repository.pullRequestCreationPolicy === 'COLLABORATORS_ONLY' ? 'collaborators' : 'anyone'
 }
@@ -120,6 +114,11 @@ export async function findFork(github: GitHub, repo: Repo): Promise<Repo | undef
     repoParts(repo),
   )
   return data.repository.forks.nodes[0]?.nameWithOwner
+}
+
+/** Where our branches live: the repo itself, or our fork if the token's user may not push. There may be no fork yet. */
+export async function findHeadRepo(github: GitHub, repo: RepoInfo): Promise<Repo | undefined> {
+  return repo.userCanPush === false ? findFork(github, repo.name) : repo.name
 }
 
 /** Asking twice gives the same fork. Its git data may not be there yet when this returns. */

@@ -1,6 +1,6 @@
-import { repoParts } from '../core/repo.js'
+import { type ItemRef, repoParts } from '../core/repo.js'
 import { type GitHub, PAGE_INFO, type Page } from './client.js'
-import { COMMENT_FIELDS, type Comment, type CommentNode, type Topic, toComment } from './comments.js'
+import { COMMENT_FIELDS, type Comment, type CommentNode, toComment } from './comments.js'
 import { pullConnection } from './pull-facts.js'
 
 export interface ThreadComment extends Comment {
@@ -34,7 +34,7 @@ interface ThreadNode {
 const COMMENTS = `nodes { ${COMMENT_FIELDS} state pullRequestReview { fullDatabaseId } } ${PAGE_INFO}`
 
 /** Every review thread with every comment, less the drafts of a review that the token's user has not submitted. */
-export async function readThreads(github: GitHub, pull: Topic): Promise<Thread[]> {
+export async function readThreads(github: GitHub, pull: ItemRef): Promise<Thread[]> {
   const fields = `id isResolved isOutdated path line originalLine comments(first: 30) { ${COMMENTS} }`
   const nodes = await pullConnection<ThreadNode>(github, pull, 'reviewThreads', fields)
   const threads = await Promise.all(
@@ -64,7 +64,7 @@ function allComments(github: GitHub, id: string): Promise<ThreadCommentNode[]> {
 }
 
 /** Posts once, and returns the reply's URL. */
-export function replyInThread(github: GitHub, pull: Topic, thread: Thread, body: string): Promise<string> {
+export function replyInThread(github: GitHub, pull: ItemRef, thread: Thread, body: string): Promise<string> {
   const route = 'POST /repos/{owner}/{repo}/pulls/{pull_number}/comments/{comment_id}/replies'
   const params = { ...repoParts(pull.repo), pull_number: pull.number, comment_id: thread.comments[0].id, body }
   return github.writeOnce(

@@ -1,18 +1,10 @@
 import { chunks } from '../core/collections.js'
 import { type Repo, repoParts } from '../core/repo.js'
-import { type GitHub, PAGE_INFO, type Page } from './client.js'
+import { REF_FIELDS, type RefNode, type StrandedBranch, strandedAmong } from './branches.js'
+import { type GitHub, PAGE_INFO, type Page, repoAliases } from './client.js'
 import { explainGraphql, mayBeTooHeavy } from './errors.js'
-import {
-  type History,
-  PULL_FIELDS,
-  type PullNode,
-  REF_FIELDS,
-  type RefNode,
-  type StrandedBranch,
-  strandedAmong,
-  toHistory,
-} from './history.js'
-import { CLOSERS, type Closers, type ClosersNode, closersOf } from './issues.js'
+import { type History, PULL_FIELDS, type PullNode, toHistory } from './history.js'
+import { CLOSERS, type ClosersNode, closersOf, type ListedIssue } from './issues.js'
 import { REPO_FIELDS, type RepoNode, toRepoInfo } from './repos.js'
 
 /** Few enough for GitHub's ten seconds a query, and enough for 80 repos to take one round trip. */
@@ -26,10 +18,6 @@ export interface SurveyScope {
   folders: string[]
   /** Left out, no issue is read. */
   issueLabel: string | undefined
-}
-
-export interface ListedIssue extends Closers {
-  number: number
 }
 
 /** What it takes to see that a repo has nothing to build. */
@@ -76,15 +64,12 @@ export function surveyRepos(github: GitHub, repos: Repo[], scope: SurveyScope): 
 
 async function ask(github: GitHub, batch: Repo[], scope: SurveyScope): Promise<(index: number) => Promise<Survey>> {
   const { mode, pullLabel, folders, issueLabel } = scope
-  const fields = batch.map(repoParts).map(({ owner, repo }, index) => {
-    return `r${index}: repository(owner: ${JSON.stringify(owner)}, name: ${JSON.stringify(repo)}) { ...Surveyed }`
-  })
   const refs = folders.map(
     (folder, index) => `refs${index}: refs(refPrefix: "refs/heads/${folder}", first: 100) { nodes { ${REF_FIELDS} } }`,
   )
   type Data = { viewer: { login: string } } & Record<`r${number}`, SurveyNode>
   const { data, errors } = await github.partialGraphql<Data>(
-    `query Survey($pullLabel: String! ${issueLabel ? '$issueLabel: String!' : ''}) { viewer { login } ${fields.join(' ')} }
+    `query Survey($pullLabel: String! ${issueLabel ? '$issueLabel: String!' : ''}) { viewer { login } ${repoAliases(batch, 'Surveyed')} }
     fragment Surveyed on Repository {
       ${REPO_FIELDS} stargazerCount pushedAt description repositoryTopics(first: 20) { nodes { topic { name } } }
       pullRequests(labels: [$pullLabel], last: ${RECENT_PULLS}) { nodes { ${PULL_FIELDS} } }
@@ -97,7 +82,7 @@ async function ask(github: GitHub, batch: Repo[], scope: SurveyScope): Promise<(
     const own = errors.find(({ path }) => !path || path[0] === `r${index}`)
     if (own || !node) {
       const { path = [], ...error } = own ?? errors[0] ?? { message: 'The answer was empty' }
-      throw explainGraphql({ ...error, path: ['repository', ...path.slice(1)] }, false)
+      throw explainGraphql({ ...error, path: ['repository', ...path.slice(1)] })
     }
     const repo = toRepoInfo(node, data.viewer.login)
     const issues = node.issues?.pageInfo.hasNextPage

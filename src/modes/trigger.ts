@@ -1,7 +1,6 @@
 import { z } from 'zod'
 import { sameName } from '../core/repo.js'
-import { restLoginOf } from '../github/comments.js'
-import { WORKFLOW_BOT } from '../github/history.js'
+import { isApp, restLoginOf, WORKFLOW_BOT } from '../github/actors.js'
 import { hasWriteAccess, readRepo } from '../github/repos.js'
 import type { Context } from './mode.js'
 
@@ -33,8 +32,7 @@ export async function triggerRefusal(context: Context, pullAuthor?: string): Pro
   const { sender, workflow_run: run } = payloadSchema.parse(runner.event.payload)
   if (WRITERS_EVENTS.includes(run?.event ?? runner.event.name)) return undefined
   const actor = run?.triggering_actor ?? run?.actor ?? sender ?? runner.actor
-  const isWriter = async (login: string): Promise<boolean> =>
-    !login.endsWith('[bot]') && hasWriteAccess(github, runner.repo, login)
+  const isWriter = (login: string): Promise<boolean> => hasWriteAccess(github, runner.repo, login)
   if (!isAllowedBot(allowedBots, actor)) {
     if (await isWriter(actor)) return undefined
     return `${actor} triggered this run, but has no write access and is not in allowed-bots.`
@@ -48,7 +46,7 @@ export async function triggerRefusal(context: Context, pullAuthor?: string): Pro
 
 /** GitHub gives no role for an App, but the workflow's own and this token's act only for people with write access. */
 async function isOurBot({ github, runner }: Context, login: string): Promise<boolean> {
-  if (!login.endsWith('[bot]')) return false
+  if (!isApp(login)) return false
   return login === WORKFLOW_BOT || sameName(login, (await readRepo(github, runner.repo)).viewer)
 }
 

@@ -20,8 +20,7 @@ type IsWriter = (login: string) => Promise<boolean>
 /** Asks once for each person. GitHub refuses to say for a repo where the token is an outsider, so there nobody counts. */
 export function writerCheck(github: GitHub): (repo: Repo, login: string) => Promise<boolean> {
   const answers = new Map<string, Promise<boolean>>()
-  const ask = async (repo: Repo, login: string): Promise<boolean> =>
-    !login.endsWith('[bot]') &&
+  const ask = (repo: Repo, login: string): Promise<boolean> =>
     hasWriteAccess(github, repo, login).catch((error) => {
       if (hasStatus(error, 403)) return false
       throw error

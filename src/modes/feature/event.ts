@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { Runner } from '../../action/runner.js'
-import type { Topic } from '../../github/comments.js'
+import type { ItemRef } from '../../core/repo.js'
 
 const payloadSchema = z.object({
   action: z.string().optional(),
@@ -14,7 +14,7 @@ const payloadSchema = z.object({
   comment: z.object({ created_at: z.string() }).partial().nullish(),
 })
 
-export interface IssueEvent extends Topic {
+export interface IssueEvent extends ItemRef {
   author: string
   isPull: boolean
   /** The label that was just added. */

@@ -4,8 +4,8 @@ import { type Halted, halt } from '../../change/outcome.js'
 import { sameName } from '../../core/repo.js'
 import { digest, headAndTail } from '../../core/text.js'
 import { type IssueStory, readIssueStory } from '../../github/issue-story.js'
-import { readStanding } from '../../github/issues.js'
-import type { ListedIssue } from '../../github/survey.js'
+import type { ListedIssue } from '../../github/issues.js'
+import { readItemStatus } from '../../github/issues.js'
 import { isAllowedBot } from '../trigger.js'
 import { asItStands, asItStood, type IssueText } from './approval.js'
 import { namedAt } from './event.js'
@@ -34,7 +34,7 @@ export function listedIssue(site: Site, issue: ListedIssue, standing: Standing, 
 /** The issue in `target`, or the one that was just labelled. */
 export async function targetIssue(site: Site, number: number, context: FeatureContext): Promise<Candidate> {
   const repo = site.history.repo.name
-  const { kind, ...closers } = await readStanding(context.github, repo, number)
+  const { kind, ...closers } = await readItemStatus(context.github, repo, number)
   const issue = listedIssue(site, { number, ...closers }, context.settings.defaulted ? 'labelled' : 'named', context)
   if (kind === 'issue') return { ...issue, asked: true }
   const reason =

@@ -1,5 +1,5 @@
 import type { Repo } from '../../core/repo.js'
-import { strandedBranches } from '../../github/history.js'
+import { strandedBranches } from '../../github/branches.js'
 import { findFork } from '../../github/repos.js'
 import { type Survey, surveyRepos } from '../../github/survey.js'
 import type { Context } from '../mode.js'

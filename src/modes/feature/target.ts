@@ -1,6 +1,6 @@
 import { refuse } from '../../action/fields.js'
 import type { Reviewed } from '../../core/receipt.js'
-import { parseItem, parseRepo, type Repo } from '../../core/repo.js'
+import { type ItemRef, parseItem, parseRepo, type Repo } from '../../core/repo.js'
 
 export type Branch = 'watched' | 'external' | 'dormant'
 
@@ -81,6 +81,6 @@ export function parsePlace(text: string, home: Home): Place | undefined {
   return repo && (!rest || colon || /^https?:/i.test(first)) ? { repo, ...instruction } : undefined
 }
 
-function itemIn(text: string, home: Home): ReturnType<typeof parseItem> {
+function itemIn(text: string, home: Home): ItemRef | undefined {
   return parseItem(text.startsWith('#') ? home.repo + text : text, home.serverUrl)
 }

@@ -2,15 +2,9 @@ import { isHalted, type Outcome } from '../../change/outcome.js'
 import { describeOutcome } from '../../change/outcome-summary.js'
 import * as md from '../../core/markdown.js'
 import { marker, readMarker } from '../../core/markers.js'
-import {
-  type Comment,
-  claimsToBeKept,
-  type Discussion,
-  keepComment,
-  keptComment,
-  type Topic,
-} from '../../github/comments.js'
-import { WORKFLOW_BOT } from '../../github/history.js'
+import type { ItemRef } from '../../core/repo.js'
+import { WORKFLOW_BOT } from '../../github/actors.js'
+import { type Comment, claimsToBeKept, type Discussion, keepComment, keptComment } from '../../github/comments.js'
 import { type Tally, tallySchema } from './memory.js'
 import { type Attempt, type FeatureContext, MODE } from './work.js'
 
@@ -45,7 +39,7 @@ export function questionIn(outcome: Outcome): string | undefined {
 }
 
 export async function tellIssue(
-  topic: Topic,
+  item: ItemRef,
   { outcome, tally, brief }: Attempt,
   context: FeatureContext,
 ): Promise<void> {
@@ -57,9 +51,9 @@ export async function tellIssue(
     ? ['**One question before this can be built**', `> ${md.prose(question)}`, `Once it is answered here, ${again}.`]
     : [isHalted(outcome) && '**No new pull request**', describeOutcome(outcome)]
   const log = md.link('feedback-action', `${runner.serverUrl}/${runner.repo}/actions/runs/${runner.runId}`)
-  await keepComment(github, topic, {
+  await keepComment(github, item, {
     name: MODE,
-    markdown: secrets.redact(md.blocks([...parts, topic.repo === runner.repo && `<sub>${log}</sub>`])),
+    markdown: secrets.redact(md.blocks([...parts, item.repo === runner.repo && `<sub>${log}</sub>`])),
     hidden: tally?.tries ? marker(TALLY, tally) : '',
     known: brief?.thread?.comment,
   })

@@ -3,10 +3,10 @@ import { groupBy } from '../../core/collections.js'
 import { digest } from '../../core/text.js'
 import { DAY_MS } from '../../core/time.js'
 import { type Stamp, sharesKey } from '../../core/work.js'
+import { type StrandedBranch, strandedBranches } from '../../github/branches.js'
 import type { GitHub } from '../../github/client.js'
-import { type StrandedBranch, strandedBranches } from '../../github/history.js'
 import { stillOpen } from '../../github/issues.js'
-import { findFork } from '../../github/repos.js'
+import { findHeadRepo } from '../../github/repos.js'
 import { type Backlog, type Cluster, vettedReports } from './backlog.js'
 import type { Feed } from './feed.js'
 import { toKind } from './fields.js'
@@ -57,7 +57,7 @@ async function findStranded({ clusters, untriaged, history }: Backlog, github: G
     ({ record, pull, reports }) => record.verdict === 'BUILD' && !pull && reports.length > 0,
   )
   if (untriaged.size === 0 && !unbuilt) return []
-  const home = history.repo.userCanPush === false ? await findFork(github, history.repo.name) : history.repo.name
+  const home = await findHeadRepo(github, history.repo)
   const branches = home ? await strandedBranches(github, home, BRANCH_FOLDER) : []
   return branches.filter(({ name }) => !history.pulls.some(({ branch }) => branch === name))
 }

@@ -5,7 +5,7 @@ import { stripInvisible } from '../../core/hidden.js'
 import { type Repo, sameName } from '../../core/repo.js'
 import { count } from '../../core/text.js'
 import { DAY_MS } from '../../core/time.js'
-import { type BacklogItem, openItemPages, type Survey, surveyRepos } from '../../github/backlog.js'
+import { type BacklogItem, countOpenItems, type OpenCount, openItemPages } from '../../github/backlog.js'
 import { hasStatus } from '../../github/errors.js'
 import { MAX_CONCURRENT_REQUESTS } from '../../github/transport.js'
 import type { Context } from '../mode.js'
@@ -26,24 +26,24 @@ export async function gather(
 ): Promise<{ backlogs: Backlog[]; errors: Failure[] }> {
   const now = Date.now()
   const lister = new Lister(now)
-  const surveys = await surveyRepos(context.github, repos)
+  const counts = await countOpenItems(context.github, repos)
   // A renamed repo answers to both its names. Errors use the name as given, since the new one may be private.
   const targets = uniqueBy(
-    surveys.map((survey, index) => ({ survey, name: repos[index] ?? '' })),
-    ({ survey, name }) => (survey instanceof Error ? name : survey.name),
+    counts.map((counted, index) => ({ counted, name: repos[index] ?? '' })),
+    ({ counted, name }) => (counted instanceof Error ? name : counted.name),
   )
 
-  const read = async (name: Repo, survey: Survey | Error): Promise<Backlog> => {
-    if (survey instanceof Error) throw survey
-    await requireShowable(context, { name, isPrivate: survey.isPrivate })
-    const { name: repo, url, open } = survey
+  const read = async (name: Repo, counted: OpenCount | Error): Promise<Backlog> => {
+    if (counted instanceof Error) throw counted
+    await requireShowable(context, { name, isPrivate: counted.isPrivate })
+    const { name: repo, url, open } = counted
     const listed = open > 0 ? await lister.list((since) => openItemPages(context.github, repo, since), open) : []
     const items = await measure(listed, now, settings, context)
     context.log.info(`${repo}: ${count(items.length, 'open item')}`)
     return { repo, url, items }
   }
-  const outcomes = await pLimit(REPOS_AT_ONCE).map(targets, ({ survey, name }) =>
-    read(name, survey).catch((error) => {
+  const outcomes = await pLimit(REPOS_AT_ONCE).map(targets, ({ counted, name }) =>
+    read(name, counted).catch((error) => {
       if (hasStatus(error, 401)) throw error
       return failure(name, error)
     }),

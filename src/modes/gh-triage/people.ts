@@ -1,5 +1,6 @@
 import { chunks } from '../../core/collections.js'
-import { type Action, type Activity, readActivity } from '../../github/activity.js'
+import { type Activity, readActivity } from '../../github/activity.js'
+import { type Action, isApp } from '../../github/actors.js'
 import type { BacklogItem } from '../../github/backlog.js'
 import type { GitHub } from '../../github/client.js'
 import { mayBeTooHeavy } from '../../github/errors.js'
@@ -22,7 +23,7 @@ type IsBot = (action: Action) => boolean
 /** When a person last acted on each item, by its number. */
 export async function lastTouchedByPeople(items: BacklogItem[], context: Context): Promise<Map<number, number>> {
   const { github, allowedBots } = context
-  const isBot: IsBot = ({ by }) => by.endsWith('[bot]') || isAllowedBot(allowedBots, by)
+  const isBot: IsBot = ({ by }) => isApp(by) || isAllowedBot(allowedBots, by)
   const follow = async (batch: Trail[], events: number, cursor?: string): Promise<void> => {
     const ids = batch.map(({ item }) => item.id)
     const activities = await readInPieces(github, ids, events, cursor)

@@ -1,8 +1,9 @@
 import { messageOf, Problem } from '../../core/errors.js'
+import type { ItemRef } from '../../core/repo.js'
 import { pause } from '../../core/time.js'
 import { stampOfCommit } from '../../core/work.js'
 import { readChecks } from '../../github/checks.js'
-import { type Comment, readDiscussion, type Topic } from '../../github/comments.js'
+import { type Comment, readDiscussion } from '../../github/comments.js'
 import { readStack, type Stack } from '../../github/open-pulls.js'
 import { type Pull, type Review, readPull, readPullCommits, readReviews } from '../../github/pull-facts.js'
 import { readThreads, type Thread } from '../../github/review-threads.js'
@@ -41,7 +42,7 @@ export interface Facts {
 }
 
 /** Two round trips: the sources side by side, then what depends on them. Each source fails by itself. */
-export async function gather(topic: Topic, context: Context): Promise<Facts> {
+export async function gather(item: ItemRef, context: Context): Promise<Facts> {
   const { github } = context
   const unread: Trouble[] = []
   const miss = (target: string, error: unknown): undefined => {
@@ -51,13 +52,13 @@ export async function gather(topic: Topic, context: Context): Promise<Facts> {
     reading.catch((error) => miss(target, error))
 
   const early = Promise.all([
-    read('review threads', readThreads(github, topic)),
-    read('reviews', readReviews(github, topic)),
-    read('comments', readDiscussion(github, topic)),
-    read('commits', readPullCommits(github, topic)),
+    read('review threads', readThreads(github, item)),
+    read('reviews', readReviews(github, item)),
+    read('comments', readDiscussion(github, item)),
+    read('commits', readPullCommits(github, item)),
   ])
-  const rollup = read('checks', readChecks(github, topic))
-  const pull = await readPull(github, topic)
+  const rollup = read('checks', readChecks(github, item))
+  const pull = await readPull(github, item)
   await requireShowable(context, pull.home)
 
   const checksAtHead = async (): Promise<CheckResult[]> => {

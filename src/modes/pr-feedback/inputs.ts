@@ -2,15 +2,15 @@ import { z } from 'zod'
 import { flag, oneOf, optionalText, parsedBy, refuse } from '../../action/fields.js'
 import type { Runner } from '../../action/runner.js'
 import { splitList } from '../../core/lists.js'
+import type { ItemRef } from '../../core/repo.js'
 import { parseItem } from '../../core/repo.js'
-import type { Topic } from '../../github/comments.js'
 import { PRIORITIES, type Priority } from './rules.js'
 
 export type Selection =
   { policy: 'confirmed' } | { policy: 'all'; priority?: Priority } | { policy: 'ids'; ids: string[] }
 
 export interface Settings {
-  pull: Topic | undefined
+  pull: ItemRef | undefined
   selection: Selection | undefined
   respond: boolean
   comment: boolean
@@ -43,7 +43,7 @@ export function prFeedbackInputs(runner: Runner): z.ZodType<Settings> {
     }))
 }
 
-function parsePull(value: string, { repo, serverUrl }: Runner): Topic {
+function parsePull(value: string, { repo, serverUrl }: Runner): ItemRef {
   const number = /^(?:PR *)?#?([1-9]\d{0,8})$/i.exec(value)?.[1]
   if (number) return { repo, number: Number(number) }
   return parseItem(value, serverUrl) ?? refuse("use a number, owner/repo#number or the pull request's URL.")

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { Problem } from '../../core/errors.js'
+import type { ItemRef } from '../../core/repo.js'
 import { sameName } from '../../core/repo.js'
-import type { Topic } from '../../github/comments.js'
 import { openPullsOn } from '../../github/open-pulls.js'
 import type { Context } from '../mode.js'
 
@@ -18,7 +18,7 @@ const payloadSchema = z.object({
 })
 
 /** The pull request of the event, or else of the branch. A string says why this event has none, which is no fault. */
-export async function locatePull({ runner, github }: Context): Promise<Topic | string> {
+export async function locatePull({ runner, github }: Context): Promise<ItemRef | string> {
   const { repo, ref, event } = runner
   const { pull_request: pull, issue, workflow_run: run } = payloadSchema.parse(event.payload)
   if (pull) return { repo, number: pull.number }

@@ -1,8 +1,8 @@
 import { z } from 'zod'
 import { marker, readMarker } from '../../core/markers.js'
 import { sameName } from '../../core/repo.js'
+import { isApp, WORKFLOW_BOT } from '../../github/actors.js'
 import type { Comment } from '../../github/comments.js'
-import { WORKFLOW_BOT } from '../../github/history.js'
 import { isAllowedBot } from '../trigger.js'
 
 /** Review services that write from an ordinary account. */
@@ -38,7 +38,7 @@ export class People {
   }
 
   isBot(login: string): boolean {
-    return login.endsWith('[bot]') || this.mayAnswer(login) || isAllowedBot(MACHINE_USERS, login)
+    return isApp(login) || this.mayAnswer(login) || isAllowedBot(MACHINE_USERS, login)
   }
 
   mayAnswer(login: string): boolean {

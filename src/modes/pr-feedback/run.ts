@@ -33,12 +33,12 @@ export const prFeedback: Mode<Settings> = {
 
 async function run(settings: Settings, context: Context): Promise<Report> {
   const { log, secrets, dryRun } = context
-  const topic = settings.pull ?? (await locatePull(context))
-  if (typeof topic === 'string') return skipped(topic)
-  const [facts, state] = await log.group(`Fetch ${topic.repo}#${topic.number}`, () =>
+  const item = settings.pull ?? (await locatePull(context))
+  if (typeof item === 'string') return skipped(item)
+  const [facts, state] = await log.group(`Fetch ${item.repo}#${item.number}`, () =>
     Promise.all([
-      gather(topic, context),
-      context.state.open(MODE, [`${topic.repo}#${topic.number}`], stateSchema, emptyState()),
+      gather(item, context),
+      context.state.open(MODE, [`${item.repo}#${item.number}`], stateSchema, emptyState()),
     ]),
   )
   const { pull } = facts

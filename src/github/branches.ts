@@ -1,0 +1,65 @@
+import { type Repo, repoParts } from '../core/repo.js'
+import { type Stamp, stampOfCommit } from '../core/work.js'
+import { type GitHub, PAGE_INFO, type Page } from './client.js'
+
+/** A branch whose last commit is ours, but which never got its pull request. */
+export interface StrandedBranch {
+  /** The repo itself, or our fork of it. */
+  repo: Repo
+  name: string
+  message: string
+  stamp: Stamp
+}
+
+export interface RefNode {
+  name: string
+  target: { message: string }
+  associatedPullRequests: { totalCount: number }
+}
+
+export const REF_FIELDS = 'name target { ... on Commit { message } } associatedPullRequests(first: 1) { totalCount }'
+
+/** The message of a branch's last commit, or undefined if there is no such branch. */
+export async function branchMessage(github: GitHub, repo: Repo, branch: string): Promise<string | undefined> {
+  const data = await github.graphql<{ repository: { ref: { target: { message: string } } | null } }>(
+    `query BranchMessage($owner: String!, $repo: String!, $ref: String!) {
+      repository(owner: $owner, name: $repo) { ref(qualifiedName: $ref) { target { ... on Commit { message } } } }
+    }`,
+    { ...repoParts(repo), ref: `refs/heads/${branch}` },
+  )
+  return data.repository.ref?.target.message
+}
+
+/** `folder` is a branch prefix that ends in a slash. */
+export async function strandedBranches(github: GitHub, repo: Repo, folder: string): Promise<StrandedBranch[]> {
+  const refs = await github.allNodes(
+    `query Branches($owner: String!, $repo: String!, $prefix: String!, $after: String) {
+      repository(owner: $owner, name: $repo) {
+        refs(refPrefix: $prefix, first: 100, after: $after) {
+          nodes { ${REF_FIELDS} }
+          ${PAGE_INFO}
+        }
+      }
+    }`,
+    { ...repoParts(repo), prefix: `refs/heads/${folder}` },
+    (data: { repository: { refs: Page<RefNode> } }) => data.repository.refs,
+  )
+  return strandedAmong(refs, repo, folder)
+}
+
+export function strandedAmong(refs: RefNode[], repo: Repo, folder: string): StrandedBranch[] {
+  return refs.flatMap(({ name, target: { message }, associatedPullRequests }) => {
+    const stamp = stampOfCommit(message)
+    return stamp && associatedPullRequests.totalCount === 0 ? [{ repo, name: folder + name, message, stamp }] : []
+  })
+}
+
+export async function branchTip(github: GitHub, repo: Repo, branch: string): Promise<string | undefined> {
+  const data = await github.graphql<{ repository: { ref: { target: { oid: string } } | null } }>(
+    `query BranchTip($owner: String!, $repo: String!, $ref: String!) {
+      repository(owner: $owner, name: $repo) { ref(qualifiedName: $ref) { target { oid } } }
+    }`,
+    { ...repoParts(repo), ref: `refs/heads/${branch}` },
+  )
+  return data.repository.ref?.target.oid
+}
