@@ -50,6 +50,11 @@ export class Budget {
     }
   }
 
+  /** Whether most of the run's spend came after it stood at `earlierUsd`. */
+  mostlySpentSince(earlierUsd: number): boolean {
+    return this.spentUsd > 2 * earlierUsd
+  }
+
   exhausted(): ModelError {
     const spent = `after spending about $${this.spentUsd.toFixed(2)}`
     return new ModelError(

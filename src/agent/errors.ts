@@ -37,6 +37,11 @@ export function hitLimit(error: unknown): boolean {
   return error instanceof Stopped || (error instanceof ModelError && error.kind === 'budget')
 }
 
+/** Whether the model or its service failed. That fails a run in which no work got done. */
+export function isModelFault(error: unknown): boolean {
+  return error instanceof ModelError && !hitLimit(error)
+}
+
 /** Whether there is no point in asking the model anything more in this run. */
 export function endsModelUse(error: unknown): boolean {
   return error instanceof Stopped || (error instanceof ModelError && error.kind !== 'reply')

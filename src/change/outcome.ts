@@ -1,4 +1,5 @@
-import { ModelError } from '../agent/errors.js'
+import { hitLimit, ModelError } from '../agent/errors.js'
+import { messageOf } from '../core/errors.js'
 import type { ModeOutputs } from '../core/report.js'
 import type { Proof } from '../core/work.js'
 import type { PastPull } from '../github/history.js'
@@ -69,12 +70,27 @@ export function halt(kind: Halted['kind'], reason: string, more: Partial<Halted>
   return { kind, reason, ...more }
 }
 
+export function haltOnError(error: unknown): Halted {
+  return halt('failed', messageOf(error), { error })
+}
+
 export function isPublished(outcome: Outcome): outcome is Published & Outcome {
   return outcome.kind === 'opened' || outcome.kind === 'updated'
 }
 
 export function isHalted<T extends object>(value: T | Halted): value is Halted {
   return 'reason' in value
+}
+
+/** Whether the work could not be tried, or broke off for any reason but the user's own limits. */
+export function isBreakdown(outcome: Outcome): boolean {
+  return outcome.kind === 'blocked' || (outcome.kind === 'failed' && !hitLimit(outcome.error))
+}
+
+/** Undefined when this run made no change. */
+export function writeUpOf(outcome: Outcome): WriteUp | undefined {
+  if (isHalted(outcome)) return undefined
+  return isPublished(outcome) ? outcome.commit?.writeUp : outcome.writeUp
 }
 
 /** What belongs in the `errors` output. The other halts are ordinary answers. */

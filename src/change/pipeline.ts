@@ -1,5 +1,5 @@
 import { remember } from '../core/collections.js'
-import { messageOf, Problem } from '../core/errors.js'
+import { Problem } from '../core/errors.js'
 import type { Log } from '../core/log.js'
 import type { Repo } from '../core/repo.js'
 import type { GitHub } from '../github/client.js'
@@ -17,7 +17,7 @@ import {
 } from './admit.js'
 import { Builder, type BuilderServices, type Ready } from './builder.js'
 import { accountOf } from './commit-message.js'
-import { type Halted, halt, isHalted, type Outcome } from './outcome.js'
+import { type Halted, halt, haltOnError, isHalted, type Outcome } from './outcome.js'
 import { openFor, pushNewBranch, pushToPull } from './publish.js'
 import type { PullContent } from './pull-body.js'
 import type {
@@ -73,7 +73,7 @@ export class Pipeline {
         destination.kind === 'new-pull'
           ? this.toNewPull(request, destination)
           : this.toExistingPull(request, destination)
-      const outcome = await running.catch(failed)
+      const outcome = await running.catch(haltOnError)
       log.info(`Outcome: ${outcome.kind}.${isHalted(outcome) ? ` ${outcome.reason}\n${outcome.output ?? ''}` : ''}`)
       return outcome
     })
@@ -154,15 +154,11 @@ export class Pipeline {
     const { content, writeUp, patchFile } = ready
     const { proof } = content.stamp
     if (this.settings.dryRun) return { kind: 'previewed', title: content.title, proof, writeUp, patchFile }
-    return { ...(await publish(ready).catch(failed)), patchFile }
+    return { ...(await publish(ready).catch(haltOnError)), patchFile }
   }
 
   private async obstacle(repo: RepoInfo): Promise<string | undefined> {
     if (this.settings.dryRun) return undefined
     return remember(this.obstacles, repo.name, () => obstacleToPulls(this.services.github, repo))
   }
-}
-
-function failed(error: unknown): Outcome {
-  return halt('failed', messageOf(error), { error })
 }

@@ -2,7 +2,7 @@ import { messageOf } from '../core/errors.js'
 import { repoParts } from '../core/repo.js'
 import type { GitHub } from '../github/client.js'
 import { advanceBranch, createBranch, type NewCommit, storeCommit, storeCommitInFork } from '../github/commits.js'
-import { hasStatus } from '../github/errors.js'
+import { isBadToken } from '../github/errors.js'
 import { readItemStatus } from '../github/issues.js'
 import { addLabels, ensureLabel, openPull, type PullLink, refusedAsDraft, requestReviewers } from '../github/pulls.js'
 import { createFork } from '../github/repos.js'
@@ -102,7 +102,7 @@ async function decorate(
   await ensureLabel(github, pull.repo, label, LABEL_COLOR).catch(() => {})
   await addLabels(github, pull, [label, ...labels]).catch((error) => {
     const warning = `The pull request could not be labelled. ${messageOf(error)}`
-    if (labels.length > 0 || hasStatus(error, 401)) warnings.push(warning)
+    if (labels.length > 0 || isBadToken(error)) warnings.push(warning)
     else github.options.log.info(warning)
   })
   if (reviewers.length === 0) return warnings

@@ -1,3 +1,4 @@
+import { uniqueBy } from './collections.js'
 /** An error worded for the user: it names the cause and, where there is one, the fix. */
 export class Problem extends Error {}
 
@@ -21,4 +22,8 @@ export function messageOf(error: unknown): string {
 
 export function failure(target: string, error: unknown): Failure {
   return { target, message: messageOf(error) }
+}
+
+export function distinctFailures(failures: Failure[]): Failure[] {
+  return uniqueBy(failures, ({ target, message }) => target + message)
 }

@@ -1,4 +1,5 @@
 import type { Failure } from './errors.js'
+import * as md from './markdown.js'
 
 export type Status = 'ok' | 'skipped' | 'partial' | 'failed'
 
@@ -25,4 +26,9 @@ export interface Report {
   notify?: boolean
   message?: string
   outputs?: ModeOutputs
+}
+
+/** The report of a run that found nothing to do. `reason` is plain text. */
+export function skippedReport(heading: string, code: string, result: unknown, reason: string): Report {
+  return { status: 'skipped', code, result, errors: [], summary: md.blocks([`## ${heading}`, md.text(reason)]) }
 }

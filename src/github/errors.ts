@@ -17,6 +17,11 @@ export function hasStatus(error: unknown, ...statuses: number[]): error is GitHu
   return error instanceof GitHubError && statuses.includes(error.status)
 }
 
+/** Whether GitHub rejects the token itself, which fails the run whatever else worked. */
+export function isBadToken(error: unknown): boolean {
+  return hasStatus(error, 401)
+}
+
 /** Whether a query may have failed for asking too much. GitHub gives up after ten seconds, with a 502 or a 504. */
 export function mayBeTooHeavy(error: unknown): boolean {
   return error instanceof GitHubError && (error.status >= 500 || /resource limits|timeout/i.test(error.said))

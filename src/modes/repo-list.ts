@@ -6,7 +6,7 @@ import { type Failure, failure } from '../core/errors.js'
 import { splitLines, withoutComment } from '../core/lists.js'
 import { parseRepo, type Repo, repoParts, sameName } from '../core/repo.js'
 import { count } from '../core/text.js'
-import { hasStatus } from '../github/errors.js'
+import { isBadToken } from '../github/errors.js'
 import { ownedRepos } from '../github/owners.js'
 import type { Context } from './mode.js'
 import { runIsPublic } from './privacy.js'
@@ -79,7 +79,7 @@ async function expandOwner({ repo: target }: ListedRepo, context: Context): Prom
       errors: problems.flatMap((message) => (message ? [{ target, message }] : [])),
     }
   } catch (error) {
-    if (hasStatus(error, 401)) throw error
+    if (isBadToken(error)) throw error
     return { repos: [], errors: [failure(target, error)] }
   }
 }

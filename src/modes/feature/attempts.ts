@@ -1,8 +1,8 @@
 import { endsModelUse } from '../../agent/errors.js'
 import { ruledOut } from '../../change/admit.js'
-import { type Halted, halt, isHalted, type Outcome } from '../../change/outcome.js'
+import { type Halted, halt, haltOnError, isHalted, type Outcome } from '../../change/outcome.js'
 import { chunks } from '../../core/collections.js'
-import { failure, messageOf } from '../../core/errors.js'
+import { failure } from '../../core/errors.js'
 import { sameName } from '../../core/repo.js'
 import { hasStatus } from '../../github/errors.js'
 import { changeFor } from './change.js'
@@ -43,7 +43,7 @@ export async function workThrough(site: Site, candidates: Candidate[], context: 
   const attempts: Attempt[] = []
   for (const candidate of candidates) {
     if (candidate.selfPicked && attempts.some(({ outcome }) => ['capped', 'base-red'].includes(outcome.kind))) continue
-    const made = await attempt(site, candidate, context).catch((error) => unpaid(candidate, thrown(error)))
+    const made = await attempt(site, candidate, context).catch((error) => unpaid(candidate, haltOnError(error)))
     attempts.push(made)
     const enough = attempts.filter(({ paid }) => paid).length >= MAX_PAID_ATTEMPTS
     if (enough || closesRepo(made.outcome) || (candidate.asked && made.paid)) break
@@ -51,10 +51,6 @@ export async function workThrough(site: Site, candidates: Candidate[], context: 
   // A folder that cannot be removed must not cost the repo its report.
   await context.checkouts.release(site.history.repo.name).catch(() => {})
   return attempts
-}
-
-export function thrown(error: unknown): Halted {
-  return halt('failed', messageOf(error), { error })
 }
 
 /** Whether the run's time, money or model is gone. */
@@ -88,7 +84,7 @@ async function attempt(site: Site, candidate: Candidate, context: FeatureContext
   const spentBefore = model.budget.spentUsd
   const outcome = await pipeline.run(...(await changeFor(site, candidate, brief, context)))
   const paid = model.budget.spentUsd > spentBefore
-  const hadTheBudget = model.budget.spentUsd > 2 * spentBefore
+  const hadTheBudget = model.budget.mostlySpentSince(spentBefore)
   const tally = paid ? tallyAfter(due.tally, outcome, brief.openEnded ?? false, hadTheBudget) : due.tally
   const made: Attempt = { ...unpaid(candidate, outcome), paid, brief, tally }
 

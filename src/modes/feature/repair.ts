@@ -1,5 +1,5 @@
 import { sections } from '../../agent/briefing.js'
-import { halt, isHalted, type Outcome } from '../../change/outcome.js'
+import { halt, haltOnError, isHalted, type Outcome } from '../../change/outcome.js'
 import type { ChangeRequest } from '../../change/request.js'
 import { citationsIn } from '../../core/citation.js'
 import { messageOf } from '../../core/errors.js'
@@ -10,13 +10,12 @@ import { readRepo } from '../../github/repos.js'
 import type { Context } from '../mode.js'
 import { requireShowable } from '../privacy.js'
 import { triggerRefusal } from '../trigger.js'
-import { thrown } from './attempts.js'
 import { TASKS } from './prompts.js'
 import { MODE, type RepoRun } from './work.js'
 
 /** One pass over a review's findings, on the pull request's own branch. */
 export async function repair(reviewed: Reviewed, review: string, context: Context): Promise<RepoRun> {
-  const outcome = await attempt(reviewed, review, context).catch(thrown)
+  const outcome = await attempt(reviewed, review, context).catch(haltOnError)
   const paid = context.model.budget.spentUsd > 0
   return { repo: reviewed.repo, attempts: [{ name: `Pull request ${reviewed.number}`, outcome, paid }], idle: '' }
 }

@@ -1,9 +1,10 @@
-import { hitLimit, ModelError } from '../../agent/errors.js'
-import { changeOutputs, isHalted, isPublished, type Outcome, problemsOf } from '../../change/outcome.js'
-import { uniqueBy } from '../../core/collections.js'
+import { isModelFault } from '../../agent/errors.js'
+import { changeOutputs, isBreakdown, isHalted, isPublished, type Outcome, problemsOf } from '../../change/outcome.js'
 import type { Failure } from '../../core/errors.js'
+import { distinctFailures } from '../../core/errors.js'
 import type { Report, Status } from '../../core/report.js'
-import { hasStatus } from '../../github/errors.js'
+import { skippedReport } from '../../core/report.js'
+import { isBadToken } from '../../github/errors.js'
 import type { Target } from './target.js'
 import { message, postDraft, summary } from './wording.js'
 import type { Attempt, RepoRun } from './work.js'
@@ -33,7 +34,7 @@ export function toReport({ branch, runs, serverUrl, ...findings }: Findings): Re
   // A stop that falls between two repos shows in no outcome.
   if (unreached.length > 0 && problems.length === 0) problems.push({ target: unreached.join(', '), message: UNREACHED })
   const untold = runs.flatMap(({ attempts }) => attempts.flatMap((attempt) => attempt.untold ?? []))
-  const errors = uniqueBy([...problems, ...untold, ...findings.errors], ({ target, message }) => target + message)
+  const errors = distinctFailures([...problems, ...untold, ...findings.errors])
   const post = branch === 'dormant' ? postDraft(rows, serverUrl) : undefined
   return {
     status: statusOf(rows, outcomes, errors),
@@ -48,14 +49,7 @@ export function toReport({ branch, runs, serverUrl, ...findings }: Findings): Re
 }
 
 export function skipped(branch: Target['branch'], why: 'SKIP' | 'NO_CONFIG', reason: string): Report {
-  const result = { ...EMPTY_RESULT, branch }
-  return {
-    status: 'skipped',
-    code: `${prefixOf(branch)}_${why}`,
-    result,
-    errors: [],
-    summary: summary(branch, [], undefined, reason),
-  }
+  return skippedReport(`feature: ${branch}`, `${prefixOf(branch)}_${why}`, { ...EMPTY_RESULT, branch }, reason)
 }
 
 const UNREACHED = 'The run stopped before this. It goes first next time.'
@@ -93,12 +87,9 @@ function statusOf(rows: Row[], outcomes: Outcome[], errors: Failure[]): Status {
   const answered = outcomes.some(
     (outcome) => !isHalted(outcome) || ['needs-info', 'not-reproduced'].includes(outcome.kind),
   )
-  const brokeDown = ({ main }: Row): boolean => {
-    const outcome = main?.outcome
-    return outcome?.kind === 'blocked' || (outcome?.kind === 'failed' && !hitLimit(outcome.error))
-  }
-  const modelFailed = faults.some((error) => error instanceof ModelError && !hitLimit(error))
-  if (faults.some((error) => hasStatus(error, 401))) return 'failed'
+  const brokeDown = ({ main }: Row): boolean => main !== undefined && isBreakdown(main.outcome)
+  const modelFailed = faults.some(isModelFault)
+  if (faults.some(isBadToken)) return 'failed'
   if (!answered && (modelFailed || rows.every(brokeDown))) return 'failed'
   if (errors.length > 0) return 'partial'
   return answered ? 'ok' : 'skipped'

@@ -1,3 +1,4 @@
+import { haltOnError } from '../../change/outcome.js'
 import type { Repo } from '../../core/repo.js'
 import { strandedBranches } from '../../github/branches.js'
 import { findFork } from '../../github/repos.js'
@@ -5,7 +6,6 @@ import { type Survey, surveyRepos } from '../../github/survey.js'
 import type { Context } from '../mode.js'
 import { requireShowable } from '../privacy.js'
 import type { ListedRepo } from '../repo-list.js'
-import { thrown } from './attempts.js'
 import { BRANCH_FOLDERS, LABEL, MODE, type RepoRun, type Site } from './work.js'
 
 const FOLDERS = Object.values(BRANCH_FOLDERS)
@@ -34,7 +34,7 @@ export function isSite(read: Site | RepoRun): read is Site {
 }
 
 export function failedRun(repo: Repo, error: unknown): RepoRun {
-  return { repo, attempts: [{ name: '', outcome: thrown(error), paid: false }], idle: '' }
+  return { repo, attempts: [{ name: '', outcome: haltOnError(error), paid: false }], idle: '' }
 }
 
 /** Choosing work needs all of our pull requests, where ruling it out needs only the newest. */

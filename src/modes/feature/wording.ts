@@ -1,4 +1,4 @@
-import { isHalted, isPublished, type Outcome, type WriteUp } from '../../change/outcome.js'
+import { isHalted, isPublished, type Outcome, writeUpOf } from '../../change/outcome.js'
 import { describeOutcome } from '../../change/outcome-summary.js'
 import { inert } from '../../core/inert.js'
 import * as md from '../../core/markdown.js'
@@ -9,7 +9,7 @@ import { type Announcement, postRoom } from './prompts.js'
 import type { Row } from './report.js'
 import type { Attempt } from './work.js'
 
-export function summary(branch: string, rows: Row[], post: string | undefined, note?: string): string {
+export function summary(branch: string, rows: Row[], post: string | undefined): string {
   const busy = rows.filter(({ attempts, unreached }) => attempts.length > 0 || unreached)
   const idle = rows.filter((row) => !busy.includes(row)).map(({ repo, idle }) => [md.text(repo), md.text(idle)])
   const idleTable = idle.length > 0 && md.table(['Repo', 'Why nothing was built'], idle)
@@ -17,7 +17,7 @@ export function summary(branch: string, rows: Row[], post: string | undefined, n
   const suggested = announcement && suggestions(announcement)
   return md.blocks([
     `## feature: ${branch}`,
-    note ? md.text(note) : headline(rows),
+    headline(rows),
     ...busy.map(({ repo, attempts, unreached }) =>
       md.blocks([
         `### ${md.text(repo)}`,
@@ -85,9 +85,7 @@ export function message(rows: Row[], post: string | undefined): string {
 }
 
 function announcementOf(outcome: Outcome | undefined): Announcement | undefined {
-  if (!outcome || isHalted(outcome)) return undefined
-  const writeUp: WriteUp | undefined = isPublished(outcome) ? outcome.commit?.writeUp : outcome.writeUp
-  return writeUp?.extra as Announcement | undefined
+  return outcome && (writeUpOf(outcome)?.extra as Announcement | undefined)
 }
 
 function plain(text: string): string {

@@ -1,9 +1,8 @@
 import { hitLimit } from '../../agent/errors.js'
-import { changeOutputs, isHalted, isPublished, problemsOf } from '../../change/outcome.js'
-import { uniqueBy } from '../../core/collections.js'
-import { type Failure, failure } from '../../core/errors.js'
+import { changeOutputs, isBreakdown, isHalted, isPublished, problemsOf } from '../../change/outcome.js'
+import { distinctFailures, type Failure, failure } from '../../core/errors.js'
 import type { Report, Status } from '../../core/report.js'
-import { hasStatus } from '../../github/errors.js'
+import { isBadToken } from '../../github/errors.js'
 import { type Backlog, byPriority, type Cluster, noteOf, verdictOf } from './backlog.js'
 import type { Feed } from './feed.js'
 import type { Build, Queued } from './queue.js'
@@ -105,18 +104,16 @@ function failuresOf({ feeds, repos, builds }: Findings): Failure[] {
       problemsOf(outcome).map((message) => ({ target: backlog.history.repo.name, message })),
     ),
   ]
-  return uniqueBy(all, ({ target, message }) => target + message)
+  return distinctFailures(all)
 }
 
 function statusOf({ feeds, repos, builds }: Findings, errors: Failure[]): Status {
   const halts = builds.flatMap(({ outcome }) => (isHalted(outcome) ? [outcome] : []))
   const thrown = [...repos.flatMap((run) => run.errors), ...halts.map(({ error }) => error)]
-  if (feeds.every(({ error }) => error) || thrown.some((error) => hasStatus(error, 401))) return 'failed'
+  if (feeds.every(({ error }) => error) || thrown.some(isBadToken)) return 'failed'
   const brokeDown = ({ backlog, errors: faults, progressed }: RepoRun): boolean => {
     const outcomes = builds.filter((build) => build.backlog === backlog).map(({ outcome }) => outcome)
-    const stuck = outcomes.filter(
-      (outcome) => outcome.kind === 'blocked' || (outcome.kind === 'failed' && !hitLimit(outcome.error)),
-    )
+    const stuck = outcomes.filter(isBreakdown)
     const faulty = stuck.length > 0 || faults.some((error) => !hitLimit(error))
     return faulty && !progressed && stuck.length === outcomes.length
   }

@@ -44,7 +44,7 @@ export async function buildQueue(backlogs: Backlog[], settings: Settings, contex
     const spentBefore = budget.spentUsd
     const outcome = await context.pipeline.run(...changeFor(cluster, repo, publicly))
     builds.push({ backlog, cluster, outcome })
-    learn(backlog, cluster, outcome, budget.spentUsd > 2 * spentBefore)
+    learn(backlog, cluster, outcome, budget.mostlySpentSince(spentBefore))
     if (closesRepo(outcome)) closed.add(backlog)
     const pushed = builds.filter(({ outcome: { kind } }) => kind === 'opened' || kind === 'pull-refused')
     if (pushed.length >= settings.maxPulls || (isHalted(outcome) && endsModelUse(outcome.error))) break

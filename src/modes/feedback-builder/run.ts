@@ -1,8 +1,8 @@
 import { endsModelUse } from '../../agent/errors.js'
 import { groupBy, uniqueBy } from '../../core/collections.js'
 import { splitLines } from '../../core/lists.js'
-import * as md from '../../core/markdown.js'
 import type { Report } from '../../core/report.js'
+import { skippedReport } from '../../core/report.js'
 import { digest } from '../../core/text.js'
 import type { History } from '../../github/history.js'
 import type { Context, Mode } from '../mode.js'
@@ -94,11 +94,5 @@ function noteFailingSources(feeds: Feed[], state: State): boolean {
 }
 
 function skipped(code: string, reason: string): Report {
-  return {
-    status: 'skipped',
-    code,
-    result: EMPTY_RESULT,
-    errors: [],
-    summary: `## feedback-builder\n\n${md.text(reason)}`,
-  }
+  return skippedReport(MODE, code, EMPTY_RESULT, reason)
 }

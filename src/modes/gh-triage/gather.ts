@@ -6,7 +6,7 @@ import { type Repo, sameName } from '../../core/repo.js'
 import { count } from '../../core/text.js'
 import { DAY_MS } from '../../core/time.js'
 import { type BacklogItem, countOpenItems, type OpenCount, openItemPages } from '../../github/backlog.js'
-import { hasStatus } from '../../github/errors.js'
+import { isBadToken } from '../../github/errors.js'
 import { MAX_CONCURRENT_REQUESTS } from '../../github/transport.js'
 import type { Context } from '../mode.js'
 import { requireShowable } from '../privacy.js'
@@ -44,7 +44,7 @@ export async function gather(
   }
   const outcomes = await pLimit(REPOS_AT_ONCE).map(targets, ({ counted, name }) =>
     read(name, counted).catch((error) => {
-      if (hasStatus(error, 401)) throw error
+      if (isBadToken(error)) throw error
       return failure(name, error)
     }),
   )

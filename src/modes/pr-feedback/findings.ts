@@ -1,4 +1,4 @@
-import { hitLimit, ModelError } from '../../agent/errors.js'
+import { hitLimit, isModelFault } from '../../agent/errors.js'
 import { changeOutputs } from '../../change/outcome.js'
 import { formatCitation } from '../../core/citation.js'
 import { uniqueBy } from '../../core/collections.js'
@@ -7,7 +7,7 @@ import type { Annotation } from '../../core/log.js'
 import { writeReview } from '../../core/receipt.js'
 import type { Report, Status } from '../../core/report.js'
 import { count } from '../../core/text.js'
-import { hasStatus } from '../../github/errors.js'
+import { isBadToken } from '../../github/errors.js'
 import { findingOf, fixesIn, siteOf } from './fix-set.js'
 import type { Facts, Trouble } from './gather.js'
 import { type Code, tally } from './health.js'
@@ -118,7 +118,7 @@ function statusOf({ facts, troubles, judged }: Findings, errors: Failure[]): Sta
   const nothingRead = MAIN_SOURCES.every((name) =>
     facts.unread.some(({ target, error }) => target === name && !hitLimit(error)),
   )
-  const modelFailed = !judged && thrown.some((error) => error instanceof ModelError && !hitLimit(error))
-  if (nothingRead || modelFailed || thrown.some((error) => hasStatus(error, 401))) return 'failed'
+  const modelFailed = !judged && thrown.some(isModelFault)
+  if (nothingRead || modelFailed || thrown.some(isBadToken)) return 'failed'
   return errors.length > 0 ? 'partial' : 'ok'
 }

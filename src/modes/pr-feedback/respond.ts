@@ -1,4 +1,4 @@
-import { isHalted, isPublished, type Outcome, problemsOf } from '../../change/outcome.js'
+import { isHalted, isPublished, type Outcome, problemsOf, writeUpOf } from '../../change/outcome.js'
 import { Problem } from '../../core/errors.js'
 import { count, digest } from '../../core/text.js'
 import { readPullHead } from '../../github/pulls.js'
@@ -94,8 +94,7 @@ export class Response {
       return !failed
     }
     const commit = isPublished(outcome) ? outcome.commit : undefined
-    const writeUp = outcome.kind === 'previewed' ? outcome.writeUp : commit?.writeUp
-    this.fixed = { ids: new Set(fixedRows(fixes, writeUp?.extra).map(({ id }) => id)), sha: commit?.sha }
+    this.fixed = { ids: new Set(fixedRows(fixes, writeUpOf(outcome)?.extra).map(({ id }) => id)), sha: commit?.sha }
     hold('left out of the commit')
     return true
   }

@@ -1,6 +1,6 @@
 import { Problem } from '../../core/errors.js'
-import * as md from '../../core/markdown.js'
 import type { Report } from '../../core/report.js'
+import { skippedReport } from '../../core/report.js'
 import { type Comment, keepComment, keptComment } from '../../github/comments.js'
 import type { Context, Mode } from '../mode.js'
 import { Adjudication } from './adjudicate.js'
@@ -87,11 +87,5 @@ async function comment(
 }
 
 function skipped(reason: string): Report {
-  return {
-    status: 'skipped',
-    code: 'ERROR',
-    result: EMPTY_RESULT,
-    errors: [],
-    summary: `## pr-feedback\n\n${md.text(reason)}`,
-  }
+  return skippedReport(MODE, 'ERROR', EMPTY_RESULT, reason)
 }
