@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { obstacleToPulls } from '../../src/change/admit.js'
+import { obstacleToPulls } from '../../src/change/obstacles.js'
 import { createBranch, storeCommit } from '../../src/github/commits.js'
 import { readRepo } from '../../src/github/repos.js'
 import { connect, REPO } from './connect.js'

@@ -1,8 +1,9 @@
 import * as core from '@actions/core'
+import { mapStrings } from '../core/json.js'
 import * as md from '../core/markdown.js'
 import type { Report } from '../core/report.js'
 import type { Secrets } from '../core/secrets.js'
-import { clip, mapStrings } from '../core/text.js'
+import { clip } from '../core/text.js'
 
 const SUMMARY_LIMIT = 1024 * 1024
 const ERRORS_SHOWN = 100

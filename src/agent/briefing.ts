@@ -2,9 +2,10 @@ import { posix } from 'node:path'
 import type { Citation } from '../core/citation.js'
 import { groupBy, uniqueBy } from '../core/collections.js'
 import { stripHidden } from '../core/hidden.js'
-import type { Secrets } from '../core/secrets.js'
-import { clip, count, oneLine } from '../core/text.js'
+import { blocks } from '../core/markdown.js'
+import { count } from '../core/text.js'
 import type { Checkout } from '../workspace/checkout.js'
+import { tagged } from './prompt-parts.js'
 import type { Reader } from './reader.js'
 
 const GUIDANCE = [
@@ -14,22 +15,6 @@ const GUIDANCE = [
   /^README(?:\.\w+)?$/i,
 ]
 const LINES_AROUND = 40
-
-/** Marks off a part of a prompt. The content cannot close its own tag, or open another of ours. */
-export function tagged(tag: string, content: string | undefined): string {
-  if (!content) return ''
-  return `<${tag}>\n${content.replace(/<(?=[\s/]*(?:untrusted|maintainer|task|guidance)\b)/gi, '&lt;')}\n</${tag}>`
-}
-
-export function sections(parts: (string | false | undefined)[]): string {
-  return parts.filter(Boolean).join('\n\n')
-}
-
-/** Issues or pull requests by number and title, or nothing if there are none. It belongs inside `untrusted`. */
-export function titleList(heading: string, items: { number: number; title: string }[], secrets: Secrets): string {
-  const lines = items.map(({ number, title }) => `#${number} ${clip(oneLine(secrets.clean(title)), 120)}`)
-  return lines.length > 0 ? [heading, ...lines].join('\n') : ''
-}
 
 /**
  * The repo's layout and its guidance, sent with the first request to save the turns that finding them would take.
@@ -48,10 +33,10 @@ export async function repoBriefing(checkout: Checkout, baseSha: string, maxChars
     room -= kept.length
     return `${path}:\n${kept}`
   })
-  return sections([
+  return blocks([
     `Repo: ${checkout.repo}`,
     tagged('files', fileMap(await checkout.files(), maxChars * 2)),
-    tagged('guidance', sections(guidance)),
+    tagged('guidance', blocks(guidance)),
   ])
 }
 
@@ -92,5 +77,5 @@ export async function citedCode(reader: Reader, citations: Citation[], maxChars:
     excerpts.push(excerpt)
     room -= excerpt.length
   }
-  return tagged('code', sections(excerpts))
+  return tagged('code', blocks(excerpts))
 }

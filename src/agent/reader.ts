@@ -54,8 +54,13 @@ export class Reader {
     )
   }
 
+  /** `grep` for a Perl regex. */
+  matches(pattern: string, pathspec: string | undefined, ignoreCase: boolean): Promise<Hit[]> {
+    return this.grep(['-P', ...(ignoreCase ? ['-i'] : []), '-e', pattern], pathspec)
+  }
+
   async search(pattern: string, pathspec: string | undefined, ignoreCase: boolean): Promise<string> {
-    const hits = await this.grep(['-P', ...(ignoreCase ? ['-i'] : []), '-e', pattern], pathspec)
+    const hits = await this.matches(pattern, pathspec, ignoreCase)
     const listed = hits.slice(0, MAX_HITS)
     for (const { path, line } of listed) this.note(path, line, line)
     const rows = listed.map((hit) => `${formatCitation(hit)}: ${clip(this.shorten(hit.text.trim()), 200)}`)

@@ -1,12 +1,11 @@
-import { type Repo, repoParts, sameName } from '../core/repo.js'
+import { type Repo, repoParts, sameName, shortSha } from '../core/repo.js'
 import { sharesKey, stampOfCommit } from '../core/work.js'
 import { branchMessage, type StrandedBranch } from '../github/branches.js'
 import type { GitHub } from '../github/client.js'
-import { PERMISSION_ADVICE } from '../github/errors.js'
 import { type History, type PastPull, pullsFromBranch, RETRY_LABEL } from '../github/history.js'
 import { type ItemStatus, readItemStatus } from '../github/issues.js'
 import { readPullHead } from '../github/pulls.js'
-import { findHeadRepo, pullRequestPolicy, type RepoInfo, readBase, readRepo, refusesPush } from '../github/repos.js'
+import { findHeadRepo, type RepoInfo, readBase, readRepo } from '../github/repos.js'
 import { type Halted, halt, isHalted } from './outcome.js'
 import type { ChangeRequest, ExistingPullDestination, NewPullDestination } from './request.js'
 
@@ -95,34 +94,11 @@ export async function admitExistingPull(
   const blocked = (why: string): Halted => halt('blocked', `Pull request ${number} ${why}, so nothing was pushed.`)
   const inRepo = sameName(head.headRepo, repo.name)
   if (!head.open) return blocked('is no longer open')
-  if (head.sha !== sha) return blocked(`has moved from ${sha.slice(0, 7)} to ${head.sha.slice(0, 7)}`)
+  if (head.sha !== sha) return blocked(`has moved from ${shortSha(sha)} to ${shortSha(head.sha)}`)
   if (!inRepo && !sameName(repoParts(head.headRepo ?? '').owner, repo.viewer)) return blocked("is from someone's fork")
   const headRepo = inRepo ? repo : await readRepo(github, head.headRepo ?? '')
   if (head.branch === headRepo.defaultBranch?.name) return blocked('has the default branch as its head')
   return { repo, startSha: sha, baseSha: head.baseSha, branch: head.branch, headRepo: headRepo.name }
-}
-
-/** Why this token could never publish a new pull request here. */
-export async function obstacleToPulls(github: GitHub, repo: RepoInfo): Promise<string | undefined> {
-  if (repo.isArchived) return `${repo.name} is archived.`
-  const outsider = repo.userCanPush === false
-  const [policy, denied] = await Promise.all([
-    pullRequestPolicy(github, repo.name),
-    outsider ? undefined : obstacleToPush(github, repo.name),
-  ])
-  if (policy === 'nobody') return `${repo.name} has pull requests turned off, under Settings > General > Features.`
-  if (outsider && (repo.isPrivate || policy === 'collaborators')) {
-    return `${repo.name} takes no pull request from a fork of ours. Use a github-token with write access to it.`
-  }
-  if (outsider && github.options.token.startsWith('github_pat_')) {
-    return `A fine-grained token cannot open a pull request in ${repo.name}, where its user may not push. Pass a classic token with the "repo" and "workflow" scopes as github-token.`
-  }
-  return denied
-}
-
-export async function obstacleToPush(github: GitHub, repo: Repo): Promise<string | undefined> {
-  if (!(await refusesPush(github, repo))) return undefined
-  return `The github-token may not push to ${repo}. Add "contents: write" and "pull-requests: write" ${PERMISSION_ADVICE}. For another repo than the workflow's own, pass an App token or a personal access token.`
 }
 
 /** The branch is a second record of the work: it still tells when a marker or label has been edited away. */

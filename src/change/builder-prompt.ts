@@ -1,6 +1,7 @@
 import { z } from 'zod'
-import { sections, tagged } from '../agent/briefing.js'
+import { tagged } from '../agent/prompt-parts.js'
 import type { ToolShape } from '../agent/tool.js'
+import { blocks } from '../core/markdown.js'
 import { headAndTail } from '../core/text.js'
 import { MAX_FILES, MAX_LINES } from './inspect.js'
 import type { Workbench } from './prepare.js'
@@ -55,7 +56,7 @@ export function builderTask(
   code: string,
   template: string | undefined,
 ): string {
-  return sections([
+  return blocks([
     tagged('task', request.instruction),
     tagged('untrusted', request.evidence),
     Boolean(request.confidential?.length) &&
@@ -70,7 +71,7 @@ function describeChecks({ commands, baseline }: Workbench): string {
   const setup = commands.setup ? `Setup (${commands.setup}) has run. ` : ''
   if (!baseline) return `${setup}The repo has no checks, so try your change in the shell if you can.`
   if (baseline.passed) return `${setup}The checks are: ${commands.check}\nThey pass before your change.`
-  return sections([
+  return blocks([
     `${setup}The checks are: ${commands.check}\nThey fail before your change, as below. Fix that only if the task asks for it.`,
     tagged('output', headAndTail(baseline.output, 4000)),
   ])

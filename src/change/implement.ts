@@ -1,14 +1,17 @@
 import { posix } from 'node:path'
-import { citedCode, repoBriefing, sections, tagged } from '../agent/briefing.js'
+import { citedCode, repoBriefing } from '../agent/briefing.js'
 import { converse } from '../agent/conversation.js'
 import { editTools, fileWriter } from '../agent/edit-tools.js'
 import type { Model } from '../agent/model.js'
+import { tagged } from '../agent/prompt-parts.js'
 import { readTools } from '../agent/read-tools.js'
 import { Reader } from '../agent/reader.js'
 import type { Citation } from '../core/citation.js'
 import { Problem } from '../core/errors.js'
+import { stringsIn } from '../core/json.js'
+import { blocks } from '../core/markdown.js'
 import { Passages } from '../core/passages.js'
-import { clip, headAndTail, stringsIn } from '../core/text.js'
+import { clip, headAndTail } from '../core/text.js'
 import type { Checkout } from '../workspace/checkout.js'
 import { ABSENT, type Diff } from '../workspace/diff.js'
 import { BUILDER_SYSTEM, builderTask, type Finish, finishTool } from './builder-prompt.js'
@@ -53,7 +56,7 @@ export async function implement(model: Model, bench: Workbench, brief: Brief): P
   let result!: Built | Halted
   await converse(model, {
     system: BUILDER_SYSTEM,
-    shared: sections([
+    shared: blocks([
       await repoBriefing(checkout, bench.baseSha, GUIDANCE_CHARS),
       tagged('maintainer', brief.instructions),
     ]),
@@ -77,7 +80,7 @@ export async function implement(model: Model, bench: Workbench, brief: Brief): P
         return undefined
       checkout.host.log.info(`Back to the model: ${result.reason}`)
       const output = tagged('output', headAndTail(result.output ?? '', 12_000))
-      return sections([result.reason, output, 'Your edits are still in place. Put this right and call finish again.'])
+      return blocks([result.reason, output, 'Your edits are still in place. Put this right and call finish again.'])
     },
   })
   // What a failure says may reach a public summary, and has not been through inspection.

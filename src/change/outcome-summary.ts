@@ -1,6 +1,7 @@
 import * as md from '../core/markdown.js'
+import { failingPart } from './failing-part.js'
 import { isHalted, isPublished, type Outcome } from './outcome.js'
-import { failingPart, PROOF_MEANINGS } from './pull-body.js'
+import { PROOF_MEANINGS } from './pull-body.js'
 
 /** One outcome as Markdown for the job summary. */
 export function describeOutcome(outcome: Outcome): string {

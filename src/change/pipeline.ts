@@ -6,17 +6,10 @@ import type { GitHub } from '../github/client.js'
 import { type History, readHistory } from '../github/history.js'
 import { type RepoInfo, readBase } from '../github/repos.js'
 import type { Checkout } from '../workspace/checkout.js'
-import {
-  admitExistingPull,
-  admitNewPull,
-  type NewPullTicket,
-  obstacleToPulls,
-  obstacleToPush,
-  settledByTitle,
-  type Ticket,
-} from './admit.js'
+import { admitExistingPull, admitNewPull, type NewPullTicket, settledByTitle, type Ticket } from './admit.js'
 import { Builder, type BuilderServices, type Ready } from './builder.js'
 import { accountOf } from './commit-message.js'
+import { obstacleToPulls, obstacleToPush } from './obstacles.js'
 import { type Halted, halt, haltOnError, isHalted, type Outcome } from './outcome.js'
 import { openFor, pushNewBranch, pushToPull } from './publish.js'
 import type { PullContent } from './pull-body.js'

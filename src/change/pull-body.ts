@@ -1,7 +1,8 @@
 import * as md from '../core/markdown.js'
-import { clip, headAndTail } from '../core/text.js'
+import { clip } from '../core/text.js'
 import { type Proof, type Stamp, stampMarker } from '../core/work.js'
 import type { Account } from './commit-message.js'
+import { failingPart } from './failing-part.js'
 import type { WriteUp } from './outcome.js'
 import type { NewPullDestination } from './request.js'
 import { withTemplate } from './template.js'
@@ -61,18 +62,4 @@ function verification({ stamp: { proof }, caveats, build }: PullContent): string
     caveats.length > 0 && `> [!WARNING]\n${caveats.map((caveat) => `> ${md.prose(caveat)}`).join('\n>\n')}`,
     build?.failingOutput && md.details(title, md.codeBlock(failingPart(build.failingOutput))),
   ])
-}
-
-const FAILED_TEST = /^[ \t]*(?:not ok\b|[✖✗×●] (?!\d+ problems?)|(?:--- )?FAIL|_{3,} test|thread '.*panicked)/m
-const ERROR = /^[ \t]*\w*error\b/im
-const NEXT_TEST = /\n[ \t]*(?:ok \d|# Subtest|[✔✓] )/
-
-/** Test runners print passes around the failure, which is the part that a reviewer wants. */
-export function failingPart(output: string, maxChars = 2500): string {
-  const start = (FAILED_TEST.exec(output) ?? ERROR.exec(output))?.index
-  if (start === undefined) return headAndTail(output, maxChars)
-  const rest = output.slice(start)
-  // Some runners list every test first, and explain the failures only at the end.
-  const [first = ''] = rest.split(NEXT_TEST, 1)
-  return headAndTail(first.split('\n').length > 3 ? first : rest, maxChars)
 }

@@ -36,5 +36,9 @@ export function verbatim(text: string): string {
 
 /** A query often carries a credential, so URLs are shown without one. */
 export function withoutQueries(text: string): string {
-  return text.replace(/https?:\/\/[^\s"'`<>)]+/gi, (url) => url.replace(/\?.*/, ''))
+  return text.replace(/https?:\/\/[^\s"'`<>)]+/gi, withoutQuery)
+}
+
+export function withoutQuery(url: string): string {
+  return url.replace(/\?.*/, '')
 }

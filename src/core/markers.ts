@@ -1,4 +1,5 @@
 import type { z } from 'zod'
+import { parseJson } from './json.js'
 
 /** A hidden line of data in a pull request body or comment: `<!-- aeon-<name>:<json> -->`. */
 export function marker(name: string, data: unknown): string {
@@ -18,13 +19,4 @@ export function readMarker<T>(text: string, name: string, schema: z.ZodType<T>):
     .filter((line) => line.startsWith(opening) && line.endsWith(' -->'))
     .map((line) => parseJson(line.slice(opening.length, -' -->'.length), schema))
     .findLast((data) => data !== undefined)
-}
-
-/** Undefined unless the text is JSON that fits the schema. */
-export function parseJson<T>(json: string, schema: z.ZodType<T>): T | undefined {
-  try {
-    return schema.parse(JSON.parse(json))
-  } catch {
-    return undefined
-  }
 }

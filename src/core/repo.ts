@@ -45,3 +45,7 @@ export interface ItemRef {
   repo: Repo
   number: number
 }
+
+export function shortSha(sha: string): string {
+  return sha.slice(0, 7)
+}

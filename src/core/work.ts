@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { marker, parseJson, readMarker } from './markers.js'
+import { parseJson } from './json.js'
+import { marker, readMarker } from './markers.js'
 
 export const PROOFS = ['red-green', 'checks', 'none', 'base-red'] as const
 export type Proof = (typeof PROOFS)[number]

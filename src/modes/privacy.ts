@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { remember } from '../core/collections.js'
 import { Problem } from '../core/errors.js'
 import { type Repo, sameName } from '../core/repo.js'
 import { absentIfNotFound } from '../github/errors.js'
@@ -6,7 +7,7 @@ import { readRepo } from '../github/repos.js'
 import type { Context } from './mode.js'
 
 const payloadSchema = z.object({ repository: z.object({ private: z.boolean() }) })
-const answers = new WeakMap<Context, Promise<boolean>>()
+const answers = new Map<Context, Promise<boolean>>()
 
 /** Whether anyone may read this run's log and summary. */
 export function runIsPublic(context: Context): Promise<boolean> {
@@ -16,9 +17,7 @@ export function runIsPublic(context: Context): Promise<boolean> {
     // A token for other repos may not see this one, which can then only be private.
     return !(told ?? (await readRepo(github, runner.repo).catch(absentIfNotFound))?.isPrivate ?? true)
   }
-  const answer = answers.get(context) ?? ask()
-  answers.set(context, answer)
-  return answer
+  return remember(answers, context, ask)
 }
 
 /** Call this before anything from a target repo is shown, cloned or sent to the model. */

@@ -1,4 +1,3 @@
-import { sections } from '../../agent/briefing.js'
 import type { ChangeRequest, NewPullDestination, Section } from '../../change/request.js'
 import * as md from '../../core/markdown.js'
 import { sharesKey } from '../../core/work.js'
@@ -22,12 +21,12 @@ export async function changeFor(
   const leads = left ? undefined : await brief.findLeads?.()
   const request: ChangeRequest = {
     work: { mode: MODE, name: keys[0], kind, keys, issue: left ? left.stamp.issue : issue },
-    instruction: sections([
+    instruction: md.blocks([
       brief.instruction,
       site.note && `The maintainer's note on this repo: ${site.note}`,
       past && TASKS.pastPulls,
     ]),
-    evidence: sections([brief.evidence, leads?.evidence, past]),
+    evidence: md.blocks([brief.evidence, leads?.evidence, past]),
     cited: leads?.cited,
     selfPicked: brief.selfPicked || candidate.selfPicked,
     openEnded: brief.openEnded,

@@ -1,7 +1,7 @@
-import { sections } from '../../agent/briefing.js'
 import { Reader } from '../../agent/reader.js'
 import { isHalted } from '../../change/outcome.js'
 import { formatCitation } from '../../core/citation.js'
+import { blocks } from '../../core/markdown.js'
 import { DAY_MS, isoDate } from '../../core/time.js'
 import { lastHumanCommit } from '../../github/prospects.js'
 import { nextKey, pickedIssues, printOfCode } from './candidates.js'
@@ -35,7 +35,7 @@ function asRevival(issue: Candidate, keys: Candidate['keys']): Candidate {
   const open: Candidate['open'] = async () => {
     const brief = await issue.open()
     if (isHalted(brief)) return brief
-    return { ...brief, instruction: sections([TASKS.revivalIssue, brief.instruction]), thread: undefined }
+    return { ...brief, instruction: blocks([TASKS.revivalIssue, brief.instruction]), thread: undefined }
   }
   return { ...issue, keys: [...keys, ...issue.keys], kind: KIND, open }
 }
@@ -63,7 +63,7 @@ async function findLeads(site: Site, context: FeatureContext): ReturnType<NonNul
   }
   const reader = new Reader(await pipeline.openBase(site.history.repo), secrets)
   const searches = settings.staleModels.map(async (model) => {
-    const hits = await reader.grep(['-P', '-i', '-e', patternFor(model)])
+    const hits = await reader.matches(patternFor(model), undefined, true)
     return { model, hits: hits.slice(0, HITS_A_MODEL) }
   })
   const found = (await Promise.all(searches)).filter(({ hits }) => hits.length > 0)
@@ -71,7 +71,7 @@ async function findLeads(site: Site, context: FeatureContext): ReturnType<NonNul
     ({ model, hits }) => `${model.old} -> ${model.replacement}: ${hits.map(formatCitation).join(', ')}`,
   )
   return {
-    evidence: sections([lines.length > 0 && `Outdated model names:\n${lines.join('\n')}`, about]),
+    evidence: blocks([lines.length > 0 && `Outdated model names:\n${lines.join('\n')}`, about]),
     cited: found.flatMap(({ hits }) => hits),
   }
 }

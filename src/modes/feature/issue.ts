@@ -1,6 +1,6 @@
-import { sections } from '../../agent/briefing.js'
 import { coveredBy } from '../../change/admit.js'
 import { type Halted, halt } from '../../change/outcome.js'
+import { blocks } from '../../core/markdown.js'
 import { sameName } from '../../core/repo.js'
 import { digest, headAndTail } from '../../core/text.js'
 import { type IssueStory, readIssueStory } from '../../github/issue-story.js'
@@ -75,11 +75,8 @@ async function briefFor(
   const asked = thread.question && `An earlier try asked: ${secrets.clean(thread.question)}`
   const note = standing === 'named' && target.instruction && secrets.clean(target.instruction)
   return {
-    instruction: sections([
-      approvedAt === undefined ? TASKS.outsidersIssue : `${TASKS.approvedIssue}\n\n${words}`,
-      note,
-    ]),
-    evidence: sections([approvedAt === undefined && words, asked]),
+    instruction: blocks([approvedAt === undefined ? TASKS.outsidersIssue : `${TASKS.approvedIssue}\n\n${words}`, note]),
+    evidence: blocks([approvedAt === undefined && words, asked]),
     why: `Issue #${number} asks for this.`,
     print: digest(words, String(labelledAt)),
     approved: approvedAt !== undefined,
@@ -102,7 +99,7 @@ async function labelTime(
 
 /** Each part is cleaned alone, as an open HTML comment in one would hide all those after it. */
 function transcript(number: number, { title, body, comments }: IssueText, clean: (text: string) => string): string {
-  return sections([
+  return blocks([
     `Issue ${number}: ${clean(title)}`,
     clean(body),
     ...comments.map((comment) => `Comment by ${comment.author}:\n${clean(comment.body)}`),

@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { sections, titleList } from '../../agent/briefing.js'
+import { titleList } from '../../agent/prompt-parts.js'
+import { blocks } from '../../core/markdown.js'
 import type { Secrets } from '../../core/secrets.js'
 import type { History } from '../../github/history.js'
 
@@ -33,7 +34,7 @@ If none applies, finish with nothing-to-do.`,
 export function pastPulls({ pulls }: History, secrets: Secrets): string {
   const listed = (heading: string, state: string): string =>
     titleList(heading, pulls.filter((pull) => pull.state === state).slice(0, TITLES_SHOWN), secrets)
-  return sections([listed('Declined pull requests:', 'declined'), listed('Open pull requests:', 'open')])
+  return blocks([listed('Declined pull requests:', 'declined'), listed('Open pull requests:', 'open')])
 }
 
 const VOICE =

@@ -1,8 +1,8 @@
-import { sections } from '../../agent/briefing.js'
 import { halt, haltOnError, isHalted, type Outcome } from '../../change/outcome.js'
 import type { ChangeRequest } from '../../change/request.js'
 import { citationsIn } from '../../core/citation.js'
 import { messageOf } from '../../core/errors.js'
+import { blocks } from '../../core/markdown.js'
 import { type Finding, findingLine, type Reviewed, readReview } from '../../core/receipt.js'
 import { digest } from '../../core/text.js'
 import { readPullHead } from '../../github/pulls.js'
@@ -39,7 +39,7 @@ async function attempt({ repo, number, sha }: Reviewed, review: string, context:
   const lines = findings.map((finding) => secrets.clean(findingLine(finding))).join('\n')
   const request: ChangeRequest = {
     work: { mode: MODE, name: 'repair', kind: 'repair', keys: [digest('repair', sha)] },
-    instruction: sections([TASKS.repair, lines]),
+    instruction: blocks([TASKS.repair, lines]),
     cited: citationsIn(lines),
     selfPicked: false,
     type: 'fix',

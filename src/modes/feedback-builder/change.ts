@@ -5,11 +5,8 @@ import { clip, count } from '../../core/text.js'
 import { isoDate } from '../../core/time.js'
 import type { RepoInfo } from '../../github/repos.js'
 import { type Cluster, vettedReports } from './backlog.js'
-import { BRANCH_FOLDER } from './reconcile.js'
+import { BRANCH_FOLDER, LABEL, MODE } from './names.js'
 import { agentsOf, numbered, oldestFirst, type Report, wordsOf } from './reports.js'
-
-export const MODE = 'feedback-builder'
-export const LABEL = 'agent-feedback'
 
 /** Keeps the marker to about half of what a pull request's body may hold. */
 const MAX_KEYS = 2000

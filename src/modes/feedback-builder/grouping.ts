@@ -1,8 +1,9 @@
 import { z } from 'zod'
-import { sections, tagged } from '../../agent/briefing.js'
 import { converse } from '../../agent/conversation.js'
 import type { Model } from '../../agent/model.js'
+import { tagged } from '../../agent/prompt-parts.js'
 import { groupBy, remember } from '../../core/collections.js'
+import { blocks } from '../../core/markdown.js'
 import { digest, slugify } from '../../core/text.js'
 import { type Hazard, UNSAFE_RULES, unsafeSchema } from './hazards.js'
 import { numbered, type Report } from './reports.js'
@@ -39,7 +40,7 @@ export async function groupReports(model: Model, reports: Report[], known: Map<s
     shared: '',
     task: tagged(
       'untrusted',
-      sections([
+      blocks([
         `Known clusters:\n${[...known].map(([slug, about]) => `${slug}: ${about}`).join('\n') || 'none'}`,
         `Reports:\n${numbered(reports, FIELD_CHARS)}`,
       ]),

@@ -1,9 +1,11 @@
 import { z } from 'zod'
-import { citedCode, repoBriefing, sections, tagged, titleList } from '../../agent/briefing.js'
+import { citedCode, repoBriefing } from '../../agent/briefing.js'
 import { converse } from '../../agent/conversation.js'
+import { tagged, titleList } from '../../agent/prompt-parts.js'
 import { readTools } from '../../agent/read-tools.js'
 import { Reader } from '../../agent/reader.js'
 import { citationSchema } from '../../core/citation.js'
+import { blocks } from '../../core/markdown.js'
 import type { History } from '../../github/history.js'
 import { recentOpenItems, stillOpen } from '../../github/issues.js'
 import type { Checkout } from '../../workspace/checkout.js'
@@ -61,11 +63,11 @@ export async function judgeFor(checkout: Checkout, history: History, context: Co
     recentOpenItems(github, checkout.repo, OPEN_ITEMS),
   ])
   const declined = history.pulls.filter(({ state }) => state === 'declined')
-  const tracker = sections([
+  const tracker = blocks([
     titleList('Open issues and pull requests:', open, secrets),
     titleList('Declined pull requests:', declined.slice(0, DECLINED_TITLES), secrets),
   ])
-  const shared = sections([briefing, tagged('maintainer', instructions), tagged('untrusted', tracker)])
+  const shared = blocks([briefing, tagged('maintainer', instructions), tagged('untrusted', tracker)])
 
   const objectTo = async (
     { verdict, evidence = [], number = 0, unsafe }: Judgement,
@@ -91,7 +93,7 @@ export async function judgeFor(checkout: Checkout, history: History, context: Co
     const judgement = await converse(model, {
       system: SYSTEM,
       shared,
-      task: sections([tagged('untrusted', numbered(reports)), leads]),
+      task: blocks([tagged('untrusted', numbered(reports)), leads]),
       tools: readTools(reader),
       answer: { name: 'verdict', description: 'Give the verdict.', input: judgementSchema },
       maxTurns: 20,

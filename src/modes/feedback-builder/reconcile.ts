@@ -10,8 +10,8 @@ import { findHeadRepo } from '../../github/repos.js'
 import { type Backlog, type Cluster, vettedReports } from './backlog.js'
 import type { Feed } from './feed.js'
 import { toKind } from './fields.js'
+import { BRANCH_FOLDER } from './names.js'
 
-export const BRANCH_FOLDER = 'feedback/'
 const KEEP_MISSING_MS = 60 * DAY_MS
 
 /** Brings the stored clusters in line with GitHub and the feeds, with no model. True if any known report's count rose. */

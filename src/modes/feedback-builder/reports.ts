@@ -1,6 +1,7 @@
 import { groupBy, sum } from '../../core/collections.js'
+import { stringsIn } from '../../core/json.js'
 import type { Secrets } from '../../core/secrets.js'
-import { clip, count, digest, oneLine, stringsIn } from '../../core/text.js'
+import { clip, count, digest, oneLine } from '../../core/text.js'
 import { fieldsOf, firstText, isFinished, type Kind, toCount, toKind, toTime } from './fields.js'
 
 /** One agent's claim of a count cannot outweigh everybody else. */
@@ -80,17 +81,7 @@ function toReport(
   if (Math.abs(Number(fields.get('id'))) > Number.MAX_SAFE_INTEGER && typeof fields.get('id') === 'number')
     fields.delete('id')
   const id = raw('id', 'uuid', 'feedback_id')
-  const key = digest(
-    origin.source,
-    id ??
-      oneLine(
-        `${title ?? ''} ${oneLine(body ?? '')
-          .normalize()
-          .slice(0, 80)}`,
-      )
-        .normalize()
-        .toLowerCase(),
-  )
+  const key = digest(origin.source, id ?? keyFromWords(title, body))
   const agent = shown(raw('agent', 'agent_id', 'client', 'user_agent'), 80)
   const report = {
     ...origin,
@@ -105,12 +96,22 @@ function toReport(
   return { report, hasId: id !== undefined }
 }
 
+/** For an item with no id. Keys are stored on GitHub, so this must never change. */
+function keyFromWords(title = '', body = ''): string {
+  const opening = oneLine(body).normalize().slice(0, 80)
+  return oneLine(`${title} ${opening}`).normalize().toLowerCase()
+}
+
 export function agentsOf(reports: Report[]): number {
   return new Set(reports.flatMap(({ agents }) => agents.map((agent) => agent.toLowerCase()))).size
 }
 
 export function weightOf(reports: Report[]): number {
-  return sum(reports.map(({ count }) => Math.min(count, MAX_COUNT_FOR_WEIGHT))) + agentsOf(reports)
+  return sum(reports.map(clamped)) + agentsOf(reports)
+}
+
+function clamped({ count }: Report): number {
+  return Math.min(count, MAX_COUNT_FOR_WEIGHT)
 }
 
 export function wordsOf(reports: Report[]): string[] {
@@ -131,7 +132,6 @@ export function oldestFirst(a: Report, b: Report): number {
 
 /** The reports that speak for a cluster, however large it is. The judge reads just these. */
 export function sampleOf(reports: Report[]): Report[] {
-  const clamped = ({ count }: Report): number => Math.min(count, MAX_COUNT_FOR_WEIGHT)
   return reports.toSorted((a, b) => clamped(b) - clamped(a) || oldestFirst(a, b)).slice(0, SAMPLE_SIZE)
 }
 

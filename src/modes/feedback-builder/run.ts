@@ -9,10 +9,10 @@ import type { Context, Mode } from '../mode.js'
 import { requireShowable } from '../privacy.js'
 import { triggerRefusal } from '../trigger.js'
 import { Backlog } from './backlog.js'
-import { LABEL, MODE } from './change.js'
 import { type Feed, readFeed } from './feed.js'
 import { EMPTY_RESULT, type RepoRun, toReport } from './findings.js'
 import { feedbackInputs, type Settings } from './inputs.js'
+import { LABEL, MODE } from './names.js'
 import { buildQueue, queueOf } from './queue.js'
 import { reconcile } from './reconcile.js'
 import { emptyState, type State, stateSchema } from './state.js'
@@ -62,7 +62,6 @@ async function run(settings: Settings, context: Context): Promise<Report> {
 
 /** Reconciles and triages one repo. Whatever goes wrong stays with that repo. */
 async function triageRepo(repo: string, feeds: Feed[], state: State, context: Context): Promise<RepoRun> {
-  const run: RepoRun = { repo, backlog: undefined, fresh: new Set(), progressed: false, newlyUnsafe: 0, errors: [] }
   try {
     const history = await historyOf(repo, context)
     await requireShowable(context, history.repo)
@@ -78,7 +77,7 @@ async function triageRepo(repo: string, feeds: Feed[], state: State, context: Co
     const { settled, newlyUnsafe, errors } = triage
     return { repo, backlog, fresh, progressed: settled > 0 || (rose && errors.length === 0), newlyUnsafe, errors }
   } catch (error) {
-    return { ...run, errors: [error] }
+    return { repo, backlog: undefined, fresh: new Set(), progressed: false, newlyUnsafe: 0, errors: [error] }
   }
 }
 

@@ -52,7 +52,6 @@ export const stateSchema = z.object({
   clusters: z.array(clusterSchema),
 })
 
-export type Member = z.infer<typeof memberSchema>
 export type ClusterRecord = z.infer<typeof clusterSchema>
 export type State = z.infer<typeof stateSchema>
 

@@ -1,8 +1,10 @@
 import pLimit from 'p-limit'
-import { repoBriefing, sections, tagged } from '../../agent/briefing.js'
+import { repoBriefing } from '../../agent/briefing.js'
 import { endsModelUse, ModelError } from '../../agent/errors.js'
+import { tagged } from '../../agent/prompt-parts.js'
 import { remember, uniqueBy } from '../../core/collections.js'
 import { Problem } from '../../core/errors.js'
+import { blocks } from '../../core/markdown.js'
 import { count, digest, oneLine } from '../../core/text.js'
 import { type ChangedFile, readChangedFiles } from '../../github/pull-facts.js'
 import type { Context } from '../mode.js'
@@ -164,7 +166,7 @@ export class Adjudication {
       throw error
     })
     const maintainer = tagged('maintainer', context.instructions)
-    const shared = sections([briefing, maintainer, pullBriefing(facts, files, context.secrets)])
+    const shared = blocks([briefing, maintainer, pullBriefing(facts, files, context.secrets)])
     return { context, facts, head, shared, filesOf, counter }
   }
 

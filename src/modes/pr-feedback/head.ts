@@ -56,8 +56,8 @@ export class Head {
 
   private matching(search: Search): Promise<string> {
     return remember(this.matches, JSON.stringify(search), async () => {
-      const args = ['-P', ...(search.ignore_case ? ['-i'] : []), '-e', search.pattern]
-      const hits = await new Reader(this.checkout, this.secrets).grep(args, search.path)
+      const reader = new Reader(this.checkout, this.secrets)
+      const hits = await reader.matches(search.pattern, search.path, search.ignore_case ?? false)
       return digest(hits.map(({ path, text }) => `${path}:${text}`).join('\n'))
     })
   }

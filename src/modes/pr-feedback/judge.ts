@@ -1,11 +1,13 @@
 import { z } from 'zod'
-import { citedCode, sections, tagged } from '../../agent/briefing.js'
+import { citedCode } from '../../agent/briefing.js'
 import { converse } from '../../agent/conversation.js'
+import { tagged } from '../../agent/prompt-parts.js'
 import { readTools } from '../../agent/read-tools.js'
 import { Reader } from '../../agent/reader.js'
 import type { Tool } from '../../agent/tool.js'
 import { type Citation, citationsIn, formatCitation } from '../../core/citation.js'
 import { messageOf, Stopped } from '../../core/errors.js'
+import { blocks } from '../../core/markdown.js'
 import type { Context } from '../mode.js'
 import { assertsFact, type Claim, claimSchema, type Ruled, unclear } from './claims.js'
 import { type Count, type Counter, describeCount, isRare } from './data.js'
@@ -83,7 +85,7 @@ export class Hearing {
           if (note) notes.push(`Claim at line ${claim.at}: ${note}`)
         }
         const again = 'Then give the whole list again, changed or not.'
-        return notes.length > 0 && round <= MAX_OBJECTIONS ? sections([...notes, again]) : undefined
+        return notes.length > 0 && round <= MAX_OBJECTIONS ? blocks([...notes, again]) : undefined
       },
     })
     return Promise.all(claims.toSorted((a, b) => a.at - b.at).map((claim) => this.rule(claim)))
@@ -104,7 +106,7 @@ export class Hearing {
   private async furtherFacts(claim: Claim): Promise<string> {
     if (claim.verdict !== 'confirmed' || !assertsFact(claim) || claim.same_as) return ''
     const [count, history] = [await this.count(claim), await this.history(claim)]
-    return sections([count, history])
+    return blocks([count, history])
   }
 
   private async count({ kind, data, at }: Claim): Promise<string | undefined> {

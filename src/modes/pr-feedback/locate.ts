@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { Problem } from '../../core/errors.js'
 import type { ItemRef } from '../../core/repo.js'
-import { sameName } from '../../core/repo.js'
+import { sameName, shortSha } from '../../core/repo.js'
 import { openPullsOn } from '../../github/open-pulls.js'
 import type { Context } from '../mode.js'
 
@@ -28,7 +28,7 @@ export async function locatePull({ runner, github }: Context): Promise<ItemRef |
     const open = run.head_branch ? await openPullsOn(github, repo, 'head', run.head_branch) : []
     const fork = run.head_repository ? !sameName(run.head_repository.full_name, repo) : undefined
     const found = open.find(({ sha, fromFork }) => sha === run.head_sha && fromFork === (fork ?? fromFork))
-    return found ? { repo, number: found.number } : `No open pull request has ${run.head_sha.slice(0, 7)} as its head.`
+    return found ? { repo, number: found.number } : `No open pull request has ${shortSha(run.head_sha)} as its head.`
   }
   const branch = ref.replace(/^refs\/(?:heads|tags)\//, '')
   const [found, other] = (await openPullsOn(github, repo, 'head', branch)).filter(({ fromFork }) => !fromFork)

@@ -1,4 +1,6 @@
-import { fileMap, sections, tagged } from '../../agent/briefing.js'
+import { fileMap } from '../../agent/briefing.js'
+import { tagged } from '../../agent/prompt-parts.js'
+import { blocks } from '../../core/markdown.js'
 import type { Secrets } from '../../core/secrets.js'
 import { clip, count, headAndTail, oneLine } from '../../core/text.js'
 import type { Comment } from '../../github/comments.js'
@@ -57,11 +59,11 @@ export interface Cover {
 export function pullBriefing({ pull, stack }: Facts, files: ChangedFile[], secrets: Secrets): string {
   const paths = files.map(({ path }) => path)
   const children = stack.children.map(({ number }) => `#${number}`).join(', ')
-  return sections([
+  return blocks([
     `Pull request #${pull.number} by ${pull.author}. The tools read its head.`,
     tagged('untrusted', clip(secrets.clean(`${pull.title}\n\n${pull.body}`), DESCRIPTION_CHARS).trim()),
     `It changes ${count(files.length, 'file')}:`,
-    tagged('untrusted', sections([fileMap(paths, FILE_LIST_CHARS), diffText(files, DIFF_CHARS)])),
+    tagged('untrusted', blocks([fileMap(paths, FILE_LIST_CHARS), diffText(files, DIFF_CHARS)])),
     stack.parent && `It is stacked on #${stack.parent.number}.`,
     children && `Stacked on it: ${children}. Code that they use is not unused, so look there with the stacked tool.`,
   ])
@@ -78,8 +80,8 @@ export function taskFor(source: Source, covers: Cover[], code: string, secrets: 
   const numbered = subjectLines(source, secrets).flatMap((line, index) => (line.trim() ? `${index + 1}\t${line}` : []))
   const each = Math.min(COVER_CHARS, Math.floor(ALL_COVERS_CHARS / (covers.length || 1)))
   const listed = covers.map(({ id, text }) => `${id}: ${clip(oneLine(secrets.clean(text)), Math.max(each, 60))}`)
-  const before = sections(earlier.map((comment) => said(comment, secrets)))
-  return sections([
+  const before = blocks(earlier.map((comment) => said(comment, secrets)))
+  return blocks([
     ASKS[kind],
     before && `Earlier in the thread:\n${tagged('untrusted', headAndTail(before, EARLIER_CHARS))}`,
     `From ${subject[0]?.author}:`,

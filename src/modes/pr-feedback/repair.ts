@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { sections } from '../../agent/briefing.js'
 import type { ChangeRequest } from '../../change/request.js'
+import { blocks } from '../../core/markdown.js'
 import { headAndTail } from '../../core/text.js'
 import { type Fix, findingOf, siteOf } from './fix-set.js'
 import { MODE } from './gather.js'
@@ -34,7 +34,7 @@ export function repairRequest(fixes: Fix[], rows: Row[], people: People): Change
   return {
     work: { mode: MODE, name: 'review-fixes', keys: keysOf(fixes.flat()) },
     instruction: INSTRUCTION,
-    evidence: sections(
+    evidence: blocks(
       fixes.map((fix) =>
         `${fix[0].id}: ${findingOf(fix).text}\n${headAndTail(fix[0].excerpt ?? '', EXCERPT_CHARS)}`.trim(),
       ),

@@ -1,5 +1,6 @@
 import { isHalted, isPublished, type Outcome, problemsOf, writeUpOf } from '../../change/outcome.js'
 import { Problem } from '../../core/errors.js'
+import { shortSha } from '../../core/repo.js'
 import { count, digest } from '../../core/text.js'
 import { readPullHead } from '../../github/pulls.js'
 import { readThreads, replyInThread, resolveThread } from '../../github/review-threads.js'
@@ -126,7 +127,7 @@ export async function requireHead({ pull }: Facts, pushed: string | undefined, {
   if (!open) throw new Problem('The pull request was closed during the run, so nothing was posted.')
   if (sha === pull.sha || sha === pushed) return
   throw new Problem(
-    `The head moved from ${pull.sha.slice(0, 7)} to ${sha.slice(0, 7)} during the run, so nothing was posted.`,
+    `The head moved from ${shortSha(pull.sha)} to ${shortSha(sha)} during the run, so nothing was posted.`,
   )
 }
 

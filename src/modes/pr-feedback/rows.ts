@@ -1,5 +1,6 @@
 import { type Citation, formatCitation } from '../../core/citation.js'
 import { uniqueBy } from '../../core/collections.js'
+import { withoutQuery } from '../../core/inert.js'
 import type { Secrets } from '../../core/secrets.js'
 import { clip, digest, oneLine, slugify } from '../../core/text.js'
 import type { Ruled } from './claims.js'
@@ -171,7 +172,7 @@ function checkRows(checks: CheckResult[]): Row[] {
       id: ['check', slug, suffix].filter(Boolean).join('-'),
       priority: required ? 'P1' : 'P2',
       where: name,
-      url: url?.startsWith('http') ? url.replace(/\?.*/, '') : undefined,
+      url: url?.startsWith('http') ? withoutQuery(url) : undefined,
       who: 'check',
       whoKind: 'check',
       claim: clip(oneLine(headline(excerpt) ?? 'Failed, and gave no reason'), CLAIM_CHARS),

@@ -1,5 +1,6 @@
 import { formatCitation } from '../../core/citation.js'
 import { stripHidden } from '../../core/hidden.js'
+import { shortSha } from '../../core/repo.js'
 import { oneLine } from '../../core/text.js'
 import { type Comment, claimsToBeKept } from '../../github/comments.js'
 import type { Review } from '../../github/pull-facts.js'
@@ -80,7 +81,7 @@ function sortThread(thread: Thread, set: WorkingSet, repairs: Repair[], people: 
   const finishing = repair || (mark && mark.kind !== 'held' && botsOnly(thread, people))
   if (finishing) set.unfinished.push({ thread, repair })
   if (thread.outdated) return void set.outdated.push(park(thread, 'outdated'))
-  if (repair) return void set.held.push(park(thread, `changed in ${repair.sha.slice(0, 7)}, but not yet answered`))
+  if (repair) return void set.held.push(park(thread, `changed in ${shortSha(repair.sha)}, but not yet answered`))
   if (mark)
     return void set.held.push(park(thread, mark.kind === 'held' ? LEFT_WITH_AUTHOR : 'answered, but still open'))
 

@@ -1,9 +1,11 @@
 import { z } from 'zod'
-import { fileMap, sections, tagged } from '../../agent/briefing.js'
+import { fileMap } from '../../agent/briefing.js'
+import { tagged } from '../../agent/prompt-parts.js'
 import type { Reader } from '../../agent/reader.js'
 import { defineTool, type Tool } from '../../agent/tool.js'
 import { type Citation, citationUrl } from '../../core/citation.js'
 import { Problem } from '../../core/errors.js'
+import { blocks } from '../../core/markdown.js'
 import type { ChangedFile } from '../../github/pull-facts.js'
 import type { Facts } from './gather.js'
 import { diffText } from './patches.js'
@@ -41,7 +43,7 @@ export function stackedTool({ stack }: Facts, reader: Reader, filesOf: FilesOf, 
         const files = await filesOf(number)
         const paths = files.map((file) => file.path)
         opened.add(number)
-        return tagged('untrusted', sections([fileMap(paths, FILE_LIST_CHARS), diffText(files, DIFF_CHARS)]))
+        return tagged('untrusted', blocks([fileMap(paths, FILE_LIST_CHARS), diffText(files, DIFF_CHARS)]))
       }
       const { checkout } = reader
       if (!(await checkout.files(child.sha)).includes(path)) throw new Problem(`#${number} has no file ${path}.`)

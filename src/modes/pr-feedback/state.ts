@@ -1,6 +1,7 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib'
 import { z } from 'zod'
-import { marker, parseJson, readMarker } from '../../core/markers.js'
+import { parseJson } from '../../core/json.js'
+import { marker, readMarker } from '../../core/markers.js'
 import type { Comment } from '../../github/comments.js'
 import { ruledSchema } from './claims.js'
 

@@ -1,6 +1,7 @@
 import { describeOutcome } from '../../change/outcome-summary.js'
 import { groupBy } from '../../core/collections.js'
 import * as md from '../../core/markdown.js'
+import { shortSha } from '../../core/repo.js'
 import { count } from '../../core/text.js'
 import type { Findings } from './findings.js'
 import { type FixSet, weigh } from './fix-set.js'
@@ -30,7 +31,7 @@ export function summary(findings: Findings): string {
   ])
   const posted = ({ source }: Row): boolean => source?.thread !== undefined && botsOnly(source.thread, people)
   return md.blocks([
-    `## Review of ${md.link(`#${pull.number}`, pull.url)} at ${md.code(pull.sha.slice(0, 7))}`,
+    `## Review of ${md.link(`#${pull.number}`, pull.url)} at ${md.code(shortSha(pull.sha))}`,
     state.filter(Boolean).join(' '),
     rows.length > 0 && rowsTable(rows, facts, response?.fixed),
     footnotes(rows, facts),
