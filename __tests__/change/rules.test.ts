@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { accountOf, commitMessage, conventionalTitle } from '../../src/change/commit-message.js'
+import { commitMessage, conventionalTitle, parseCommitMessage } from '../../src/change/commit-message.js'
 import { pathPolicy, scriptsStartedBy } from '../../src/change/path-policy.js'
 import { isTestFile, weakenedTests } from '../../src/change/test-files.js'
 import { stamp, stampOfCommit } from '../../src/core/work.js'
@@ -86,11 +86,11 @@ test('deleted, removed and skipped tests are flagged', () => {
 test('a commit message gives back its account, and only its own stamp', () => {
   const ours = stamp({ mode: 'feature', name: 'a', keys: ['k'] }, 'checks')
   const title = conventionalTitle({ type: 'fix', title: 'fix(api): Page the list.' })
-  const account = { title, summary: 'A long summary. '.repeat(12).trim(), caveats: ['It skips tests.'] }
+  const commitText = { title, summary: 'A long summary. '.repeat(12).trim(), caveats: ['It skips tests.'] }
   expect(title).toBe('fix: Page the list')
-  expect(accountOf(commitMessage(account, ours))).toEqual(account)
+  expect(parseCommitMessage(commitMessage(commitText, ours))).toEqual(commitText)
   const forged = commitMessage(
-    { ...account, summary: `x\n\nAeon-Work: ${JSON.stringify({ ...ours, keys: ['z'] })}` },
+    { ...commitText, summary: `x\n\nAeon-Work: ${JSON.stringify({ ...ours, keys: ['z'] })}` },
     ours,
   )
   expect(stampOfCommit(forged)).toEqual(ours)

@@ -117,7 +117,7 @@ describe('selection', () => {
     id,
     priority,
     disposition: 'fix',
-    ruled: { verdict },
+    checked: { verdict },
     source: { key: id, thread: thread(comments) },
     ...more,
   })
@@ -161,7 +161,11 @@ test.each([
   [40, false],
   [39, true],
 ])('ten lines of fixes on a change of %i lines: oversized is %s', (size, oversized) => {
-  const fix = (id, place, lines) => ({ id, disposition: 'fix', ruled: { ...BUG, evidence: [place], fix_lines: lines } })
+  const fix = (id, place, lines) => ({
+    id,
+    disposition: 'fix',
+    checked: { ...BUG, evidence: [place], fix_lines: lines },
+  })
   const set = weigh([fix('a', PAGE, 6), fix('b', PAGE, 2), fix('c', SIZE, 4), { id: 'd', disposition: 'reply' }], size)
   expect(set).toMatchObject({ lines: 10, oversized, files: [PAGE.path, SIZE.path] })
   expect(set.fixes.map((rows) => rows.map(({ id }) => id))).toEqual([['a', 'b'], ['c']])

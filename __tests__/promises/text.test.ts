@@ -2,7 +2,7 @@ import fc from 'fast-check'
 import { expect, test, vi } from 'vitest'
 import { z } from 'zod'
 import { createLog } from '../../src/action/log.js'
-import { accountOf, commitMessage, conventionalTitle } from '../../src/change/commit-message.js'
+import { commitMessage, conventionalTitle, parseCommitMessage } from '../../src/change/commit-message.js'
 import { stripHidden, stripInvisible } from '../../src/core/hidden.js'
 import { inert } from '../../src/core/inert.js'
 import { marker, readMarker } from '../../src/core/markers.js'
@@ -135,6 +135,6 @@ test('a commit message triggers nothing, and gives back its stamp and every cave
     expect(message).not.toMatch(LIVE_TRIGGER)
     expect(message).not.toMatch(/<!--|\[skip ci\]|^\s*::|##\[/im)
     expect(stampOfCommit(message)).toEqual(ours)
-    expect(accountOf(message).caveats).toHaveLength(caveats.length)
+    expect(parseCommitMessage(message).caveats).toHaveLength(caveats.length)
   })
 })

@@ -4,7 +4,7 @@ import * as core from '@actions/core'
 import { remember } from '../core/collections.js'
 import { defuseCommands } from '../core/inert.js'
 import type { Log } from '../core/log.js'
-import { MODE_OUTPUTS, type Report } from '../core/report.js'
+import { MODE_OUTPUTS, type RunReport } from '../core/run-report.js'
 import type { Secrets } from '../core/secrets.js'
 import { clip, count } from '../core/text.js'
 
@@ -13,7 +13,7 @@ const OUTPUT_LIMIT = 120_000
 
 /** `folder` is where files for later steps go. */
 export async function writeOutputs(
-  report: Report,
+  report: RunReport,
   costUsd: number,
   folder: string,
   secrets: Secrets,

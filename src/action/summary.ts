@@ -1,7 +1,7 @@
 import * as core from '@actions/core'
 import { mapStrings } from '../core/json.js'
 import * as md from '../core/markdown.js'
-import type { Report } from '../core/report.js'
+import type { RunReport } from '../core/run-report.js'
 import type { Secrets } from '../core/secrets.js'
 import { clip } from '../core/text.js'
 
@@ -9,7 +9,7 @@ const SUMMARY_LIMIT = 1024 * 1024
 const ERRORS_SHOWN = 100
 
 /** `footnotes` are lines of Markdown for its foot. */
-export async function writeSummary(report: Report, footnotes: string[], secrets: Secrets): Promise<void> {
+export async function writeSummary(report: RunReport, footnotes: string[], secrets: Secrets): Promise<void> {
   if (!process.env.GITHUB_STEP_SUMMARY) return
   const errors = mapStrings(report.errors, (text) => clip(secrets.redact(text), 1000))
   const problems = errors

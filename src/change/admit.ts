@@ -11,8 +11,8 @@ import type { ChangeRequest, ExistingPullDestination, NewPullDestination } from 
 
 export const MAX_OPEN_PULLS = 3
 
-/** Leave to build, with where to start and where the commit goes. */
-export interface Ticket {
+/** Permission to build, with where to start and where the commit goes. */
+export interface Admission {
   repo: RepoInfo
   startSha: string
   /** The commit that commands, guidance and the template are read from. */
@@ -22,7 +22,7 @@ export interface Ticket {
   headRepo: Repo | undefined
 }
 
-export interface NewPullTicket extends Ticket {
+export interface NewPullAdmission extends Admission {
   baseBranch: string
   stranded: StrandedBranch | undefined
 }
@@ -70,7 +70,7 @@ export async function admitNewPull(
   { work, selfPicked }: ChangeRequest,
   destination: NewPullDestination,
   baseBranch: string | undefined,
-): Promise<NewPullTicket | Halted> {
+): Promise<NewPullAdmission | Halted> {
   const { repo } = history
   const refused = ruledOut(history, work.keys, selfPicked)
   if (refused) return refused
@@ -89,7 +89,7 @@ export async function admitNewPull(
 export async function admitExistingPull(
   github: GitHub,
   { repo: name, number, sha }: ExistingPullDestination,
-): Promise<Ticket | Halted> {
+): Promise<Admission | Halted> {
   const [repo, head] = await Promise.all([readRepo(github, name), readPullHead(github, name, number)])
   const blocked = (why: string): Halted => halt('blocked', `Pull request ${number} ${why}, so nothing was pushed.`)
   const inRepo = sameName(head.headRepo, repo.name)
@@ -108,7 +108,7 @@ async function freeBranch(
   headRepo: Repo | undefined,
   stem: string,
   keys: string[],
-): Promise<Pick<NewPullTicket, 'branch' | 'stranded'> | Halted> {
+): Promise<Pick<NewPullAdmission, 'branch' | 'stranded'> | Halted> {
   for (let attempt = 1; ; attempt++) {
     const branch = attempt === 1 ? stem : `${stem}-${attempt}`
     const [pulls, message] = await Promise.all([

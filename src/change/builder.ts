@@ -8,7 +8,7 @@ import type { Checkout } from '../workspace/checkout.js'
 import type { Checkouts } from '../workspace/checkouts.js'
 import { patchOf } from '../workspace/diff.js'
 import type { Sandbox } from '../workspace/sandbox/sandbox.js'
-import type { Ticket } from './admit.js'
+import type { Admission } from './admit.js'
 import { commitMessage, conventionalTitle } from './commit-message.js'
 import { implement } from './implement.js'
 import { type Halted, halt, isHalted, type Outcome, type WriteUp } from './outcome.js'
@@ -26,8 +26,8 @@ export interface BuilderServices {
   outputFolder: string
 }
 
-/** A verified change, ready to publish. */
-export interface Ready {
+/** Ready to publish. */
+export interface VerifiedChange {
   commit: NewCommit
   content: PullContent
   writeUp: WriteUp
@@ -45,12 +45,16 @@ export class Builder {
     private readonly settings: BuildSettings,
   ) {}
 
-  /** `asDraft` says whether a change that no check vouches for can still be offered, as a draft. */
-  async build(request: ChangeRequest, ticket: Ticket, asDraft: boolean): Promise<Ready | (Halted & Outcome)> {
+  /** `mayDraft` says whether a change that no check vouches for can still be offered, as a draft. */
+  async build(
+    request: ChangeRequest,
+    admission: Admission,
+    mayDraft: boolean,
+  ): Promise<VerifiedChange | (Halted & Outcome)> {
     const { model, checkouts, outputFolder } = this.services
-    const checkout = await checkouts.open(ticket.repo.name, ticket.startSha)
-    const planned = await this.plan(checkout, ticket.baseSha)
-    if (!planned.commands.check && !asDraft) {
+    const checkout = await checkouts.open(admission.repo.name, admission.startSha)
+    const planned = await this.plan(checkout, admission.baseSha)
+    if (!planned.commands.check && !mayDraft) {
       return halt(
         'blocked',
         'This repo has no checks, and an untested commit is never pushed to a pull request. Set check-command.',
@@ -61,26 +65,26 @@ export class Builder {
     if (request.selfPicked && bench.baseline?.passed === false) {
       return halt('base-red', explainRedBase(bench), { output: bench.baseline.output })
     }
-    const template = asDraft ? await readTemplate(checkout, ticket.baseSha) : undefined
+    const template = mayDraft ? await readTemplate(checkout, admission.baseSha) : undefined
     const built = await implement(model, bench, { request, template, instructions: this.settings.instructions })
     if (isHalted(built)) return built
     const { diff, writeUp, caveats, proof, failingRun } = built
     const patchFile = join(outputFolder, `change-${++this.patches}.patch`)
     await writeFile(patchFile, await patchOf(checkout, diff))
-    const account = { title: conventionalTitle(writeUp), summary: writeUp.summary, caveats }
+    const commitText = { title: conventionalTitle(writeUp), summary: writeUp.summary, caveats }
     const failingOutput = failingRun && model.secrets.redact(failingRun.output)
-    if (proof === 'base-red' && !asDraft) {
+    if (proof === 'base-red' && !mayDraft) {
       const reason = `Nothing was pushed: ${PROOF_MEANINGS[proof]} ${adviceOnRedBase(bench)}`
       return { ...halt('checks-failed', reason, { output: failingOutput }), patchFile }
     }
     const check = bench.commands.check && model.secrets.redact(bench.commands.check)
     const content = {
-      ...account,
+      ...commitText,
       stamp: stamp({ ...request.work, keys: request.keysDone?.(writeUp.extra) ?? request.work.keys }, proof),
       build: { writeUp, template, check, failingOutput },
     }
     return {
-      commit: await commitOf(checkout, diff, commitMessage(account, content.stamp)),
+      commit: await commitOf(checkout, diff, commitMessage(commitText, content.stamp)),
       content,
       writeUp,
       patchFile,

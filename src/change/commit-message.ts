@@ -8,7 +8,7 @@ const MAX_TITLE_CHARS = 100
 const CAVEAT = 'Note: '
 
 /** What a commit says. It is enough to open the pull request from, should that fail the first time. */
-export interface Account {
+export interface CommitText {
   title: string
   summary: string
   caveats: string[]
@@ -19,14 +19,14 @@ export function conventionalTitle({ type, title }: WriteUp): string {
   return clip(`${type}: ${inert(subject.replace(/\.$/, ''))}`, MAX_TITLE_CHARS)
 }
 
-export function commitMessage({ title, summary, caveats }: Account, stamp: Stamp): string {
+export function commitMessage({ title, summary, caveats }: CommitText, stamp: Stamp): string {
   const paragraphs = [summary, ...caveats.map((caveat) => CAVEAT + caveat)].map((text) =>
     defuseCommands(wrap(inert(oneLine(text)))),
   )
   return `${[title, ...paragraphs, stampTrailer(stamp)].join('\n\n')}\n`
 }
 
-export function accountOf(message: string): Account {
+export function parseCommitMessage(message: string): CommitText {
   const [title = '', summary = '', ...notes] = message.trim().split('\n\n').slice(0, -1).map(oneLine)
   return { title, summary, caveats: notes.map((note) => note.replace(CAVEAT, '')) }
 }

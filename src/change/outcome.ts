@@ -1,6 +1,6 @@
 import { hitLimit, ModelError } from '../agent/errors.js'
 import { messageOf } from '../core/errors.js'
-import type { ModeOutputs } from '../core/report.js'
+import type { ModeOutputs } from '../core/run-report.js'
 import type { Proof } from '../core/work.js'
 import type { PastPull } from '../github/history.js'
 import type { PullLink } from '../github/pulls.js'

@@ -6,12 +6,12 @@ import type { GitHub } from '../github/client.js'
 import { type History, readHistory } from '../github/history.js'
 import { type RepoInfo, readBase } from '../github/repos.js'
 import type { Checkout } from '../workspace/checkout.js'
-import { admitExistingPull, admitNewPull, type NewPullTicket, settledByTitle, type Ticket } from './admit.js'
-import { Builder, type BuilderServices, type Ready } from './builder.js'
-import { accountOf } from './commit-message.js'
+import { type Admission, admitExistingPull, admitNewPull, type NewPullAdmission, settledByTitle } from './admit.js'
+import { Builder, type BuilderServices, type VerifiedChange } from './builder.js'
+import { parseCommitMessage } from './commit-message.js'
 import { obstacleToPulls, obstacleToPush } from './obstacles.js'
 import { type Halted, halt, haltOnError, isHalted, type Outcome } from './outcome.js'
-import { openFor, pushNewBranch, pushToPull } from './publish.js'
+import { openPullFor, pushNewBranch, pushToPull } from './publish.js'
 import type { PullContent } from './pull-body.js'
 import type {
   BuildSettings,
@@ -75,24 +75,24 @@ export class Pipeline {
   private async toNewPull(request: ChangeRequest, destination: NewPullDestination): Promise<Outcome> {
     const { github } = this.services
     const history = (): Promise<History> => this.history(destination.repo, request.work.mode, destination.label)
-    const admit = async (): Promise<NewPullTicket | Halted> =>
+    const admit = async (): Promise<NewPullAdmission | Halted> =>
       admitNewPull(github, await history(), request, destination, this.settings.baseBranch)
     const forgetHistory = (): boolean => this.histories.delete(destination.repo.toLowerCase())
-    const open = (ticket: NewPullTicket, content: PullContent): ReturnType<typeof openFor> =>
-      openFor(github, ticket, content, destination, this.settings).finally(forgetHistory)
+    const open = (admission: NewPullAdmission, content: PullContent): ReturnType<typeof openPullFor> =>
+      openPullFor(github, admission, content, destination, this.settings).finally(forgetHistory)
 
-    const ticket = await admit()
-    if (isHalted(ticket)) return ticket
-    const obstacle = await this.obstacle(ticket.repo)
+    const admission = await admit()
+    if (isHalted(admission)) return admission
+    const obstacle = await this.obstacle(admission.repo)
     if (obstacle) return halt('blocked', obstacle)
-    if (ticket.stranded) {
-      const content = { ...accountOf(ticket.stranded.message), stamp: ticket.stranded.stamp }
+    if (admission.stranded) {
+      const content = { ...parseCommitMessage(admission.stranded.message), stamp: admission.stranded.stamp }
       if (this.settings.dryRun)
         return { kind: 'previewed', title: content.title, proof: content.stamp.proof, writeUp: undefined }
-      return open(ticket, content)
+      return open(admission, content)
     }
-    if (destination.finishOnly) return halt('covered', `${ticket.branch} is gone.`)
-    return this.buildThen(request, ticket, true, async ({ commit, content, writeUp }) => {
+    if (destination.finishOnly) return halt('covered', `${admission.branch} is gone.`)
+    return this.buildThen(request, admission, true, async ({ commit, content, writeUp }) => {
       forgetHistory()
       const current = await admit()
       if (isHalted(current)) return current
@@ -107,13 +107,13 @@ export class Pipeline {
 
   private async toExistingPull(request: ChangeRequest, destination: ExistingPullDestination): Promise<Outcome> {
     const { github } = this.services
-    const ticket = await admitExistingPull(github, destination)
-    if (isHalted(ticket)) return ticket
+    const admission = await admitExistingPull(github, destination)
+    if (isHalted(admission)) return admission
     const obstacle = this.settings.dryRun
       ? undefined
-      : await obstacleToPush(github, ticket.headRepo ?? ticket.repo.name)
+      : await obstacleToPush(github, admission.headRepo ?? admission.repo.name)
     if (obstacle) return halt('blocked', obstacle)
-    return this.buildThen(request, ticket, false, async ({ commit, content, writeUp }) => {
+    return this.buildThen(request, admission, false, async ({ commit, content, writeUp }) => {
       const current = await admitExistingPull(github, destination)
       if (isHalted(current)) return current
       const pushed = await pushToPull(github, current, commit)
@@ -138,16 +138,16 @@ export class Pipeline {
 
   private async buildThen(
     request: ChangeRequest,
-    ticket: Ticket,
-    asDraft: boolean,
-    publish: (ready: Ready) => Promise<Outcome>,
+    admission: Admission,
+    mayDraft: boolean,
+    publish: (change: VerifiedChange) => Promise<Outcome>,
   ): Promise<Outcome> {
-    const ready = await this.builder.build(request, ticket, asDraft)
-    if (isHalted(ready)) return ready
-    const { content, writeUp, patchFile } = ready
+    const change = await this.builder.build(request, admission, mayDraft)
+    if (isHalted(change)) return change
+    const { content, writeUp, patchFile } = change
     const { proof } = content.stamp
     if (this.settings.dryRun) return { kind: 'previewed', title: content.title, proof, writeUp, patchFile }
-    return { ...(await publish(ready).catch(haltOnError)), patchFile }
+    return { ...(await publish(change).catch(haltOnError)), patchFile }
   }
 
   private async obstacle(repo: RepoInfo): Promise<string | undefined> {

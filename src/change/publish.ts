@@ -8,7 +8,7 @@ import { addLabels, ensureLabel, openPull, type PullLink, refusedAsDraft, reques
 import { createFork } from '../github/repos.js'
 import type { Checkout } from '../workspace/checkout.js'
 import { ABSENT, type Diff } from '../workspace/diff.js'
-import type { NewPullTicket, Ticket } from './admit.js'
+import type { Admission, NewPullAdmission } from './admit.js'
 import { type Halted, halt, type Published } from './outcome.js'
 import { type PullContent, pullBody } from './pull-body.js'
 import type { BuildSettings, NewPullDestination } from './request.js'
@@ -30,26 +30,30 @@ export async function commitOf(checkout: Checkout, diff: Diff, message: string):
 
 export async function pushNewBranch(
   github: GitHub,
-  { repo, branch, ...ticket }: Ticket,
+  { repo, branch, ...admission }: Admission,
   commit: NewCommit,
 ): Promise<{ headRepo: string; sha: string } | Halted> {
-  const headRepo = ticket.headRepo ?? (await createFork(github, repo.name))
+  const headRepo = admission.headRepo ?? (await createFork(github, repo.name))
   const sha = await (headRepo === repo.name ? storeCommit : storeCommitInFork)(github, headRepo, commit)
   const won = await createBranch(github, headRepo, branch, sha)
   return won ? { headRepo, sha } : halt('covered', `Another run pushed ${branch} first.`)
 }
 
-export async function pushToPull(github: GitHub, ticket: Ticket, commit: NewCommit): Promise<{ sha: string } | Halted> {
-  const headRepo = ticket.headRepo ?? ticket.repo.name
+export async function pushToPull(
+  github: GitHub,
+  admission: Admission,
+  commit: NewCommit,
+): Promise<{ sha: string } | Halted> {
+  const headRepo = admission.headRepo ?? admission.repo.name
   const sha = await storeCommit(github, headRepo, commit)
-  const moved = await advanceBranch(github, headRepo, ticket.branch, sha)
-  return moved ? { sha } : halt('blocked', `${ticket.branch} has moved, so nothing was pushed.`)
+  const moved = await advanceBranch(github, headRepo, admission.branch, sha)
+  return moved ? { sha } : halt('blocked', `${admission.branch} has moved, so nothing was pushed.`)
 }
 
 /** Opens the pull request for a branch that is on GitHub. If that fails the branch stays, for the next run. */
-export async function openFor(
+export async function openPullFor(
   github: GitHub,
-  { repo, branch, baseBranch: base, headRepo = repo.name }: NewPullTicket,
+  { repo, branch, baseBranch: base, headRepo = repo.name }: NewPullAdmission,
   content: PullContent,
   destination: NewPullDestination,
   settings: BuildSettings,
@@ -58,7 +62,8 @@ export async function openFor(
   const warnings: string[] = []
   let pull: PullLink & { raced: boolean }
   try {
-    const issueLine = stamp.issue === undefined ? undefined : await lineFor(github, repo.name, stamp.issue, warnings)
+    const issueLine =
+      stamp.issue === undefined ? undefined : await issueLineFor(github, repo.name, stamp.issue, warnings)
     const open = (draft: boolean, draftRefused: boolean): ReturnType<typeof openPull> => {
       const body = pullBody(content, destination, { issueLine, draftRefused, correlationId: settings.correlationId })
       return openPull(github, { repo: repo.name, headRepo, branch, base, title, body, draft })
@@ -79,11 +84,11 @@ export async function openFor(
       pull: { ...link, state: 'open' },
     })
   // An outsider may neither label nor ask for reviews.
-  if (headRepo === repo.name) warnings.push(...(await decorate(github, link, destination.label, settings)))
+  if (headRepo === repo.name) warnings.push(...(await addLabelsAndReviewers(github, link, destination.label, settings)))
   return { kind: 'opened', pull: link, title, proof: stamp.proof, warnings }
 }
 
-async function lineFor(github: GitHub, repo: string, issue: number, warnings: string[]): Promise<string> {
+async function issueLineFor(github: GitHub, repo: string, issue: number, warnings: string[]): Promise<string> {
   const { kind, open } = await readItemStatus(github, repo, issue)
   if (kind === 'issue' && open) return `Closes #${issue}`
   const state = { issue: 'closed', 'pull-request': 'a pull request', missing: 'missing' }[kind]
@@ -92,7 +97,7 @@ async function lineFor(github: GitHub, repo: string, issue: number, warnings: st
 }
 
 /** The pull request stands without these, so a failure is a warning. Our own label is not worth even that. */
-async function decorate(
+async function addLabelsAndReviewers(
   github: GitHub,
   pull: PullLink,
   label: string,

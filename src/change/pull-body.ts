@@ -1,7 +1,7 @@
 import * as md from '../core/markdown.js'
 import { clip } from '../core/text.js'
 import { type Proof, type Stamp, stampMarker } from '../core/work.js'
-import type { Account } from './commit-message.js'
+import type { CommitText } from './commit-message.js'
 import { failingPart } from './failing-part.js'
 import type { WriteUp } from './outcome.js'
 import type { NewPullDestination } from './request.js'
@@ -14,7 +14,7 @@ export const PROOF_MEANINGS: Record<Proof, string> = {
   'base-red': 'the checks fail both before and after this change, so they say nothing about it.',
 }
 
-export interface PullContent extends Account {
+export interface PullContent extends CommitText {
   stamp: Stamp
   /** What only the run that built the change knows. */
   build?: {

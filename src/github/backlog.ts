@@ -1,7 +1,6 @@
 import { chunks } from '../core/collections.js'
 import { type Repo, repoParts } from '../core/repo.js'
-import type { GitHub } from './client.js'
-import { repoAliases } from './client.js'
+import { type GitHub, repoAliases } from './client.js'
 import { explainGraphql, mayBeTooHeavy } from './errors.js'
 
 export const ITEMS_PER_PAGE = 100

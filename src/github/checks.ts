@@ -1,6 +1,5 @@
 import { uniqueBy } from '../core/collections.js'
-import type { ItemRef } from '../core/repo.js'
-import { type Repo, repoParts } from '../core/repo.js'
+import { type ItemRef, type Repo, repoParts } from '../core/repo.js'
 import { type GitHub, PAGE_INFO, type Page } from './client.js'
 import { explain, explainGraphql } from './errors.js'
 

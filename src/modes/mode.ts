@@ -5,7 +5,7 @@ import type { StateStore } from '../action/state.js'
 import type { Model } from '../agent/model.js'
 import type { Pipeline } from '../change/pipeline.js'
 import type { Log } from '../core/log.js'
-import type { Report } from '../core/report.js'
+import type { RunReport } from '../core/run-report.js'
 import type { Secrets } from '../core/secrets.js'
 import type { GitHub } from '../github/client.js'
 import type { Checkouts } from '../workspace/checkouts.js'
@@ -38,5 +38,5 @@ export interface Mode<Settings = unknown> {
   permissions(settings: Settings): Permissions
   /** The `result` of a run that failed before it had one. */
   emptyResult: unknown
-  run(settings: Settings, context: Context): Promise<Report>
+  run(settings: Settings, context: Context): Promise<RunReport>
 }

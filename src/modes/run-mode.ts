@@ -4,14 +4,16 @@ import { InputError, parseInputs, rawInputs } from '../action/inputs.js'
 import { modelAccess } from '../action/model-access.js'
 import { buildInputs, modelInputs, runInputs } from '../action/shared-inputs.js'
 import { failure } from '../core/errors.js'
-import type { Report } from '../core/report.js'
+import type { RunReport } from '../core/run-report.js'
 import { createContext, type Surroundings } from './context.js'
 import { MODES } from './index.js'
 import type { Context } from './mode.js'
 import { type Permissions, withAllPermissions } from './permissions.js'
 
 /** Parses the inputs and runs the mode that they name. Whatever goes wrong becomes a report. Bad inputs give no context. */
-export async function runMode(surroundings: Surroundings): Promise<{ report: Report; context: Context | undefined }> {
+export async function runMode(
+  surroundings: Surroundings,
+): Promise<{ report: RunReport; context: Context | undefined }> {
   const { runner, secrets } = surroundings
   const raw = rawInputs(runner.env)
   const modeName = oneOf(Object.keys(MODES))
@@ -19,7 +21,7 @@ export async function runMode(surroundings: Surroundings): Promise<{ report: Rep
 
   let context: Context | undefined
   let permissions: Permissions = {}
-  let report: Report
+  let report: RunReport
   try {
     const groups = {
       mode: z.object({ mode: modeName }),

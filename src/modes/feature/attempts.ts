@@ -7,8 +7,8 @@ import { sameName } from '../../core/repo.js'
 import { hasStatus } from '../../github/errors.js'
 import { changeFor } from './change.js'
 import { issueEventOf } from './event.js'
-import { isSpent, type Tally, tallyAfter } from './memory.js'
-import { questionIn, tellIssue } from './thread.js'
+import { questionIn, tellIssue } from './issue-comment.js'
+import { isSpent, type Tally, tallyAfter } from './state.js'
 import type { Attempt, Brief, Candidate, FeatureContext, Site } from './work.js'
 
 const MAX_PAID_ATTEMPTS = 3
@@ -67,11 +67,11 @@ async function consider(site: Site, candidate: Candidate, context: FeatureContex
   const { history } = site
   const brief = ruledOut(history, candidate.keys, candidate.selfPicked) ?? (await candidate.open())
   if (isHalted(brief)) return brief
-  const tally = context.memory.tally(history.repo.name, keyOf(candidate), brief.print, brief.thread?.tally)
+  const tally = context.memory.tally(history.repo.name, keyOf(candidate), brief.fingerprint, brief.commentState?.tally)
   const insisted = candidate.asked && context.runner.event.name !== 'schedule'
   if (insisted) return { brief, tally: { ...tally, tries: 0 } }
   if (!isSpent(tally)) return { brief, tally }
-  const last = brief.thread?.question ? 'asked a question on it' : 'ended without a pull request'
+  const last = brief.commentState?.question ? 'asked a question on it' : 'ended without a pull request'
   return halt('nothing-to-do', `An earlier try ${last}, and nothing has changed since.`)
 }
 
@@ -91,7 +91,8 @@ async function attempt(site: Site, candidate: Candidate, context: FeatureContext
   // The issue of an issue event is told when the run ends. Another hears only of a question, and of what follows one.
   const { issue: number } = candidate
   const event = issueEventOf(context.runner)
-  const hasNews = brief.thread && (questionIn(outcome) || (brief.thread.comment && (paid || !isHalted(outcome))))
+  const hasNews =
+    brief.commentState && (questionIn(outcome) || (brief.commentState.comment && (paid || !isHalted(outcome))))
   if (number && hasNews && !(event?.number === number && sameName(event.repo, repo))) {
     try {
       await tellIssue({ repo, number }, made, context)

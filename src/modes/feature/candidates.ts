@@ -2,7 +2,7 @@ import * as md from '../../core/markdown.js'
 import { sameName } from '../../core/repo.js'
 import { clip, digest, oneLine, slugify } from '../../core/text.js'
 import type { History } from '../../github/history.js'
-import { issuesByLabel } from '../../github/prospects.js'
+import { issuesByLabel } from '../../github/work-choice.js'
 import { listedIssue, targetIssue } from './issue.js'
 import { TASKS } from './prompts.js'
 import type { Candidate, FeatureContext, Site } from './work.js'
@@ -32,7 +32,7 @@ export function inWords(
   const brief = {
     instruction: `${TASKS.instruction}\n\n${raw}`,
     why: `${kind === 'idea' ? 'A planned feature' : 'Asked for'}: ${md.prose(clip(text, 500))}`,
-    print: digest(instructions ?? ''),
+    fingerprint: digest(instructions ?? ''),
   }
   return {
     name: clip(oneLine(text), 60),
@@ -58,7 +58,7 @@ export function improvement({ history }: Site, context: FeatureContext): Candida
   const brief = {
     instruction: TASKS.improvement,
     why: 'Nobody asked for this change. It was found by reading the code.',
-    print: printOfCode(history, context),
+    fingerprint: codeFingerprint(history, context),
     openEnded: true,
   }
   return {
@@ -81,12 +81,12 @@ export function nextKey({ pulls }: History, kind: string): string {
 }
 
 /** Looking again is worth it once the code or the guidance has changed. */
-export function printOfCode({ repo }: History, { instructions, settings }: FeatureContext): string {
+export function codeFingerprint({ repo }: History, { instructions, settings }: FeatureContext): string {
   return digest(repo.defaultBranch?.sha ?? '', instructions ?? '', JSON.stringify(settings.staleModels))
 }
 
 /** Branches whose pull request was refused. They are built and verified already. */
-export function leftovers({ stranded }: Site, { target }: FeatureContext): Candidate[] {
+export function strandedWork({ stranded }: Site, { target }: FeatureContext): Candidate[] {
   return stranded
     .filter(({ stamp }) => !target.fixIssues || stamp.issue !== undefined)
     .map(({ name, stamp }) => ({
@@ -95,6 +95,6 @@ export function leftovers({ stranded }: Site, { target }: FeatureContext): Candi
       kind: stamp.kind ?? '',
       issue: stamp.issue,
       selfPicked: false,
-      open: async () => ({ instruction: '', why: '', print: digest(name) }),
+      open: async () => ({ instruction: '', why: '', fingerprint: digest(name) }),
     }))
 }

@@ -3,8 +3,8 @@ import { isHalted } from '../../change/outcome.js'
 import { formatCitation } from '../../core/citation.js'
 import { blocks } from '../../core/markdown.js'
 import { DAY_MS, isoDate } from '../../core/time.js'
-import { lastHumanCommit } from '../../github/prospects.js'
-import { nextKey, pickedIssues, printOfCode } from './candidates.js'
+import { lastHumanCommit } from '../../github/work-choice.js'
+import { codeFingerprint, nextKey, pickedIssues } from './candidates.js'
 import type { StaleModel } from './inputs.js'
 import type { Picker } from './pick.js'
 import { TASKS } from './prompts.js'
@@ -35,7 +35,7 @@ function asRevival(issue: Candidate, keys: Candidate['keys']): Candidate {
   const open: Candidate['open'] = async () => {
     const brief = await issue.open()
     if (isHalted(brief)) return brief
-    return { ...brief, instruction: blocks([TASKS.revivalIssue, brief.instruction]), thread: undefined }
+    return { ...brief, instruction: blocks([TASKS.revivalIssue, brief.instruction]), commentState: undefined }
   }
   return { ...issue, keys: [...keys, ...issue.keys], kind: KIND, open }
 }
@@ -44,7 +44,7 @@ function audit(site: Site, keys: Candidate['keys'], context: FeatureContext): Ca
   const brief: Brief = {
     instruction: TASKS.revival,
     why: 'This repo has been quiet for a while.',
-    print: printOfCode(site.history, context),
+    fingerprint: codeFingerprint(site.history, context),
     openEnded: true,
     findLeads: () => findLeads(site, context),
   }

@@ -4,21 +4,20 @@ import { blocks } from '../../core/markdown.js'
 import { sameName } from '../../core/repo.js'
 import { digest, headAndTail } from '../../core/text.js'
 import { type IssueStory, readIssueStory } from '../../github/issue-story.js'
-import type { ListedIssue } from '../../github/issues.js'
-import { readItemStatus } from '../../github/issues.js'
+import { type ListedIssue, readItemStatus } from '../../github/issues.js'
 import { isAllowedBot } from '../trigger.js'
 import { asItStands, asItStood, type IssueText } from './approval.js'
 import { namedAt } from './event.js'
+import { commentStateOf, isOurs } from './issue-comment.js'
 import { TASKS } from './prompts.js'
-import { isOurs, threadOf } from './thread.js'
 import type { Brief, Candidate, FeatureContext, Site } from './work.js'
 
 const ISSUE_CHARS = 30_000
 
 /** `labelled` needs a label from someone with write access. The others go on without one, and trust the text less. */
-type Standing = 'labelled' | 'named' | 'picked'
+type Origin = 'labelled' | 'named' | 'picked'
 
-export function listedIssue(site: Site, issue: ListedIssue, standing: Standing, context: FeatureContext): Candidate {
+export function listedIssue(site: Site, issue: ListedIssue, origin: Origin, context: FeatureContext): Candidate {
   const { number, closedBy, mergedFix } = issue
   return {
     name: `Issue ${number}`,
@@ -27,7 +26,7 @@ export function listedIssue(site: Site, issue: ListedIssue, standing: Standing, 
     kind: 'issue',
     issue: number,
     selfPicked: false,
-    open: async () => coveredBy(closedBy) ?? briefFor(site, issue, standing, context),
+    open: async () => coveredBy(closedBy) ?? briefFor(site, issue, origin, context),
   }
 }
 
@@ -47,7 +46,7 @@ export async function targetIssue(site: Site, number: number, context: FeatureCo
 async function briefFor(
   site: Site,
   { number, mergedFix }: ListedIssue,
-  standing: Standing,
+  origin: Origin,
   context: FeatureContext,
 ): Promise<Brief | Halted> {
   const { github, secrets, settings, target, runner } = context
@@ -57,10 +56,10 @@ async function briefFor(
   if (!whole.open) return halt('nothing-to-do', 'It is closed.')
   const story = { ...whole, comments: whole.comments.filter((comment) => !isOurs(comment)) }
   const labelledAt = await labelTime(story, isWriter, context)
-  if (standing === 'labelled' && labelledAt === undefined) {
+  if (origin === 'labelled' && labelledAt === undefined) {
     return halt('nothing-to-do', `Nobody known to have write access gave it the label ${settings.issueLabel}.`)
   }
-  const approvedAt = (standing === 'named' ? namedAt(runner) : undefined) ?? labelledAt
+  const approvedAt = (origin === 'named' ? namedAt(runner) : undefined) ?? labelledAt
   if (mergedFix && (approvedAt ?? 0) <= mergedFix.at) {
     const reason = `Pull request ${mergedFix.number} was merged for it. If more is needed, add the label ${settings.issueLabel} again.`
     return halt('covered', reason, { pull: { ...mergedFix, state: 'merged' } })
@@ -71,18 +70,18 @@ async function briefFor(
     return halt('needs-info', `It was edited after it was approved, and the approved text is gone. ${fix}`)
   }
   const words = headAndTail(transcript(number, text, secrets.clean), ISSUE_CHARS)
-  const thread = threadOf(whole)
-  const asked = thread.question && `An earlier try asked: ${secrets.clean(thread.question)}`
-  const note = standing === 'named' && target.instruction && secrets.clean(target.instruction)
+  const commentState = commentStateOf(whole)
+  const asked = commentState.question && `An earlier try asked: ${secrets.clean(commentState.question)}`
+  const note = origin === 'named' && target.instruction && secrets.clean(target.instruction)
   return {
     instruction: blocks([approvedAt === undefined ? TASKS.outsidersIssue : `${TASKS.approvedIssue}\n\n${words}`, note]),
     evidence: blocks([approvedAt === undefined && words, asked]),
     why: `Issue #${number} asks for this.`,
-    print: digest(words, String(labelledAt)),
+    fingerprint: digest(words, String(labelledAt)),
     approved: approvedAt !== undefined,
-    selfPicked: standing === 'picked' && approvedAt === undefined,
+    selfPicked: origin === 'picked' && approvedAt === undefined,
     // Nobody on a stranger's issue asked to hear from us.
-    ...((labelledAt !== undefined || thread.comment) && { thread }),
+    ...((labelledAt !== undefined || commentState.comment) && { commentState }),
   }
 }
 

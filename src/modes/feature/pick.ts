@@ -1,7 +1,7 @@
 import { isHalted } from '../../change/outcome.js'
 import { DAY_MS } from '../../core/time.js'
 import { endsRun, workThrough } from './attempts.js'
-import { askedFor, leftovers } from './candidates.js'
+import { askedFor, strandedWork } from './candidates.js'
 import { failedRun, isSite, withFullHistory } from './sites.js'
 import type { Candidate, FeatureContext, RepoRun, Site } from './work.js'
 
@@ -40,7 +40,7 @@ async function rate(
 ): Promise<{ site: Site; score: number } | RepoRun> {
   const { name, isArchived, defaultBranch } = site.history.repo
   // A repo that was named needs no choosing, and work that is nearly done goes first.
-  if (context.target.repo || leftovers(site, context).length > 0) return { site, score: Number.MAX_VALUE }
+  if (context.target.repo || strandedWork(site, context).length > 0) return { site, score: Number.MAX_VALUE }
   if (isArchived || !defaultBranch) return passedOver(site, isArchived ? 'It is archived.' : 'It has no commits.')
   try {
     const score = await picker.rate(site, context)
@@ -58,7 +58,7 @@ async function buildIn(surveyed: Site, { rest, candidates }: Picker, context: Fe
   const asked = await askedFor(surveyed, context)
   if (asked.length > 0) return run(surveyed, asked)
   const site = await withFullHistory(surveyed, context)
-  const left = leftovers(site, context)
+  const left = strandedWork(site, context)
   const isResting = site.history.pulls.some(
     ({ createdAt, stamp }) =>
       (!rest.kind || stamp.kind === rest.kind) && Date.now() - Date.parse(createdAt) < rest.days * DAY_MS,

@@ -1,6 +1,6 @@
 import { type Failure, failure } from '../../core/errors.js'
 import { sameName } from '../../core/repo.js'
-import type { Report } from '../../core/report.js'
+import type { RunReport } from '../../core/run-report.js'
 import type { Context, Mode } from '../mode.js'
 import { expandRepos, type ListedRepo, type RepoList } from '../repo-list.js'
 import { triggerRefusal } from '../trigger.js'
@@ -9,14 +9,14 @@ import { dormant } from './dormant.js'
 import { type IssueEvent, issueEventOf } from './event.js'
 import { external } from './external.js'
 import { featureInputs, type Settings } from './inputs.js'
-import { emptyState, Memory, stateSchema } from './memory.js'
+import { tellIssue } from './issue-comment.js'
 import { pickAndBuild } from './pick.js'
 import { repair } from './repair.js'
-import { EMPTY_RESULT, mainAttempt, skipped, toReport } from './report.js'
+import { EMPTY_RESULT, mainAttempt, skipped, toRunReport } from './result.js'
 import { readSites } from './sites.js'
+import { emptyState, Memory, stateSchema } from './state.js'
 import type { BuildTarget } from './target.js'
-import { tellIssue } from './thread.js'
-import { shareOut, sweep } from './watched.js'
+import { ideasByRepo, sweep } from './watched.js'
 import { type FeatureContext, MODE, type RepoRun } from './work.js'
 
 export const feature: Mode<Settings> = {
@@ -30,11 +30,11 @@ export const feature: Mode<Settings> = {
   run,
 }
 
-async function run(settings: Settings, context: Context): Promise<Report> {
+async function run(settings: Settings, context: Context): Promise<RunReport> {
   const { runner } = context
   const { branch } = settings.target
-  const report = (runs: RepoRun[], errors: Failure[]): Report =>
-    toReport({ branch, runs, errors, serverUrl: runner.serverUrl })
+  const report = (runs: RepoRun[], errors: Failure[]): RunReport =>
+    toRunReport({ branch, runs, errors, serverUrl: runner.serverUrl })
   if (settings.target.branch === 'repair') return report([await repair(settings.target, settings.review, context)], [])
 
   const event = issueEventOf(runner)
@@ -53,12 +53,12 @@ async function run(settings: Settings, context: Context): Promise<Report> {
   const sweeping = branch === 'watched' && !target.repo
   const repos = sweeping && target.instruction ? list.repos.slice(0, 1) : list.repos
   const [memory, sites] = await Promise.all([
-    recall(target, settings, context),
+    openMemory(target, settings, context),
     readSites(repos, sweeping ? settings.issueLabel : undefined, context),
   ])
   const own: FeatureContext = { ...context, settings, target, memory, isWriter: writerCheck(context.github) }
   const runs = sweeping
-    ? await sweep(sites, shareOut(list.repos, own), own)
+    ? await sweep(sites, ideasByRepo(list.repos, own), own)
     : await pickAndBuild(sites, branch === 'dormant' ? dormant : external, own)
   const untold = event ? await tellEventIssue(event, runs, own) : []
   return report(runs, [...list.errors, ...untold])
@@ -71,7 +71,7 @@ async function reposFor({ repo }: BuildTarget, { repos }: Settings, context: Con
 }
 
 /** Work that a person has just asked for is tried whatever came before, so it needs no state. */
-async function recall(target: BuildTarget, { repos }: Settings, { state, runner }: Context): Promise<Memory> {
+async function openMemory(target: BuildTarget, { repos }: Settings, { state, runner }: Context): Promise<Memory> {
   const asked = target.repo && (target.issue || (target.instruction && !target.fixIssues))
   if (asked && runner.event.name !== 'schedule') return new Memory(emptyState())
   const scope = [target.branch, ...(target.repo ? [target.repo] : repos.map(({ repo }) => repo))]

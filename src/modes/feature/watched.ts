@@ -1,7 +1,7 @@
 import { type Repo, sameName } from '../../core/repo.js'
 import type { ListedRepo } from '../repo-list.js'
 import { endsRun, screen, workThrough } from './attempts.js'
-import { askedFor, inWords, leftovers } from './candidates.js'
+import { askedFor, inWords, strandedWork } from './candidates.js'
 import type { Idea } from './inputs.js'
 import { listedIssue } from './issue.js'
 import { failedRun, isSite } from './sites.js'
@@ -39,7 +39,7 @@ async function screenRepo(site: Site, ideas: Idea[], context: FeatureContext): P
   const repo = site.history.repo.name
   const candidates = [
     ...(await askedFor(site, context)),
-    ...leftovers(site, context),
+    ...strandedWork(site, context),
     ...(target.fixIssues ? [] : ideas.map(({ text }) => inWords('idea', text, context))),
     ...site.labelled.map((issue) => listedIssue(site, issue, 'labelled', context)),
   ]
@@ -53,7 +53,7 @@ async function screenRepo(site: Site, ideas: Idea[], context: FeatureContext): P
 }
 
 /** Each repo's ideas. One that names no repo is for the workflow's own, or for the first if that is not watched. */
-export function shareOut(listed: ListedRepo[], { settings: { ideas }, runner, log }: FeatureContext): Idea[][] {
+export function ideasByRepo(listed: ListedRepo[], { settings: { ideas }, runner, log }: FeatureContext): Idea[][] {
   const find = (name: Repo): Repo | undefined => listed.find(({ repo }) => sameName(repo, name))?.repo
   const home = find(runner.repo) ?? listed[0]?.repo
   const strays = new Set(ideas.flatMap(({ repo }) => (repo && !find(repo) ? [repo] : [])))

@@ -6,7 +6,7 @@ import { clip, count, oneLine } from '../../core/text.js'
 import { isoDate } from '../../core/time.js'
 import { suggestions } from './change.js'
 import { type Announcement, postRoom } from './prompts.js'
-import type { Row } from './report.js'
+import type { Row } from './result.js'
 import type { Attempt } from './work.js'
 
 export function summary(branch: string, rows: Row[], post: string | undefined): string {

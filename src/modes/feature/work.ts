@@ -5,9 +5,9 @@ import type { Repo } from '../../core/repo.js'
 import type { Survey } from '../../github/survey.js'
 import type { Context } from '../mode.js'
 import type { Settings } from './inputs.js'
-import type { Memory, Tally } from './memory.js'
+import type { CommentState } from './issue-comment.js'
+import type { Memory, Tally } from './state.js'
 import type { Branch, BuildTarget } from './target.js'
-import type { Thread } from './thread.js'
 
 export const MODE = 'feature'
 export const LABEL = 'agent-feature'
@@ -44,13 +44,13 @@ export interface Brief extends Pick<ChangeRequest, 'instruction' | 'evidence' | 
   /** Markdown: what set this work off. */
   why: string
   /** Changes whenever another try could end differently. */
-  print: string
+  fingerprint: string
   /** Someone with write access vouched for the issue. */
   approved?: boolean
   /** Its label turned out to be an outsider's, so it is the action's own pick after all. */
   selfPicked?: boolean
   /** For an issue that may be told what came of it. */
-  thread?: Thread
+  commentState?: CommentState
   /** What only the clone can tell, looked up once the build is due. */
   findLeads?(): Promise<Pick<ChangeRequest, 'evidence' | 'cited'>>
 }

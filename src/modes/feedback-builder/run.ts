@@ -1,8 +1,7 @@
 import { endsModelUse } from '../../agent/errors.js'
 import { groupBy, uniqueBy } from '../../core/collections.js'
 import { splitLines } from '../../core/lists.js'
-import type { Report } from '../../core/report.js'
-import { skippedReport } from '../../core/report.js'
+import { type RunReport, skippedReport } from '../../core/run-report.js'
 import { digest } from '../../core/text.js'
 import type { History } from '../../github/history.js'
 import type { Context, Mode } from '../mode.js'
@@ -10,11 +9,11 @@ import { requireShowable } from '../privacy.js'
 import { triggerRefusal } from '../trigger.js'
 import { Backlog } from './backlog.js'
 import { type Feed, readFeed } from './feed.js'
-import { EMPTY_RESULT, type RepoRun, toReport } from './findings.js'
 import { feedbackInputs, type Settings } from './inputs.js'
 import { LABEL, MODE } from './names.js'
 import { buildQueue, queueOf } from './queue.js'
 import { reconcile } from './reconcile.js'
+import { EMPTY_RESULT, type RepoRun, toRunReport } from './result.js'
 import { emptyState, type State, stateSchema } from './state.js'
 import { Triage } from './triage.js'
 
@@ -26,7 +25,7 @@ export const feedbackBuilder: Mode<Settings> = {
   run,
 }
 
-async function run(settings: Settings, context: Context): Promise<Report> {
+async function run(settings: Settings, context: Context): Promise<RunReport> {
   const { sources } = settings
   if (sources.length === 0) return skipped('FEEDBACK_NO_CONFIG', 'Nothing to read: feedback-sources is empty.')
   const refusal = await triggerRefusal(context)
@@ -50,7 +49,7 @@ async function run(settings: Settings, context: Context): Promise<Report> {
   const backlogs = repos.flatMap(({ backlog }) => backlog ?? [])
   const stopped = context.dryRun || repos.some(({ errors }) => errors.some(endsModelUse))
   const builds = stopped ? [] : await buildQueue(backlogs, settings, context)
-  return toReport({
+  return toRunReport({
     feeds,
     repos,
     builds,
@@ -92,6 +91,6 @@ function noteFailingSources(feeds: Feed[], state: State): boolean {
   return state.failing.some((source) => !before.includes(source))
 }
 
-function skipped(code: string, reason: string): Report {
+function skipped(code: string, reason: string): RunReport {
   return skippedReport(MODE, code, EMPTY_RESULT, reason)
 }

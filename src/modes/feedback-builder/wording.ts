@@ -5,11 +5,11 @@ import * as md from '../../core/markdown.js'
 import { count } from '../../core/text.js'
 import { noteOf, verdictOf } from './backlog.js'
 import { reasoning } from './change.js'
-import type { Findings } from './findings.js'
 import type { Queued } from './queue.js'
 import { weightOf } from './reports.js'
+import type { FinishedRun } from './result.js'
 
-interface View extends Findings {
+interface View extends FinishedRun {
   code: string
   shown: Queued[]
   result: {

@@ -1,4 +1,4 @@
-import type { Report } from '../../core/report.js'
+import type { RunReport } from '../../core/run-report.js'
 import type { Context, Mode } from '../mode.js'
 import { expandRepos } from '../repo-list.js'
 import { digestOf } from './digest.js'
@@ -21,7 +21,7 @@ export const ghTriage: Mode<Settings> = {
   run,
 }
 
-async function run(settings: Settings, context: Context): Promise<Report> {
+async function run(settings: Settings, context: Context): Promise<RunReport> {
   const listed = await expandRepos(settings.repos, context)
   const repos = listed.repos.map(({ repo }) => repo)
   const { backlogs, ...read } = await context.log.group('Read open items', () => gather(repos, settings, context))

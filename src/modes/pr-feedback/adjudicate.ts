@@ -8,12 +8,12 @@ import { blocks } from '../../core/markdown.js'
 import { count, digest, oneLine } from '../../core/text.js'
 import { type ChangedFile, readChangedFiles } from '../../github/pull-facts.js'
 import type { Context } from '../mode.js'
-import type { Ruled } from './claims.js'
+import type { CheckedClaim } from './claims.js'
 import { laterAnswers, mayRepeat, recapCovers, refutationsAt } from './covers.js'
 import { type Counter, dataCounter } from './data.js'
 import type { Facts, Trouble } from './gather.js'
 import { Head } from './head.js'
-import { type Court, Hearing } from './judge.js'
+import { type JudgeContext, SourceJudge } from './judge.js'
 import type { People } from './people.js'
 import { pullBriefing, subjectLines } from './prompt.js'
 import type { Source } from './sources.js'
@@ -30,11 +30,11 @@ export class Adjudication {
   readonly judgements = new Map<string, Judgement>()
   readonly troubles: Trouble[] = []
   /** How many sources went to the model. */
-  heard = 0
+  sentToModel = 0
   private readonly saved: Judgement[]
   private readonly unsound = new Set<string>()
   private readonly counter: Counter | undefined
-  private court: Promise<Court> | undefined
+  private judgeContext: Promise<JudgeContext> | undefined
   private stopped = false
 
   constructor(
@@ -130,15 +130,19 @@ export class Adjudication {
     if (this.stopped) return undefined
 
     const refutations = repeatable ? refutationsAt(anchor, source, saved, facts, people) : []
-    this.court ??= this.openCourt(head)
-    const hearing = new Hearing(await this.court, source, thread ? refutations : recapCovers(source, facts, people))
-    this.heard++
-    const claims = await hearing.run()
+    this.judgeContext ??= this.prepareJudges(head)
+    const judge = new SourceJudge(
+      await this.judgeContext,
+      source,
+      thread ? refutations : recapCovers(source, facts, people),
+    )
+    this.sentToModel++
+    const claims = await judge.run()
     this.context.log.info(`${key}: ${claims.map(({ verdict, kind }) => verdict ?? kind).join(', ') || 'no claims'}`)
-    this.troubles.push(...hearing.troubles)
-    if (hearing.troubles.length > 0) this.unsound.add(key)
-    const paths = [...new Set([...hearing.reader.paths(), ...(thread ? [thread.path] : [])])]
-    const searches = uniqueBy(hearing.searches, (search) => JSON.stringify(search))
+    this.troubles.push(...judge.troubles)
+    if (judge.troubles.length > 0) this.unsound.add(key)
+    const paths = [...new Set([...judge.reader.paths(), ...(thread ? [thread.path] : [])])]
+    const searches = uniqueBy(judge.searches, (search) => JSON.stringify(search))
     const code = await head.fingerprint(paths, searches)
     return {
       key,
@@ -153,7 +157,7 @@ export class Adjudication {
     }
   }
 
-  private async openCourt(head: Head): Promise<Court> {
+  private async prepareJudges(head: Head): Promise<JudgeContext> {
     const { context, facts, counter } = this
     const changes = new Map<number, Promise<ChangedFile[]>>()
     const filesOf: FilesOf = (number) =>
@@ -177,9 +181,9 @@ export class Adjudication {
   }
 
   /** Only what these claims turn on, so that a change elsewhere costs nothing. */
-  private setting(source: Source, claims: Ruled[]): string {
+  private setting(source: Source, claims: CheckedClaim[]): string {
     const { stack, threads, comments } = this.facts
-    const when = (matters: (claim: Ruled) => unknown, value: unknown): string =>
+    const when = (matters: (claim: CheckedClaim) => unknown, value: unknown): string =>
       claims.some(matters) ? JSON.stringify(value ?? null) : ''
     const theirThreads = threads.filter(({ comments }) => comments[0].author === source.who).map(({ id }) => id)
     const answers = source.thread ? [] : laterAnswers(source, comments, this.people).map(({ id }) => id)

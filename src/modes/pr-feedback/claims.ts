@@ -38,7 +38,7 @@ export const claimSchema = z.object({
 })
 
 /** A claim once code has checked it and added what only code can know. */
-export const ruledSchema = claimSchema.extend({
+export const checkedClaimSchema = claimSchema.extend({
   count: countSchema.optional(),
   /** The parent pull request that wrote the faulty line. */
   parent: z.number().optional(),
@@ -47,13 +47,13 @@ export const ruledSchema = claimSchema.extend({
 })
 
 export type Claim = z.infer<typeof claimSchema>
-export type Ruled = z.infer<typeof ruledSchema>
+export type CheckedClaim = z.infer<typeof checkedClaimSchema>
 
 export function assertsFact({ kind }: Pick<Claim, 'kind'>): boolean {
   return FACTS.some((fact) => fact === kind)
 }
 
 /** All that is left of a verdict that could not be backed. */
-export function unclear({ at, claim, kind, evidence }: Ruled, answer: string): Ruled {
+export function unclear({ at, claim, kind, evidence }: CheckedClaim, answer: string): CheckedClaim {
   return { at, claim, kind, evidence, verdict: 'unclear', answer }
 }

@@ -17,9 +17,9 @@ export interface FixSet {
 }
 
 /** The line that a row's fix is about. */
-export function siteOf({ ruled, source }: Row): Citation | undefined {
+export function siteOf({ checked, source }: Row): Citation | undefined {
   const thread = source?.thread
-  return ruled?.evidence?.find((line) => !inChild(line)) ?? (thread && { path: thread.path, line: thread.line ?? 1 })
+  return checked?.evidence?.find((line) => !inChild(line)) ?? (thread && { path: thread.path, line: thread.line ?? 1 })
 }
 
 /** Confirmed findings that come down to the same line are one worry, and get one fix. */
@@ -27,7 +27,7 @@ export function fixesIn(rows: Row[]): Fix[] {
   const worry = (row: Row): string => {
     const site = siteOf(row)
     if (!site) return row.id
-    const defect = row.ruled?.verdict && row.ruled.kind !== 'missing-test'
+    const defect = row.checked?.verdict && row.checked.kind !== 'missing-test'
     return `${formatCitation(site)} ${defect ? '' : row.fix?.toLowerCase()}`
   }
   const fixable = rows.filter(({ disposition, handBack }) => disposition === 'fix' && !handBack)
@@ -37,7 +37,7 @@ export function fixesIn(rows: Row[]): Fix[] {
 /** Weighs the fixes as one change, against the lines that the pull request itself changes. */
 export function weigh(rows: Row[], pullSize: number): FixSet {
   const fixes = fixesIn(rows)
-  const lines = sum(fixes.map((fix) => Math.max(...fix.map(({ ruled }) => (ruled ? (ruled.fix_lines ?? 1) : 0)))))
+  const lines = sum(fixes.map((fix) => Math.max(...fix.map(({ checked }) => (checked ? (checked.fix_lines ?? 1) : 0)))))
   const files = [...new Set(fixes.flatMap(([row]) => siteOf(row)?.path ?? []))]
   return { fixes, files, lines, oversized: lines > pullSize * OVERSIZED_SHARE }
 }
@@ -48,10 +48,10 @@ export function findingOf(fix: Fix): Finding {
   const site = siteOf(first)
   const distinct = (texts: (string | undefined)[]): string =>
     [...new Set(texts.flatMap((text) => text?.replace(/\.$/, '') ?? []))].join('; ')
-  const reuses = fix.find(({ ruled }) => ruled?.reuses)?.ruled?.reuses
+  const reuses = fix.find(({ checked }) => checked?.reuses)?.checked?.reuses
   const text = [
     `${site ? formatCitation(site) : first.where}: ${distinct(fix.map(({ claim }) => claim))}.`,
-    first.ruled?.verdict && first.ruled.answer,
+    first.checked?.verdict && first.checked.answer,
     `Fix: ${distinct(fix.map((row) => row.fix))}${reuses ? `, using ${formatCitation(reuses)}` : ''}.`,
   ]
   return { severity: first.priority === 'P1' ? 'critical' : 'issue', text: text.filter(Boolean).join(' ') }

@@ -2,8 +2,7 @@ import { z } from 'zod'
 import { flag, oneOf, optionalText, parsedBy, refuse } from '../../action/fields.js'
 import type { Runner } from '../../action/runner.js'
 import { splitList } from '../../core/lists.js'
-import type { ItemRef } from '../../core/repo.js'
-import { parseItem } from '../../core/repo.js'
+import { type ItemRef, parseItem } from '../../core/repo.js'
 import { PRIORITIES, type Priority } from './rules.js'
 
 export type Selection =

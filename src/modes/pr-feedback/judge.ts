@@ -9,7 +9,7 @@ import { type Citation, citationsIn, formatCitation } from '../../core/citation.
 import { messageOf, Stopped } from '../../core/errors.js'
 import { blocks } from '../../core/markdown.js'
 import type { Context } from '../mode.js'
-import { assertsFact, type Claim, claimSchema, type Ruled, unclear } from './claims.js'
+import { assertsFact, type CheckedClaim, type Claim, claimSchema, unclear } from './claims.js'
 import { type Count, type Counter, describeCount, isRare } from './data.js'
 import type { Facts, Trouble } from './gather.js'
 import type { Head } from './head.js'
@@ -31,7 +31,7 @@ const answer = {
 }
 
 /** What all the conversations of a run share. */
-export interface Court {
+export interface JudgeContext {
   context: Context
   facts: Facts
   head: Head
@@ -42,7 +42,7 @@ export interface Court {
 }
 
 /** One conversation about one source, and the checks that code makes on what comes of it. */
-export class Hearing {
+export class SourceJudge {
   readonly reader: Reader
   readonly searches: Search[] = []
   readonly troubles: Trouble[] = []
@@ -53,19 +53,19 @@ export class Hearing {
   private readonly counts = new Map<number, Count | undefined>()
 
   constructor(
-    private readonly court: Court,
+    private readonly judgeContext: JudgeContext,
     private readonly source: Source,
     private readonly covers: Cover[],
   ) {
-    const { head, context, facts, filesOf } = court
+    const { head, context, facts, filesOf } = judgeContext
     this.reader = new Reader(head.checkout, context.secrets)
     this.tools = readTools(this.reader).map((tool) => this.watched(tool))
     if (facts.stack.children.length > 0) this.tools.push(stackedTool(facts, this.reader, filesOf, this.openedChildren))
   }
 
-  async run(): Promise<Ruled[]> {
+  async run(): Promise<CheckedClaim[]> {
     const { source, covers, reader, tools } = this
-    const { context, shared } = this.court
+    const { context, shared } = this.judgeContext
     const places = source.thread
       ? [{ path: source.thread.path, line: source.thread.line ?? 1 }]
       : citationsIn(subjectLines(source, context.secrets).join('\n'))
@@ -88,12 +88,12 @@ export class Hearing {
         return notes.length > 0 && round <= MAX_OBJECTIONS ? blocks([...notes, again]) : undefined
       },
     })
-    return Promise.all(claims.toSorted((a, b) => a.at - b.at).map((claim) => this.rule(claim)))
+    return Promise.all(claims.toSorted((a, b) => a.at - b.at).map((claim) => this.check(claim)))
   }
 
   private objection(claim: Claim): string | undefined {
     const { at, same_as: sameAs, verdict, evidence = [], reuses } = claim
-    if (at > subjectLines(this.source, this.court.context.secrets).length) return 'The comment has no such line.'
+    if (at > subjectLines(this.source, this.judgeContext.context.secrets).length) return 'The comment has no such line.'
     if (sameAs) return this.coverOf(claim) ? undefined : `${sameAs} is not one of the listed ids.`
     if (assertsFact(claim) && !verdict) return `A ${claim.kind} claim needs a verdict.`
     if (assertsFact(claim) && verdict !== 'unclear' && evidence.length === 0) return `${verdict} needs evidence.`
@@ -110,7 +110,7 @@ export class Hearing {
   }
 
   private async count({ kind, data, at }: Claim): Promise<string | undefined> {
-    const { counter } = this.court
+    const { counter } = this.judgeContext
     if (kind !== 'data-shape' || !counter || this.counts.has(at) || this.counts.size >= MAX_QUERIES) return undefined
     if (!data) return 'Real data can be counted. Give data, if the claim is about a table.'
     const count = await counter(data).catch((error) => void this.troubles.push({ target: 'data-command', error }))
@@ -134,7 +134,7 @@ export class Hearing {
   }
 
   /** Keeps of a claim only what stands up. */
-  private async rule(given: Claim): Promise<Ruled> {
+  private async check(given: Claim): Promise<CheckedClaim> {
     const { at, claim: words, kind } = given
     const cover = this.coverOf(given)
     if (cover) return { at, claim: words, kind, same_as: cover.id, refuted_before: cover.refutation }
@@ -157,7 +157,7 @@ export class Hearing {
 
   /** The parent, if it wrote this line and this pull request did not. */
   private async parentOf({ path, line }: Citation, kind: Claim['kind']): Promise<number | undefined> {
-    const { facts, filesOf, head } = this.court
+    const { facts, filesOf, head } = this.judgeContext
     const { parent } = facts.stack
     if (!parent || kind === 'promise') return undefined
     if (addedLines(await filesOf(facts.pull.number), path).has(line)) return undefined
@@ -168,14 +168,14 @@ export class Hearing {
   }
 
   private async wasRepaired(place: Citation): Promise<boolean> {
-    const { facts, head } = this.court
+    const { facts, head } = this.judgeContext
     if (facts.repairs.length === 0 || inChild(place)) return false
     const commit = await head.blame(place)
     return facts.repairs.some(({ sha }) => sha === commit)
   }
 
   private skipsChildren({ kind, verdict }: Claim): boolean {
-    const unread = this.court.facts.stack.children.some(({ number }) => !this.openedChildren.has(number))
+    const unread = this.judgeContext.facts.stack.children.some(({ number }) => !this.openedChildren.has(number))
     return kind === 'unused' && verdict === 'confirmed' && unread
   }
 

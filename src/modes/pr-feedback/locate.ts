@@ -1,7 +1,6 @@
 import { z } from 'zod'
 import { Problem } from '../../core/errors.js'
-import type { ItemRef } from '../../core/repo.js'
-import { sameName, shortSha } from '../../core/repo.js'
+import { type ItemRef, sameName, shortSha } from '../../core/repo.js'
 import { openPullsOn } from '../../github/open-pulls.js'
 import type { Context } from '../mode.js'
 

@@ -30,9 +30,9 @@ export function evidenceLink(citation: Citation, facts: Facts, label = formatCit
 }
 
 /** Why the row stands as it does, as Markdown. It is the footnote, and the start of the reply. */
-export function reasoning({ ruled, question }: Row, facts: Facts): string {
-  if (!ruled) return ''
-  const { answer, count, deliberate, parent } = ruled
+export function reasoning({ checked, question }: Row, facts: Facts): string {
+  if (!checked) return ''
+  const { answer, count, deliberate, parent } = checked
   const parts = [
     answer && md.prose(answer),
     count && `Real data: ${describeCount(count)}.`,
@@ -44,18 +44,18 @@ export function reasoning({ ruled, question }: Row, facts: Facts): string {
   return parts.filter(Boolean).join(' ')
 }
 
-export function describeFix({ fix = '', ruled }: Row, facts: Facts): string {
-  return `${md.prose(fix.replace(/\.$/, ''))}${ruled?.reuses ? `, using ${evidenceLink(ruled.reuses, facts)}` : ''}.`
+export function describeFix({ fix = '', checked }: Row, facts: Facts): string {
+  return `${md.prose(fix.replace(/\.$/, ''))}${checked?.reuses ? `, using ${evidenceLink(checked.reuses, facts)}` : ''}.`
 }
 
 /** The reply to a row, as Markdown. A fix has one once it is made, and a deferred row is only a note in the report. */
 export function replyTo(row: Row, facts: Facts, fixed?: Fixed): string | undefined {
-  const { id, disposition, ruled, question } = row
-  if (!ruled || disposition === 'defer') return undefined
+  const { id, disposition, checked, question } = row
+  if (!checked || disposition === 'defer') return undefined
   if (disposition === 'fix') {
     return fixed?.ids.has(id) ? `Fixed in ${fixed.sha ?? 'the new commit'}: ${describeFix(row, facts)}` : undefined
   }
-  const links = (ruled.evidence ?? []).map((citation) => evidenceLink(citation, facts))
+  const links = (checked.evidence ?? []).map((citation) => evidenceLink(citation, facts))
   return md.blocks([
     [reasoning({ ...row, question: undefined }, facts), links.length > 0 && `See ${links.join(', ')}.`]
       .filter(Boolean)
@@ -82,7 +82,7 @@ export function answersFor(
     if (!texts.some(Boolean)) return []
     const left = members.filter((_, index) => !texts[index])
     const held = left.length > 0 || members.some((row) => row.held)
-    const refuted = members.find(({ ruled }, index) => texts[index] && ruled?.verdict === 'refuted')
+    const refuted = members.find(({ checked }, index) => texts[index] && checked?.verdict === 'refuted')
     return [
       {
         thread,

@@ -19,7 +19,7 @@ export const MAX_REPAIR_ROUNDS = 2
 const NO_CHANGE = ['nothing-to-do', 'needs-info']
 const FAILED_CHANGE = ['checks-failed', 'refused']
 
-export interface Case {
+export interface Situation {
   facts: Facts
   people: People
   state: State
@@ -30,7 +30,7 @@ export interface Case {
 }
 
 /** Acts on the selected rows: one commit, then the replies, then the resolves. It marks as held what it cannot do. */
-export class Response {
+export class Responder {
   /** Whether there was anything to do. */
   attempted = false
   outcome: Outcome | undefined
@@ -41,19 +41,19 @@ export class Response {
 
   constructor(
     private readonly rows: Row[],
-    private readonly given: Case,
+    private readonly situation: Situation,
     private readonly context: Context,
   ) {}
 
   async run(): Promise<void> {
-    const { rows, given, context } = this
-    const owed = given.unfinished.filter(({ thread }) => !given.state.resolved.includes(thread.id))
+    const { rows, situation, context } = this
+    const owed = situation.unfinished.filter(({ thread }) => !situation.state.resolved.includes(thread.id))
     const fixes = fixesIn(rows.filter(({ selected }) => selected))
-    const batch = (): Answer[] => [...owed.map(finishing), ...answersFor(rows, this.fixed, given)]
+    const batch = (): Answer[] => [...owed.map(finishing), ...answersFor(rows, this.fixed, situation)]
     if (fixes.length === 0 && batch().length === 0) return
     this.attempted = true
     try {
-      const obstacle = obstacleIn(given)
+      const obstacle = obstacleIn(situation)
       if (obstacle) throw new Problem(`Nothing was pushed or posted. ${obstacle}`)
       if (fixes.length > 0 && !(await this.repair(fixes))) return
       if (context.dryRun) this.answers.push(...batch())
@@ -65,7 +65,7 @@ export class Response {
 
   /** False when nothing may be posted, because a change that was due is not on the branch. */
   private async repair(fixes: Fix[]): Promise<boolean> {
-    const { facts, people, state } = this.given
+    const { facts, people, state } = this.situation
     const { pipeline } = this.context
     const { repo, number, sha } = facts.pull
     const hold = (reason: string): void => {
@@ -103,7 +103,7 @@ export class Response {
   /** Looks again first: the head may have moved, or a person or a racing run may have written in a thread. */
   private async post(batch: Answer[]): Promise<void> {
     const { github } = this.context
-    const { facts, state } = this.given
+    const { facts, state } = this.situation
     const [threads] = await Promise.all([
       readThreads(github, facts.pull),
       requireHead(facts, this.fixed.sha, this.context),
@@ -131,7 +131,7 @@ export async function requireHead({ pull }: Facts, pushed: string | undefined, {
   )
 }
 
-function obstacleIn({ facts: { refusal, pull, unread }, interrupted }: Case): string | undefined {
+function obstacleIn({ facts: { refusal, pull, unread }, interrupted }: Situation): string | undefined {
   if (refusal) return refusal
   if (pull.fromFork) return 'The pull request comes from a fork.'
   if (unread.length > 0) return `Not read: ${unread.map(({ target }) => target).join(', ')}.`

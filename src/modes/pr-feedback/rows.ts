@@ -3,7 +3,7 @@ import { uniqueBy } from '../../core/collections.js'
 import { withoutQuery } from '../../core/inert.js'
 import type { Secrets } from '../../core/secrets.js'
 import { clip, digest, oneLine, slugify } from '../../core/text.js'
-import type { Ruled } from './claims.js'
+import type { CheckedClaim } from './claims.js'
 import type { Facts } from './gather.js'
 import { headline } from './log-excerpt.js'
 import type { People } from './people.js'
@@ -33,7 +33,7 @@ export interface Row {
   question?: string
   fix?: string
   source?: Source
-  ruled?: Ruled
+  checked?: CheckedClaim
   /** For a failed check. */
   excerpt?: string
   selected?: boolean
@@ -99,17 +99,17 @@ export function classify(
 }
 
 /** The author's answer takes a thread back from the reviewer only for a promise that is known to be unkept. */
-function claimsIn({ kind }: Source, judgement: Judgement | undefined): Ruled[] | undefined {
+function claimsIn({ kind }: Source, judgement: Judgement | undefined): CheckedClaim[] | undefined {
   return judgement?.claims.filter(({ verdict }) => kind !== 'promise' || verdict === 'confirmed')
 }
 
-function reasonToDrop({ thread }: Source, claim: Ruled): Dropped['why'] | undefined {
+function reasonToDrop({ thread }: Source, claim: CheckedClaim): Dropped['why'] | undefined {
   if (claim.same_as) return claim.refuted_before ? 'refuted-before' : 'recap'
   return !thread && claim.verdict === 'refuted' && claim.fixed_since ? 'fixed-since' : undefined
 }
 
 /** By the line of the comment, not by order, so that an id never comes to mean another claim. */
-function rowId({ key, thread }: Source, claims: Ruled[], index: number): string {
+function rowId({ key, thread }: Source, claims: CheckedClaim[], index: number): string {
   if (thread && claims.length === 1) return key
   const at = claims[index]?.at
   const before = claims.slice(0, index).filter((claim) => claim.at === at).length
@@ -126,20 +126,20 @@ function origin(
   return { where, url, who, whoKind: people.isBot(who) ? 'bot' : 'human', source }
 }
 
-function claimRow(id: string, source: Source, ruled: Ruled, lines: string[], people: People): Row {
-  const { disposition, question } = dispositionOf(ruled)
+function claimRow(id: string, source: Source, checked: CheckedClaim, lines: string[], people: People): Row {
+  const { disposition, question } = dispositionOf(checked)
   const mayPost = source.thread !== undefined && botsOnly(source.thread, people)
-  const wording = (id === source.key ? lines[0] : lines[ruled.at - 1]) ?? ''
+  const wording = (id === source.key ? lines[0] : lines[checked.at - 1]) ?? ''
   return {
     id,
-    ...priorityOf(ruled, { blocking: source.blocking, wording }),
-    ...origin(source, people, ruled.evidence?.[0]),
-    claim: clip(oneLine(ruled.claim), CLAIM_CHARS),
+    ...priorityOf(checked, { blocking: source.blocking, wording }),
+    ...origin(source, people, checked.evidence?.[0]),
+    claim: clip(oneLine(checked.claim), CLAIM_CHARS),
     disposition,
     question,
     handBack: (disposition === 'reply' || disposition === 'decline') && !mayPost,
-    fix: disposition === 'fix' ? ruled.fix : undefined,
-    ruled,
+    fix: disposition === 'fix' ? checked.fix : undefined,
+    checked,
   }
 }
 
@@ -152,10 +152,10 @@ function unjudgedRow(source: Source, lines: string[], people: People): Row {
 
 /** Where a bot's later review body makes a finding again, that one supersedes the older. */
 function withoutRestatements(rows: Row[]): Row[] {
-  const finding = ({ source, whoKind, ruled }: Row): string | undefined => {
-    const place = ruled?.evidence?.[0]
+  const finding = ({ source, whoKind, checked }: Row): string | undefined => {
+    const place = checked?.evidence?.[0]
     if (source?.kind !== 'review' || whoKind !== 'bot' || !place) return undefined
-    return [source.who, formatCitation(place), ruled.kind, ruled.verdict].join(' ')
+    return [source.who, formatCitation(place), checked.kind, checked.verdict].join(' ')
   }
   const newest = new Map(rows.map((row) => [finding(row), row.source]))
   return rows.filter((row) => finding(row) === undefined || newest.get(finding(row)) === row.source)

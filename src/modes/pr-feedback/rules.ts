@@ -1,14 +1,14 @@
-import type { Ruled } from './claims.js'
+import type { CheckedClaim } from './claims.js'
 import { isRare } from './data.js'
 
 export const PRIORITIES = ['P1', 'P2', 'Nit'] as const
 export type Priority = (typeof PRIORITIES)[number]
 export type Disposition = 'fix' | 'reply' | 'decline' | 'defer'
 
-const BLOCKS_WHEN_TRUE: Ruled['kind'][] = ['bug', 'security', 'missing-test', 'data-shape']
+const BLOCKS_WHEN_TRUE: CheckedClaim['kind'][] = ['bug', 'security', 'missing-test', 'data-shape']
 const CALLED_A_NIT = /^\W{0,8}(?:(?:nit(?:pick)?|optional|suggestion)\W{0,3}[:(]|consider\b)/i
 
-export interface Standing {
+export interface Stance {
   /** The reviewer requested changes with it. */
   blocking: boolean
   /** The reviewer's own words, from where the claim starts. */
@@ -16,7 +16,10 @@ export interface Standing {
 }
 
 /** Doubt about severity rounds up, and `rounded` then says why. Doubt about truth rounds down. */
-export function priorityOf(claim: Ruled, { blocking, wording }: Standing): { priority: Priority; rounded?: string } {
+export function priorityOf(
+  claim: CheckedClaim,
+  { blocking, wording }: Stance,
+): { priority: Priority; rounded?: string } {
   const { kind, verdict, close_call: doubt } = claim
   const calledNit = CALLED_A_NIT.test(wording)
   if (verdict === 'confirmed' && BLOCKS_WHEN_TRUE.includes(kind)) return { priority: 'P1' }
@@ -29,7 +32,7 @@ export function priorityOf(claim: Ruled, { blocking, wording }: Standing): { pri
 }
 
 /** `question` is what the author has to answer. A reply that ends in one leaves its thread open. */
-export function dispositionOf(claim: Ruled): { disposition: Disposition; question?: string } {
+export function dispositionOf(claim: CheckedClaim): { disposition: Disposition; question?: string } {
   const { kind, verdict, fix, pass, count } = claim
   const ask = (question: string): { disposition: Disposition; question: string } => ({ disposition: 'reply', question })
   if (verdict === 'refuted') return { disposition: pass === 'decline' ? 'decline' : 'reply' }

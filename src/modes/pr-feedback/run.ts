@@ -1,16 +1,15 @@
 import { Problem } from '../../core/errors.js'
-import type { Report } from '../../core/report.js'
-import { skippedReport } from '../../core/report.js'
+import { type RunReport, skippedReport } from '../../core/run-report.js'
 import { type Comment, keepComment, keptComment } from '../../github/comments.js'
 import type { Context, Mode } from '../mode.js'
 import { Adjudication } from './adjudicate.js'
-import { annotations, EMPTY_RESULT, type Findings, toReport } from './findings.js'
 import { gather, MODE } from './gather.js'
-import { codeOf } from './health.js'
 import { prFeedbackInputs, type Settings } from './inputs.js'
 import { locatePull } from './locate.js'
 import { People } from './people.js'
-import { Response, requireHead } from './respond.js'
+import { codeOf } from './readiness.js'
+import { Responder, requireHead } from './respond.js'
+import { annotations, EMPTY_RESULT, type FinishedRun, toRunReport } from './result.js'
 import { classify } from './rows.js'
 import { select } from './select.js'
 import { workingSet } from './sources.js'
@@ -31,7 +30,7 @@ export const prFeedback: Mode<Settings> = {
   run,
 }
 
-async function run(settings: Settings, context: Context): Promise<Report> {
+async function run(settings: Settings, context: Context): Promise<RunReport> {
   const { log, secrets, dryRun } = context
   const item = settings.pull ?? (await locatePull(context))
   if (typeof item === 'string') return skipped(item)
@@ -55,37 +54,37 @@ async function run(settings: Settings, context: Context): Promise<Report> {
 
   const triage = classify(facts, set, judgements, people, secrets)
   triage.rows = select(triage.rows, settings.selection, people)
-  const given = { facts, people, state, judgements, interrupted, unfinished: set.unfinished }
-  const response = settings.respond ? new Response(triage.rows, given, context) : undefined
-  await response?.run()
+  const situation = { facts, people, state, judgements, interrupted, unfinished: set.unfinished }
+  const responder = settings.respond ? new Responder(triage.rows, situation, context) : undefined
+  await responder?.run()
 
-  const troubles = [...facts.unread, ...adjudication.troubles, ...(response?.troubles ?? [])]
+  const troubles = [...facts.unread, ...adjudication.troubles, ...(responder?.troubles ?? [])]
   const code = codeOf(facts, triage, set.sources.length - judgements.size)
-  const findings = { facts, people, settings, triage, code, response, troubles, judged: judgements.size > 0, dryRun }
+  const finished = { facts, people, settings, triage, code, responder, troubles, judged: judgements.size > 0, dryRun }
   if (settings.comment && !dryRun) {
-    const tookTime = adjudication.heard > 0 || response?.attempted === true
-    await comment(findings, state, ours, tookTime, context).catch((error) =>
+    const tookTime = adjudication.sentToModel > 0 || responder?.attempted === true
+    await comment(finished, state, ours, tookTime, context).catch((error) =>
       troubles.push({ target: 'comment', error }),
     )
   }
   for (const annotation of annotations(triage.rows)) log.annotate(annotation)
-  return toReport(findings)
+  return toRunReport(finished)
 }
 
 async function comment(
-  findings: Findings,
+  finished: FinishedRun,
   state: State,
   known: Comment | undefined,
   tookTime: boolean,
   context: Context,
 ): Promise<void> {
-  const { facts, response } = findings
+  const { facts, responder } = finished
   if (facts.refusal) throw new Problem(`The comment was not written. ${facts.refusal}`)
-  if (tookTime) await requireHead(facts, response?.fixed.sha, context)
-  const markdown = context.secrets.redact(summary(findings))
+  if (tookTime) await requireHead(facts, responder?.fixed.sha, context)
+  const markdown = context.secrets.redact(summary(finished))
   await keepComment(context.github, facts.pull, { name: MODE, markdown, hidden: stateMarker(state), known })
 }
 
-function skipped(reason: string): Report {
+function skipped(reason: string): RunReport {
   return skippedReport(MODE, 'ERROR', EMPTY_RESULT, reason)
 }

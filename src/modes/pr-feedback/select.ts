@@ -41,11 +41,11 @@ function outOfReach({ source }: Row, people: People): string | undefined {
 }
 
 function outsidePolicy(row: Row, selection: Selection): string | undefined {
-  const { priority, whoKind, ruled } = row
+  const { priority, whoKind, checked } = row
   if (selection.policy === 'all') {
     return selection.priority && selection.priority !== priority ? `not ${selection.priority}` : undefined
   }
-  if (whoKind === 'check' || priority === 'Nit' || ruled?.verdict === 'confirmed') return undefined
+  if (whoKind === 'check' || priority === 'Nit' || checked?.verdict === 'confirmed') return undefined
   return inDoubt(row) ?? 'a judgement call'
 }
 
@@ -54,7 +54,7 @@ function staysOpen(row: Row): string | undefined {
   return row.handBack ? 'the reply is yours to post' : inDoubt(row)
 }
 
-function inDoubt({ ruled, priority }: Row): string | undefined {
-  if (ruled?.verdict === 'unclear') return 'unclear'
-  return ruled?.verdict === 'refuted' && priority === 'P1' ? 'refuted, but the reviewer blocks on it' : undefined
+function inDoubt({ checked, priority }: Row): string | undefined {
+  if (checked?.verdict === 'unclear') return 'unclear'
+  return checked?.verdict === 'refuted' && priority === 'P1' ? 'refuted, but the reviewer blocks on it' : undefined
 }

@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { parseJson } from '../../core/json.js'
 import { marker, readMarker } from '../../core/markers.js'
 import type { Comment } from '../../github/comments.js'
-import { ruledSchema } from './claims.js'
+import { checkedClaimSchema } from './claims.js'
 
 // A stored format: later versions must go on reading what this one writes. It holds verdicts, never a comment's text.
 
@@ -30,7 +30,7 @@ const judgementSchema = z.object({
   code: z.string(),
   /** A hash of the lines that the thread is on. It stays the same when they move. */
   anchor: z.string().optional(),
-  claims: z.array(ruledSchema),
+  claims: z.array(checkedClaimSchema),
 })
 
 export const stateSchema = z.object({

@@ -30,14 +30,14 @@ export function rowsTable(rows: Row[], facts: Facts, fixed: Fixed | undefined): 
   return md.table(['#', 'Where', 'Who', 'Claim', 'Verdict', 'Do', 'Id'], cells)
 }
 
-function verdictCell({ ruled, disposition, where }: Row, facts: Facts): string {
+function verdictCell({ checked, disposition, where }: Row, facts: Facts): string {
   if (!disposition) return 'not judged'
-  if (!ruled?.verdict) return '—'
-  const place = ruled.verdict === 'unclear' ? undefined : ruled.evidence?.[0]
+  if (!checked?.verdict) return '—'
+  const place = checked.verdict === 'unclear' ? undefined : checked.evidence?.[0]
   const parts = [
-    VERDICTS[ruled.verdict],
+    VERDICTS[checked.verdict],
     place && evidenceLink(place, facts, shortened(place, where)),
-    ruled.count && describeCount(ruled.count),
+    checked.count && describeCount(checked.count),
   ]
   return parts.filter(Boolean).join(' ')
 }
@@ -55,11 +55,11 @@ function doCell({ id, disposition, handBack, selected, held }: Row, fixed: Fixed
 /** The evidence that does not fit in a cell. */
 export function footnotes(rows: Row[], facts: Facts): string {
   const notes = rows.flatMap((row) => {
-    const more = (row.ruled?.evidence ?? []).slice(row.ruled?.verdict && row.ruled.verdict !== 'unclear' ? 1 : 0)
+    const more = (row.checked?.evidence ?? []).slice(row.checked?.verdict && row.checked.verdict !== 'unclear' ? 1 : 0)
     const parts = [
       reasoning(row, facts),
       more.length > 0 && `See ${more.map((citation) => evidenceLink(citation, facts)).join(', ')}.`,
-      row.ruled && row.fix && `**Fix:** ${describeFix(row, facts)}`,
+      row.checked && row.fix && `**Fix:** ${describeFix(row, facts)}`,
       row.rounded && `† Rounded up: ${md.prose(row.rounded)}`,
     ].filter(Boolean)
     return parts.length > 0 ? `${md.code(row.id)}: ${parts.join(' ')}` : []

@@ -3,20 +3,20 @@ import { groupBy } from '../../core/collections.js'
 import * as md from '../../core/markdown.js'
 import { shortSha } from '../../core/repo.js'
 import { count } from '../../core/text.js'
-import type { Findings } from './findings.js'
 import { type FixSet, weigh } from './fix-set.js'
 import type { Facts } from './gather.js'
-import { gapsIn, tally } from './health.js'
-import type { Response } from './respond.js'
+import { gapsIn, tally } from './readiness.js'
+import type { Responder } from './respond.js'
+import type { FinishedRun } from './result.js'
 import type { Dropped, Row } from './rows.js'
 import { botsOnly, type Parked, placeOf } from './sources.js'
 import { drafts, footnotes, logs, placeLink, rowsTable, whoCell } from './table.js'
 
 const LINKS_SHOWN = 30
 
-/** The report, for the job summary and the comment. The same findings always give the same text. */
-export function summary(findings: Findings): string {
-  const { facts, triage, people, response, settings, code } = findings
+/** The report, for the job summary and the comment. The same facts always give the same text. */
+export function summary(finished: FinishedRun): string {
+  const { facts, triage, people, responder, settings, code } = finished
   const { pull } = facts
   const { rows, awaiting, held, outdated } = triage
   const state = [
@@ -33,10 +33,10 @@ export function summary(findings: Findings): string {
   return md.blocks([
     `## Review of ${md.link(`#${pull.number}`, pull.url)} at ${md.code(shortSha(pull.sha))}`,
     state.filter(Boolean).join(' '),
-    rows.length > 0 && rowsTable(rows, facts, response?.fixed),
+    rows.length > 0 && rowsTable(rows, facts, responder?.fixed),
     footnotes(rows, facts),
     ...logs(rows),
-    drafts(rows, facts, response?.fixed, posted),
+    drafts(rows, facts, responder?.fixed, posted),
     waiting.length > 0 && `### Awaiting reviewer\n\n${md.table(['Where', 'Who', 'Waiting on'], waiting)}`,
     ...droppedLines(triage.dropped, facts),
     outdated.length > 0 &&
@@ -46,7 +46,7 @@ export function summary(findings: Findings): string {
     !settings.selection &&
       rows.length > 0 &&
       'To act on rows, set `select` to `confirmed`, `all P1`, `all` or their ids. That only marks them: nothing is pushed or posted without `respond: true`.',
-    response && responseSection(response, findings.dryRun),
+    responder && responseSection(responder, finished.dryRun),
   ])
 }
 
@@ -109,7 +109,7 @@ function heldLine(rows: Row[], threads: Parked[]): string | false {
   return held.length > 0 && `**${held.length} held for you:** ${groups.join('; ')}.`
 }
 
-function responseSection({ outcome, answers }: Response, dryRun: boolean): string | false {
+function responseSection({ outcome, answers }: Responder, dryRun: boolean): string | false {
   const lines = answers.map(({ thread, text, kind, resolved }) => {
     const steps = dryRun
       ? [text && 'would reply', kind === 'held' ? 'would leave it open' : 'would resolve it']

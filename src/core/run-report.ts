@@ -16,7 +16,7 @@ export const MODE_OUTPUTS = [
 export type ModeOutputs = Partial<Record<(typeof MODE_OUTPUTS)[number], string | number>>
 
 /** Everything a mode has to say. `main` turns it into outputs, the job summary and the step's exit code. */
-export interface Report {
+export interface RunReport {
   status: Status
   code: string
   result: unknown
@@ -29,6 +29,6 @@ export interface Report {
 }
 
 /** The report of a run that found nothing to do. `reason` is plain text. */
-export function skippedReport(heading: string, code: string, result: unknown, reason: string): Report {
+export function skippedReport(heading: string, code: string, result: unknown, reason: string): RunReport {
   return { status: 'skipped', code, result, errors: [], summary: md.blocks([`## ${heading}`, md.text(reason)]) }
 }

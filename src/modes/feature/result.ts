@@ -1,15 +1,13 @@
 import { isModelFault } from '../../agent/errors.js'
 import { changeOutputs, isBreakdown, isHalted, isPublished, type Outcome, problemsOf } from '../../change/outcome.js'
-import type { Failure } from '../../core/errors.js'
-import { distinctFailures } from '../../core/errors.js'
-import type { Report, Status } from '../../core/report.js'
-import { skippedReport } from '../../core/report.js'
+import { distinctFailures, type Failure } from '../../core/errors.js'
+import { type RunReport, type Status, skippedReport } from '../../core/run-report.js'
 import { isBadToken } from '../../github/errors.js'
 import type { Target } from './target.js'
 import { message, postDraft, summary } from './wording.js'
 import type { Attempt, RepoRun } from './work.js'
 
-export interface Findings {
+export interface FinishedRun {
   branch: Target['branch']
   runs: RepoRun[]
   /** What went wrong outside any one attempt. */
@@ -24,7 +22,7 @@ export interface Row extends RepoRun {
 
 export const EMPTY_RESULT = { branch: null, repos: [], post_draft: null }
 
-export function toReport({ branch, runs, serverUrl, ...findings }: Findings): Report {
+export function toRunReport({ branch, runs, serverUrl, ...finished }: FinishedRun): RunReport {
   const rows = runs.map((run) => ({ ...run, main: mainAttempt(run) }))
   const outcomes = runs.flatMap(({ attempts }) => attempts.map(({ outcome }) => outcome))
   const problems = runs.flatMap(({ repo, attempts }) =>
@@ -34,7 +32,7 @@ export function toReport({ branch, runs, serverUrl, ...findings }: Findings): Re
   // A stop that falls between two repos shows in no outcome.
   if (unreached.length > 0 && problems.length === 0) problems.push({ target: unreached.join(', '), message: UNREACHED })
   const untold = runs.flatMap(({ attempts }) => attempts.flatMap((attempt) => attempt.untold ?? []))
-  const errors = distinctFailures([...problems, ...untold, ...findings.errors])
+  const errors = distinctFailures([...problems, ...untold, ...finished.errors])
   const post = branch === 'dormant' ? postDraft(rows, serverUrl) : undefined
   return {
     status: statusOf(rows, outcomes, errors),
@@ -48,7 +46,7 @@ export function toReport({ branch, runs, serverUrl, ...findings }: Findings): Re
   }
 }
 
-export function skipped(branch: Target['branch'], why: 'SKIP' | 'NO_CONFIG', reason: string): Report {
+export function skipped(branch: Target['branch'], why: 'SKIP' | 'NO_CONFIG', reason: string): RunReport {
   return skippedReport(`feature: ${branch}`, `${prefixOf(branch)}_${why}`, { ...EMPTY_RESULT, branch }, reason)
 }
 

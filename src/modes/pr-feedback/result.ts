@@ -5,16 +5,16 @@ import { uniqueBy } from '../../core/collections.js'
 import { type Failure, failure } from '../../core/errors.js'
 import type { Annotation } from '../../core/log.js'
 import { writeReview } from '../../core/receipt.js'
-import type { Report, Status } from '../../core/report.js'
+import type { RunReport, Status } from '../../core/run-report.js'
 import { count } from '../../core/text.js'
 import { isBadToken } from '../../github/errors.js'
 import { findingOf, fixesIn, siteOf } from './fix-set.js'
 import type { Facts, Trouble } from './gather.js'
-import { type Code, tally } from './health.js'
 import type { Settings } from './inputs.js'
 import type { People } from './people.js'
+import { type Code, tally } from './readiness.js'
 import { replyTo } from './replies.js'
-import type { Response } from './respond.js'
+import type { Responder } from './respond.js'
 import type { Row, Triage } from './rows.js'
 import { PRIORITIES } from './rules.js'
 import { unknownIds } from './select.js'
@@ -24,26 +24,27 @@ export const EMPTY_RESULT = { pr: null, items: [], awaiting_reviewer: [], held_t
 
 const MAIN_SOURCES = ['review threads', 'reviews', 'comments', 'checks']
 
-export interface Findings {
+/** All that the run did, from which its report is worded. */
+export interface FinishedRun {
   facts: Facts
   people: People
   settings: Settings
   triage: Triage
   code: Code
-  response: Response | undefined
+  responder: Responder | undefined
   troubles: Trouble[]
   /** Whether any source has a judgement. */
   judged: boolean
   dryRun: boolean
 }
 
-export function toReport(findings: Findings): Report {
-  const { facts, triage, code, response, settings } = findings
+export function toRunReport(finished: FinishedRun): RunReport {
+  const { facts, triage, code, responder, settings } = finished
   const { pull } = facts
   const { rows } = triage
   const gate = gateFailure(rows, settings.failOn)
   const all = [
-    ...findings.troubles.map(({ target, error }) => failure(target, error)),
+    ...finished.troubles.map(({ target, error }) => failure(target, error)),
     ...unknownIds(rows, settings.selection).map((id) => ({
       target: 'select',
       message: `No row has the id ${id}. It may have been settled since: see the Id column of the table.`,
@@ -52,31 +53,31 @@ export function toReport(findings: Findings): Report {
   ]
   const errors = uniqueBy(all, ({ message, target }) => (/^[trc]\d+$/.test(target) ? message : target + message))
   // Once a commit is pushed, the receipt would be for a head that is gone.
-  const fixes = response?.fixed.sha ? [] : fixesIn(rows.filter(({ selected }) => selected))
+  const fixes = responder?.fixed.sha ? [] : fixesIn(rows.filter(({ selected }) => selected))
   const { repo, number, url, sha, draft, mergeable } = pull
   return {
-    status: gate ? 'failed' : statusOf(findings, errors),
+    status: gate ? 'failed' : statusOf(finished, errors),
     code,
     result: {
       pr: { repo, number, url, head_sha: sha, draft, mergeable },
-      items: rows.map((row) => toItem(row, findings)),
+      items: rows.map((row) => toItem(row, finished)),
       awaiting_reviewer: triage.awaiting,
       held_threads: triage.held,
       outdated_threads: triage.outdated,
     },
     errors,
-    summary: summary(findings),
+    summary: summary(finished),
     message: [`*pr-feedback - ${code}*`, url, tally(triage)].filter(Boolean).join('\n'),
     outputs: {
-      ...changeOutputs(response?.outcome ? [response.outcome] : []),
+      ...changeOutputs(responder?.outcome ? [responder.outcome] : []),
       'p1-count': rows.filter(({ priority }) => priority === 'P1').length,
       review: fixes.length > 0 ? writeReview(pull, fixes.map(findingOf)) : '',
     },
   }
 }
 
-function toItem(row: Row, { facts, response }: Findings): object {
-  const { id, priority, where, who, claim, ruled } = row
+function toItem(row: Row, { facts, responder }: FinishedRun): object {
+  const { id, priority, where, who, claim, checked } = row
   return {
     id,
     priority,
@@ -84,12 +85,12 @@ function toItem(row: Row, { facts, response }: Findings): object {
     who,
     who_kind: row.whoKind,
     claim,
-    verdict: ruled?.verdict ?? null,
-    evidence: (ruled?.evidence ?? []).map(formatCitation),
+    verdict: checked?.verdict ?? null,
+    evidence: (checked?.evidence ?? []).map(formatCitation),
     disposition: row.disposition ?? null,
     hand_back: row.handBack,
     fix: row.fix ?? null,
-    reply: replyTo(row, facts, response?.fixed) ?? null,
+    reply: replyTo(row, facts, responder?.fixed) ?? null,
     selected: row.selected ?? false,
     held: row.held !== undefined,
   }
@@ -99,8 +100,8 @@ function toItem(row: Row, { facts, response }: Findings): object {
 export function annotations(rows: Row[]): Annotation[] {
   return rows.flatMap((row): Annotation[] => {
     const site = siteOf(row)
-    if (row.ruled?.verdict !== 'confirmed' || !site) return []
-    const message = [row.ruled.answer, row.fix && `Fix: ${row.fix}`].filter(Boolean).join('\n')
+    if (row.checked?.verdict !== 'confirmed' || !site) return []
+    const message = [row.checked.answer, row.fix && `Fix: ${row.fix}`].filter(Boolean).join('\n')
     const level = row.priority === 'P1' ? 'error' : 'warning'
     return [{ level, title: `${row.priority}: ${row.claim}`, message, file: site.path, line: site.line }]
   })
@@ -113,7 +114,7 @@ function gateFailure(rows: Row[], failOn: Settings['failOn']): Failure | undefin
   return reached > 0 ? { target: 'fail-on', message } : undefined
 }
 
-function statusOf({ facts, troubles, judged }: Findings, errors: Failure[]): Status {
+function statusOf({ facts, troubles, judged }: FinishedRun, errors: Failure[]): Status {
   const thrown = troubles.map(({ error }) => error)
   const nothingRead = MAIN_SOURCES.every((name) =>
     facts.unread.some(({ target, error }) => target === name && !hitLimit(error)),

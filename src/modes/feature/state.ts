@@ -8,6 +8,7 @@ const MAX_REMEMBERED = 2000
 
 // Stored formats: later versions must go on reading what this one writes. They hold hashes and counts only.
 
+/** `print` is the fingerprint of the brief that was tried. */
 export const tallySchema = z.object({ print: z.string(), tries: z.number() })
 
 /** How many tries at one wording of some work have come to nothing. */

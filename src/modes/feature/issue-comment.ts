@@ -5,7 +5,7 @@ import { marker, readMarker } from '../../core/markers.js'
 import type { ItemRef } from '../../core/repo.js'
 import { WORKFLOW_BOT } from '../../github/actors.js'
 import { type Comment, claimsToBeKept, type Discussion, keepComment, keptComment } from '../../github/comments.js'
-import { type Tally, tallySchema } from './memory.js'
+import { type Tally, tallySchema } from './state.js'
 import { type Attempt, type FeatureContext, MODE } from './work.js'
 
 // Our one comment on an issue. It also keeps the tally of tries, because an issue event cannot save the cache.
@@ -16,14 +16,15 @@ export function isOurs(comment: Comment): boolean {
   return claimsToBeKept(comment, MODE)
 }
 
-export interface Thread {
+/** What our comment on an issue says so far. */
+export interface CommentState {
   /** The comment that this token can edit. */
   comment: Comment | undefined
   tally: Tally | undefined
   question: string | undefined
 }
 
-export function threadOf(discussion: Discussion): Thread {
+export function commentStateOf(discussion: Discussion): CommentState {
   const comment = keptComment(discussion, MODE)
   // The workflow for labels and the one on a schedule may use different tokens.
   const { body = '' } = comment ?? keptComment({ ...discussion, viewer: WORKFLOW_BOT }, MODE) ?? {}
@@ -55,6 +56,6 @@ export async function tellIssue(
     name: MODE,
     markdown: secrets.redact(md.blocks([...parts, item.repo === runner.repo && `<sub>${log}</sub>`])),
     hidden: tally?.tries ? marker(TALLY, tally) : '',
-    known: brief?.thread?.comment,
+    known: brief?.commentState?.comment,
   })
 }

@@ -1,7 +1,7 @@
 import { hitLimit } from '../../agent/errors.js'
 import { changeOutputs, isBreakdown, isHalted, isPublished, problemsOf } from '../../change/outcome.js'
 import { distinctFailures, type Failure, failure } from '../../core/errors.js'
-import type { Report, Status } from '../../core/report.js'
+import type { RunReport, Status } from '../../core/run-report.js'
 import { isBadToken } from '../../github/errors.js'
 import { type Backlog, byPriority, type Cluster, noteOf, verdictOf } from './backlog.js'
 import type { Feed } from './feed.js'
@@ -23,7 +23,8 @@ export interface RepoRun {
   errors: unknown[]
 }
 
-export interface Findings {
+/** All that the run did, from which its report is worded. */
+export interface FinishedRun {
   feeds: Feed[]
   repos: RepoRun[]
   builds: Build[]
@@ -34,11 +35,11 @@ export interface Findings {
 
 export const EMPTY_RESULT = { sources: [], clusters: [], pull_requests: [], unsafe: [] }
 
-export function toReport(findings: Findings): Report {
-  const { feeds, repos, builds } = findings
-  const errors = failuresOf(findings)
-  const status = statusOf(findings, errors)
-  const code = codeOf(findings, status)
+export function toRunReport(finished: FinishedRun): RunReport {
+  const { feeds, repos, builds } = finished
+  const errors = failuresOf(finished)
+  const status = statusOf(finished, errors)
+  const code = codeOf(finished, status)
   const shown = repos.flatMap(({ backlog }) =>
     backlog ? listed(backlog).map((cluster) => ({ backlog, cluster })) : [],
   )
@@ -71,7 +72,7 @@ export function toReport(findings: Findings): Report {
       .filter(({ cluster }) => cluster.record.verdict === 'UNSAFE')
       .flatMap(({ cluster }) => cluster.reports.map(({ id }) => ({ id, reason: cluster.record.note }))),
   }
-  const view = { ...findings, code, shown, result }
+  const view = { ...finished, code, shown, result }
   return {
     status,
     code,
@@ -79,7 +80,7 @@ export function toReport(findings: Findings): Report {
     errors,
     summary: summary(view),
     message: message(view),
-    notify: opened.length > 0 || findings.newlyFailing || repos.some(({ newlyUnsafe }) => newlyUnsafe > 0),
+    notify: opened.length > 0 || finished.newlyFailing || repos.some(({ newlyUnsafe }) => newlyUnsafe > 0),
     outputs: changeOutputs(builds.map(({ outcome }) => outcome)),
   }
 }
@@ -96,7 +97,7 @@ function freshIn({ source, reports }: Feed, repos: RepoRun[]): number {
   return reports.filter(({ key }) => fresh?.has(key)).length
 }
 
-function failuresOf({ feeds, repos, builds }: Findings): Failure[] {
+function failuresOf({ feeds, repos, builds }: FinishedRun): Failure[] {
   const all = [
     ...feeds.flatMap(({ source, error }) => (error ? [{ target: source.name, message: error }] : [])),
     ...repos.flatMap(({ repo, errors }) => errors.map((error) => failure(repo, error))),
@@ -107,7 +108,7 @@ function failuresOf({ feeds, repos, builds }: Findings): Failure[] {
   return distinctFailures(all)
 }
 
-function statusOf({ feeds, repos, builds }: Findings, errors: Failure[]): Status {
+function statusOf({ feeds, repos, builds }: FinishedRun, errors: Failure[]): Status {
   const halts = builds.flatMap(({ outcome }) => (isHalted(outcome) ? [outcome] : []))
   const thrown = [...repos.flatMap((run) => run.errors), ...halts.map(({ error }) => error)]
   if (feeds.every(({ error }) => error) || thrown.some(isBadToken)) return 'failed'
@@ -122,18 +123,18 @@ function statusOf({ feeds, repos, builds }: Findings, errors: Failure[]): Status
   return didWork({ repos, builds }) ? 'ok' : 'skipped'
 }
 
-function codeOf(findings: Findings, status: Status): string {
-  const { feeds, builds, dryRun } = findings
+function codeOf(finished: FinishedRun, status: Status): string {
+  const { feeds, builds, dryRun } = finished
   if (builds.some(({ outcome }) => isPublished(outcome))) return 'FEEDBACK_OK_BUILT'
   if (feeds.every(({ error }) => error)) return 'FEEDBACK_SOURCE_ERROR'
   if (status === 'failed') return 'ERROR'
   if (dryRun) return 'FEEDBACK_DRY_RUN'
   if (builds.length > 0 && builds.every(({ outcome }) => outcome.kind === 'capped')) return 'FEEDBACK_CAPPED'
-  if (didWork(findings)) return 'FEEDBACK_OK_TRIAGED'
-  return findings.repos.some(({ backlog }) => backlog?.untriaged.size) ? 'ERROR' : 'FEEDBACK_NO_NEW'
+  if (didWork(finished)) return 'FEEDBACK_OK_TRIAGED'
+  return finished.repos.some(({ backlog }) => backlog?.untriaged.size) ? 'ERROR' : 'FEEDBACK_NO_NEW'
 }
 
-function didWork({ repos, builds }: Pick<Findings, 'repos' | 'builds'>): boolean {
+function didWork({ repos, builds }: Pick<FinishedRun, 'repos' | 'builds'>): boolean {
   const tried = builds.some(({ outcome }) => !['capped', 'covered', 'declined'].includes(outcome.kind))
   return tried || repos.some(({ progressed }) => progressed)
 }
