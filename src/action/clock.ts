@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events'
 import { Stopped } from '../core/errors.js'
 import { MINUTE_MS } from '../core/time.js'
 
-export interface Clock {
+interface Clock {
   /** Aborts, with a `Stopped` as its reason, when the job is cancelled or the time is up. */
   signal: AbortSignal
   /** When the time is up, in epoch milliseconds. */

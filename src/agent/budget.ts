@@ -8,7 +8,7 @@ const BYTES_PER_TOKEN = 2.5
 /** Thinking spends `max_tokens` too, so a smaller allowance would only buy a cut-off reply. */
 const MIN_OUTPUT_TOKENS = 2048
 
-export interface Reservation {
+interface Reservation {
   maxTokens: number
   /** Swaps the reservation for what the call really used. */
   settle(usage: Usage | undefined): void

@@ -17,7 +17,7 @@ const MAX_CALLS_A_TURN = 30
 const MAX_WASTED_TURNS = 2
 const WARN_AT_TURNS_LEFT = 3
 
-export interface Conversation<T> {
+interface Conversation<T> {
   system: string
   /** What conversations running side by side have in common. It goes first, so that it is cached once for all. */
   shared: string

@@ -12,7 +12,7 @@ const SHELL_TIMEOUT_MS = 600_000
 const SHELL_OUTPUT_CHARS = 12_000
 
 /** Throws a `Problem` for a path that may not be changed, so that the model hears it at once. */
-export type PathGuard = (path: string) => void
+type PathGuard = (path: string) => void
 
 /** Creates or replaces a file, and says so for the model. */
 export type FileWriter = (path: string, content: string) => Promise<string>

@@ -10,14 +10,14 @@ import { connect, type Messages, providerModelId, type Wiring } from './provider
 
 const BROKEN_STREAM_DELAYS_MS = [500, 2000, 8000]
 
-export interface ModelSettings {
+interface ModelSettings {
   access: ModelAccess | undefined
   id: string
   effort: OutputConfig['effort']
   maxCostUsd: number
 }
 
-export interface Prompt {
+interface Prompt {
   system: string
   tools: Tool[]
   messages: MessageParam[]

@@ -10,7 +10,7 @@ const MAX_LINE_CHARS = 400
 const MAX_EXCERPT_CHARS = 24_000
 const MAX_HITS = 60
 
-export interface Hit extends Citation {
+interface Hit extends Citation {
   text: string
 }
 

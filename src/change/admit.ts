@@ -9,7 +9,7 @@ import { findHeadRepo, type RepoInfo, readBase, readRepo } from '../github/repos
 import { type Halted, halt, isHalted } from './outcome.js'
 import type { ChangeRequest, ExistingPullDestination, NewPullDestination } from './request.js'
 
-export const MAX_OPEN_PULLS = 3
+const MAX_OPEN_PULLS = 3
 
 /** Permission to build, with where to start and where the commit goes. */
 export interface Admission {
@@ -33,7 +33,7 @@ export function settlingPull<T extends PastPull>(pulls: T[]): T | undefined {
 }
 
 /** Whether our own earlier pull requests rule this work out. It needs no request. */
-export function settledByHistory({ pulls }: History, keys: string[]): Halted | undefined {
+function settledByHistory({ pulls }: History, keys: string[]): Halted | undefined {
   return haltFor(settlingPull(pulls.filter(({ stamp }) => sharesKey(stamp.keys, keys))))
 }
 
@@ -45,7 +45,7 @@ export function settledByTitle({ pulls }: History, title: string): Halted | unde
   )
 }
 
-export function isCapped({ pulls }: History): boolean {
+function isCapped({ pulls }: History): boolean {
   return pulls.filter(({ state }) => state === 'open').length >= MAX_OPEN_PULLS
 }
 

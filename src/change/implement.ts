@@ -29,14 +29,14 @@ const GUIDANCE_CHARS = 8000
 const CITED_CODE_CHARS = 12_000
 
 /** A change that has passed inspection and verification. */
-export interface Built extends Verification {
+interface Built extends Verification {
   diff: Diff
   writeUp: WriteUp
   /** Sentences that a reviewer must not miss. They go in the commit too, so that a recovered branch keeps them. */
   caveats: string[]
 }
 
-export interface Brief {
+interface Brief {
   request: ChangeRequest
   instructions: string | undefined
   template: string | undefined

@@ -24,13 +24,13 @@ export const MAX_LINES = 2000
 /** A passage's ends may be quote marks or code around it, which the repo's copy need not share. */
 const PASSAGE_MARGIN = 8
 
-export interface Inspected {
+interface Inspected {
   diff: Diff
   /** What a reviewer should know about, though it is allowed. */
   flags: string[]
 }
 
-export interface Inspection {
+interface Inspection {
   secrets: Secrets
   confidential: Passages
   /** The model's words that will be published beside the patch. */

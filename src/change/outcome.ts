@@ -29,7 +29,7 @@ export interface Published {
 }
 
 /** A dry run's verified change. */
-export interface Previewed {
+interface Previewed {
   kind: 'previewed'
   title: string
   proof: Proof

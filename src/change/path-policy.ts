@@ -2,7 +2,7 @@ import picomatch from 'picomatch'
 import { isTestFile } from './test-files.js'
 
 /** Patterns without a slash match at any depth, and a folder stands for all that is in it. */
-export const PROTECTED_BY_DEFAULT: Record<string, string[]> = {
+const PROTECTED_BY_DEFAULT: Record<string, string[]> = {
   'GitHub settings': ['.github', 'CODEOWNERS'],
   'git hooks': ['.husky', '.githooks', '.pre-commit-config.{yml,yaml}', '{,.}lefthook.{yml,yaml}'],
   'environment files': ['.env*', '.npmrc', '.yarnrc*', '.pypirc'],

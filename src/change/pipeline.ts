@@ -21,7 +21,7 @@ import type {
   NewPullDestination,
 } from './request.js'
 
-export interface PipelineServices extends BuilderServices {
+interface PipelineServices extends BuilderServices {
   github: GitHub
   log: Log
 }

@@ -25,7 +25,7 @@ export interface PullContent extends CommitText {
   }
 }
 
-export interface Framing {
+interface Framing {
   /** `Closes #N`, or why not. Written by code. */
   issueLine: string | undefined
   /** It should have been a draft, and the repo allows none. */

@@ -23,7 +23,7 @@ export function parseItem(text: string, serverUrl: string): ItemRef | undefined 
 }
 
 /** What follows the host in an address on GitHub, less its query. */
-export function pathOnServer(text: string, serverUrl: string): string | undefined {
+function pathOnServer(text: string, serverUrl: string): string | undefined {
   const match = /^(?:https?:\/\/|git@)?(?:www\.)?([\w.-]+(?::\d+)?)[/:]([^?#\s]+)(?:[?#]\S*)?$/i.exec(text)
   const hosts = ['github.com', new URL(serverUrl).host]
   return hosts.includes(match?.[1]?.toLowerCase() ?? '') ? match?.[2] : undefined

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { parseJson } from './json.js'
 import { marker, readMarker } from './markers.js'
 
-export const PROOFS = ['red-green', 'checks', 'none', 'base-red'] as const
+const PROOFS = ['red-green', 'checks', 'none', 'base-red'] as const
 export type Proof = (typeof PROOFS)[number]
 
 /** A stored format: later versions must go on reading what this one writes. */

@@ -8,7 +8,7 @@ import { RETRY_DELAYS_MS, type Reply, Transport, type TransportOptions } from '.
 
 type Params = Record<string, unknown>
 
-export interface GitHubOptions extends TransportOptions {
+interface GitHubOptions extends TransportOptions {
   token: string
   apiUrl: string
   serverUrl: string

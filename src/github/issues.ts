@@ -3,7 +3,7 @@ import { type Repo, repoParts } from '../core/repo.js'
 import type { GitHub } from './client.js'
 import { throwUnlessItemMissing } from './errors.js'
 
-export interface Closers {
+interface Closers {
   /** Anyone's open pull requests that will close this issue. */
   closedBy: { number: number; url: string }[]
   /** The last one that was merged. If the issue is open, it was reopened. */
@@ -15,7 +15,7 @@ export interface ItemStatus extends Closers {
   open: boolean
 }
 
-export interface OpenItem {
+interface OpenItem {
   number: number
   title: string
   kind: 'issue' | 'pr'

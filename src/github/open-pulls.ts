@@ -2,7 +2,7 @@ import { type Repo, repoParts } from '../core/repo.js'
 import { type GitHub, PAGE_INFO, type Page } from './client.js'
 import type { Pull } from './pull-facts.js'
 
-export interface OpenPull {
+interface OpenPull {
   number: number
   url: string
   sha: string

@@ -31,7 +31,7 @@ export interface Review extends Comment {
   minimized: boolean
 }
 
-export interface PullCommit {
+interface PullCommit {
   sha: string
   message: string
 }

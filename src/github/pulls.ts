@@ -10,7 +10,7 @@ export interface PullLink {
   branch: string
 }
 
-export interface PullHead extends PullLink {
+interface PullHead extends PullLink {
   open: boolean
   /** An App's login ends in `[bot]`. */
   author: string
@@ -20,7 +20,7 @@ export interface PullHead extends PullLink {
   baseSha: string
 }
 
-export interface NewPull {
+interface NewPull {
   repo: Repo
   headRepo: Repo
   branch: string

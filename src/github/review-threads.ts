@@ -3,7 +3,7 @@ import { type GitHub, PAGE_INFO, type Page } from './client.js'
 import { COMMENT_FIELDS, type Comment, type CommentNode, toComment } from './comments.js'
 import { pullConnection } from './pull-facts.js'
 
-export interface ThreadComment extends Comment {
+interface ThreadComment extends Comment {
   /** The review that it was submitted with. */
   reviewId: string | undefined
 }

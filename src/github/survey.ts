@@ -11,7 +11,7 @@ import { REPO_FIELDS, type RepoNode, toRepoInfo } from './repos.js'
 const REPOS_A_QUERY = 5
 const RECENT_PULLS = 30
 
-export interface SurveyScope {
+interface SurveyScope {
   mode: string
   pullLabel: string
   /** Branch prefixes, each ending in a slash. */

@@ -19,7 +19,7 @@ export interface Reply {
   data: unknown
 }
 
-export interface Call {
+interface Call {
   /** Names the call in a message. */
   where: string
   write: boolean

@@ -9,7 +9,7 @@ import { CLOSERS, type ClosersNode, closersOf, type ListedIssue } from './issues
 const ISSUES_A_LABEL = 10
 const COMMIT_PAGES = 5
 
-export interface OpenIssue extends ListedIssue {
+interface OpenIssue extends ListedIssue {
   labels: string[]
   assigned: boolean
 }

@@ -16,7 +16,7 @@ import { Checkouts } from '../workspace/checkouts.js'
 import { Sandbox } from '../workspace/sandbox/sandbox.js'
 import type { Context } from './mode.js'
 
-export interface SharedInputs {
+interface SharedInputs {
   run: z.infer<typeof runInputs>
   model: z.infer<typeof modelInputs>
   access: ModelAccess | undefined

@@ -7,7 +7,7 @@ import type { Target } from './target.js'
 import { message, postDraft, summary } from './wording.js'
 import type { Attempt, RepoRun } from './work.js'
 
-export interface FinishedRun {
+interface FinishedRun {
   branch: Target['branch']
   runs: RepoRun[]
   /** What went wrong outside any one attempt. */

@@ -24,7 +24,7 @@ export class SourceError extends Problem {
   }
 }
 
-export interface Page {
+interface Page {
   status: string
   text: string
 }

@@ -15,7 +15,7 @@ const SECONDS_BELOW = 1e11
 const PLAUSIBLE = { from: Date.UTC(1990, 0), to: Date.UTC(2200, 0) }
 const MAX_COUNT = 1e9
 
-export type Fields = Map<string, unknown>
+type Fields = Map<string, unknown>
 
 /** An object's present values, under folded names: `Created_At` and `createdAt` are both `createdat`. */
 export function fieldsOf(value: unknown): Fields | undefined {

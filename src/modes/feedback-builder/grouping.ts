@@ -23,7 +23,7 @@ const answerSchema = z.object({
   unsafe: unsafeSchema,
 })
 
-export interface Grouping {
+interface Grouping {
   /** By slug. A report that the model never placed is in neither map. */
   groups: Map<string, Report[]>
   unsafe: Map<Report, Hazard>

@@ -23,7 +23,7 @@ export interface Report {
   text: Partial<Record<'title' | 'body' | 'endpoint' | 'expected' | 'actual' | 'example', string>>
 }
 
-export interface Origin {
+interface Origin {
   source: string
   confidential: boolean
 }

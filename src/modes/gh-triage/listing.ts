@@ -3,7 +3,7 @@ import { type BacklogItem, ITEMS_PER_PAGE } from '../../github/backlog.js'
 import { MAX_CONCURRENT_REQUESTS } from '../../github/transport.js'
 
 /** A repo's open items, least recently updated first, from a time on. */
-export type PageSource = (since?: number) => AsyncIterable<BacklogItem[]>
+type PageSource = (since?: number) => AsyncIterable<BacklogItem[]>
 
 const PAGES_PER_RANGE = 2
 const MAX_CUTS_AT_ONCE = 7

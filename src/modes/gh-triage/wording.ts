@@ -7,7 +7,7 @@ import { barChart } from './chart.js'
 import { type Backlog, countLabels, type Digest, type Item, type StaleEntry } from './digest.js'
 import type { Settings } from './inputs.js'
 
-export interface View {
+interface View {
   backlogs: Backlog[]
   digest: Digest
   settings: Settings

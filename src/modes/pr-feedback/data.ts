@@ -30,7 +30,7 @@ export const probeSchema = z
 
 export const countSchema = z.object({ matching: z.number(), total: z.number() })
 
-export type Probe = z.infer<typeof probeSchema>
+type Probe = z.infer<typeof probeSchema>
 export type Count = z.infer<typeof countSchema>
 export type Counter = (probe: Probe) => Promise<Count>
 

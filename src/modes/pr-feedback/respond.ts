@@ -14,12 +14,12 @@ import type { Row } from './rows.js'
 import { lastOf, type Unfinished } from './sources.js'
 import type { Judgement, State } from './state.js'
 
-export const MAX_REPAIR_ROUNDS = 2
+const MAX_REPAIR_ROUNDS = 2
 /** The builder looked and saw no change to make, which is no reason to keep the other replies back. */
 const NO_CHANGE = ['nothing-to-do', 'needs-info']
 const FAILED_CHANGE = ['checks-failed', 'refused']
 
-export interface Situation {
+interface Situation {
   facts: Facts
   people: People
   state: State

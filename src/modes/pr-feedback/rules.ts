@@ -8,7 +8,7 @@ export type Disposition = 'fix' | 'reply' | 'decline' | 'defer'
 const BLOCKS_WHEN_TRUE: CheckedClaim['kind'][] = ['bug', 'security', 'missing-test', 'data-shape']
 const CALLED_A_NIT = /^\W{0,8}(?:(?:nit(?:pick)?|optional|suggestion)\W{0,3}[:(]|consider\b)/i
 
-export interface Stance {
+interface Stance {
   /** The reviewer requested changes with it. */
   blocking: boolean
   /** The reviewer's own words, from where the claim starts. */

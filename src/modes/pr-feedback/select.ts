@@ -4,7 +4,7 @@ import type { Row } from './rows.js'
 import { botsOnly, ourReplies } from './sources.js'
 
 /** A bot may answer every reply, so the exchange ends here. */
-export const MAX_REPLIES_A_THREAD = 2
+const MAX_REPLIES_A_THREAD = 2
 
 /** Marks each row as selected, held, or both: a reply that asks the author is posted, and its thread stays open. */
 export function select(rows: Row[], selection: Selection | undefined, people: People): Row[] {
