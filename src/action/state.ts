@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto'
 import { mkdir, readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
-import * as cache from '@actions/cache'
 import type { z } from 'zod'
 import { parseJson } from '../core/json.js'
 import type { Log } from '../core/log.js'
@@ -15,6 +14,9 @@ const RESTORE_TIMEOUT_MS = 60_000
 const SAVE_TIMEOUT_MS = 60_000
 /** A cancelled step is killed after ten seconds, and the summary is still to be written. */
 const HURRIED_SAVE_TIMEOUT_MS = 5_000
+
+/** The library is half of the bundle. Loading it late lets the first requests go out sooner, and gh-triage never does. */
+const loadCache = (): Promise<typeof import('@actions/cache')> => import('@actions/cache')
 
 /** One JSON document kept between runs in actions/cache. It only saves money: a mode must be right without it. */
 export class StateStore {
@@ -45,6 +47,7 @@ export class StateStore {
   async save(): Promise<boolean> {
     const json = JSON.stringify(this.opened?.value)
     if (!this.opened || json === this.opened.asRestored) return true
+    const cache = await loadCache()
     if (!cache.isFeatureAvailable()) return false
     // Entries cannot be overwritten, so each save has a key of its own and restoring goes by prefix.
     const key = `${this.opened.prefix}${this.runner.runId}-${this.runner.runAttempt}-${randomUUID().slice(0, 8)}`
@@ -58,6 +61,7 @@ export class StateStore {
 
   private async restore(prefix: string): Promise<string | undefined> {
     await mkdir(this.folder, { recursive: true })
+    const cache = await loadCache()
     if (!cache.isFeatureAvailable()) return undefined
     // An entry matches only under the same path, relative to the workspace. Giving the library a workspace of its
     // own keeps that path equal on every runner, and keeps the file out of the user's checkout.

@@ -1,4 +1,4 @@
-import { AnthropicError, APIConnectionError, APIError } from '@anthropic-ai/sdk'
+import { AnthropicError, APIConnectionError, APIError } from '@anthropic-ai/sdk/core/error'
 import { WorkloadIdentityError } from '@anthropic-ai/sdk/lib/credentials/types'
 import { messageOf, Problem, Stopped } from '../core/errors.js'
 import type { ModelAccess } from '../core/model-access.js'

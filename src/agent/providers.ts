@@ -1,4 +1,4 @@
-import Anthropic, { type ClientOptions } from '@anthropic-ai/sdk'
+import type { Anthropic, ClientOptions } from '@anthropic-ai/sdk'
 import { oidcFederationProvider } from '@anthropic-ai/sdk/lib/credentials/oidc-federation'
 import { messageOf } from '../core/errors.js'
 import type { Log } from '../core/log.js'
@@ -23,15 +23,15 @@ export function providerModelId(access: ModelAccess, id: string): string {
   return access.kind === 'bedrock' && id.startsWith('claude-') ? `global.anthropic.${id}` : id
 }
 
-/** The chosen provider's client. The other providers' SDKs are never loaded. */
+/** The chosen provider's client. An SDK is loaded only here, so a run that asks the model nothing starts without one. */
 export async function connect(access: ModelAccess, wiring: Wiring, secrets: Secrets): Promise<Messages> {
   const options = { fetch: noticingTokens(wiring.fetch, secrets), logger: headlines(wiring.log), maxRetries: 3 }
   switch (access.kind) {
     case 'key':
-      return new Anthropic({ ...options, baseURL: access.baseUrl, apiKey: access.key, authToken: null }).messages
     case 'oidc': {
-      const credentials = federation(access, wiring, secrets)
-      return new Anthropic({ ...options, baseURL: access.baseUrl, apiKey: null, authToken: null, credentials }).messages
+      const { Anthropic } = await import('@anthropic-ai/sdk/client')
+      const auth = access.kind === 'key' ? { apiKey: access.key } : { apiKey: null, credentials: federation(access, wiring, secrets) }
+      return new Anthropic({ ...options, baseURL: access.baseUrl, authToken: null, ...auth }).messages
     }
     case 'bedrock': {
       const { AnthropicBedrock } = await import('@anthropic-ai/bedrock-sdk')
