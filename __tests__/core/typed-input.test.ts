@@ -3,6 +3,8 @@ import { citationsIn } from '../../src/core/citation.js'
 import { nextPageUrl } from '../../src/core/links.js'
 import { splitLines, splitList } from '../../src/core/lists.js'
 import { parseItem, parseRepo } from '../../src/core/repo.js'
+import { featureInputs } from '../../src/modes/feature/inputs.js'
+import { feedbackInputs } from '../../src/modes/feedback-builder/inputs.js'
 
 const SERVER = 'https://git.example.com'
 
@@ -14,6 +16,17 @@ test('lists take commas, bullets, blank lines, comments, quotes, a BOM and CRLF'
     'docs',
   ])
   expect(splitLines('- a, b\n#42 is a number\n## heading\n')).toEqual(['a, b', '#42 is a number'])
+})
+
+test.each(['""', "''", '``', '“”', '‘’'])('either side of an arrow may stand in the quotes %s', ([open, close]) => {
+  const runner = { repo: 'acme/home', serverUrl: SERVER, workspace: '/workspace' }
+  const line = (from, to) => `${open}${from}${close} → ${open}${to}${close} # a comment`
+  const { sources } = feedbackInputs(runner).parse({
+    'feedback-sources': line('https://example.com/feedback', 'acme/api'),
+  })
+  const { staleModels } = featureInputs(runner).parse({ 'stale-models': line('old-1', 'new-2') })
+  expect(sources).toMatchObject([{ name: 'https://example.com/feedback', repo: 'acme/api' }])
+  expect(staleModels).toEqual([{ old: 'old-1', replacement: 'new-2' }])
 })
 
 test.each([

@@ -21,6 +21,13 @@ export function splitList(text: string): string[] {
     .filter(Boolean)
 }
 
+/** The sides of a line such as `old -> new`, without their quotes. */
+export function splitAtArrows(line: string): string[] {
+  return withoutComment(line)
+    .split(/->|=>|→/)
+    .map((side) => unquoted(side.trim()))
+}
+
 /** A line that holds a token, perhaps after a host, without what a pasted header or quoted value brings along. */
 export function tokenWords(line: string): string[] {
   return unquoted(withoutComment(line))

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { listOf, optionalText, parsedBy, refuse } from '../../action/fields.js'
 import type { Runner } from '../../action/runner.js'
-import { splitLines, withoutComment } from '../../core/lists.js'
+import { splitAtArrows, splitLines } from '../../core/lists.js'
 import type { Repo } from '../../core/repo.js'
 import { type ListedRepo, repoList } from '../repo-list.js'
 import { parsePlace, parseTarget, type Target } from './target.js'
@@ -60,9 +60,7 @@ function parseIdea(line: string, runner: Runner): Idea {
 }
 
 function parseStaleModel(line: string): StaleModel {
-  const names = withoutComment(line)
-    .split(/->|=>|→/)
-    .map((name) => name.trim().replace(/^(["'`])(.*)\1$/, '$2'))
+  const names = splitAtArrows(line)
   const [old = '', replacement = ''] = names
   if (names.length !== 2 || !names.every((name) => /^[\w.:/@-]+$/.test(name))) {
     refuse('write each line as "old-model -> new-model".')

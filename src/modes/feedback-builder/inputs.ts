@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { listOf, optionalText, refuse, wholeNumber } from '../../action/fields.js'
 import type { Runner } from '../../action/runner.js'
 import { uniqueBy } from '../../core/collections.js'
-import { splitLines, tokenWords, withoutComment } from '../../core/lists.js'
+import { splitAtArrows, splitLines, tokenWords } from '../../core/lists.js'
 import { parseRepo, type Repo } from '../../core/repo.js'
 
 const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/
@@ -26,7 +26,7 @@ export interface Settings {
 export function feedbackInputs(runner: Runner): z.ZodType<Settings> {
   return z
     .object({
-      'feedback-sources': listOf(splitLines, (line) => parseSource(withoutComment(line), runner)),
+      'feedback-sources': listOf(splitLines, (line) => parseSource(line, runner)),
       'feedback-token': optionalText,
       'max-prs': wholeNumber(1, 3).default(1),
       'min-weight': wholeNumber(1, 1_000_000).default(1),
@@ -47,9 +47,7 @@ export function feedbackInputs(runner: Runner): z.ZodType<Settings> {
 }
 
 function parseSource(line: string, runner: Runner): Source {
-  const [where = '', target, ...rest] = line
-    .split(/->|=>|→/)
-    .map((part) => part.trim().replace(/^["'`<](.*)["'`>]$/, '$1'))
+  const [where = '', target, ...rest] = splitAtArrows(line).map((side) => side.replace(/^<(.*)>$/, '$1'))
   const form = 'write each line as "<url or file> -> owner/repo".'
   if (!where || rest.length > 0) refuse(form)
   const repo = target === undefined ? runner.repo : (parseRepo(target, runner.serverUrl) ?? refuse(form))
