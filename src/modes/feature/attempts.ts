@@ -9,7 +9,7 @@ import { changeFor } from './change.js'
 import { issueEventOf } from './event.js'
 import { questionIn, tellIssue } from './issue-comment.js'
 import { isSpent, type Tally, tallyAfter } from './state.js'
-import type { Attempt, Brief, Candidate, FeatureContext, Site } from './work.js'
+import type { Attempt, Brief, Candidate, FeatureContext, SurveyedRepo } from './work.js'
 
 const MAX_PAID_ATTEMPTS = 3
 const SCREENED_AT_ONCE = 10
@@ -21,14 +21,14 @@ interface Due {
 
 /** Drops the leading candidates that need no build. It only reads, so that many repos can be screened side by side. */
 export async function screen(
-  site: Site,
+  surveyed: SurveyedRepo,
   candidates: Candidate[],
   context: FeatureContext,
 ): Promise<{ passed: Attempt[]; rest: Candidate[] }> {
   const passed: Attempt[] = []
   for (const batch of chunks(candidates, SCREENED_AT_ONCE)) {
     const looks = await Promise.all(
-      batch.map(async (candidate) => ({ candidate, due: await consider(site, candidate, context) })),
+      batch.map(async (candidate) => ({ candidate, due: await consider(surveyed, candidate, context) })),
     )
     for (const { candidate, due } of looks) {
       if (!isHalted(due)) return { passed, rest: candidates.slice(passed.length) }
@@ -39,17 +39,21 @@ export async function screen(
 }
 
 /** Works down a repo's candidates until one becomes a pull request. */
-export async function workThrough(site: Site, candidates: Candidate[], context: FeatureContext): Promise<Attempt[]> {
+export async function workThrough(
+  surveyed: SurveyedRepo,
+  candidates: Candidate[],
+  context: FeatureContext,
+): Promise<Attempt[]> {
   const attempts: Attempt[] = []
   for (const candidate of candidates) {
     if (candidate.selfPicked && attempts.some(({ outcome }) => ['capped', 'base-red'].includes(outcome.kind))) continue
-    const made = await attempt(site, candidate, context).catch((error) => unpaid(candidate, haltOnError(error)))
+    const made = await attempt(surveyed, candidate, context).catch((error) => unpaid(candidate, haltOnError(error)))
     attempts.push(made)
     const enough = attempts.filter(({ paid }) => paid).length >= MAX_PAID_ATTEMPTS
     if (enough || closesRepo(made.outcome) || (candidate.asked && made.paid)) break
   }
   // A folder that cannot be removed must not cost the repo its report.
-  await context.checkouts.release(site.history.repo.name).catch(() => {})
+  await context.checkouts.release(surveyed.history.repo.name).catch(() => {})
   return attempts
 }
 
@@ -63,8 +67,8 @@ function closesRepo(outcome: Outcome): boolean {
   return !isHalted(outcome) || ['blocked', 'pull-refused', 'failed'].includes(outcome.kind)
 }
 
-async function consider(site: Site, candidate: Candidate, context: FeatureContext): Promise<Due | Halted> {
-  const { history } = site
+async function consider(surveyed: SurveyedRepo, candidate: Candidate, context: FeatureContext): Promise<Due | Halted> {
+  const { history } = surveyed
   const brief = ruledOut(history, candidate.keys, candidate.selfPicked) ?? (await candidate.open())
   if (isHalted(brief)) return brief
   const tally = context.memory.tally(history.repo.name, keyOf(candidate), brief.fingerprint, brief.commentState?.tally)
@@ -75,14 +79,14 @@ async function consider(site: Site, candidate: Candidate, context: FeatureContex
   return halt('nothing-to-do', `An earlier try ${last}, and nothing has changed since.`)
 }
 
-async function attempt(site: Site, candidate: Candidate, context: FeatureContext): Promise<Attempt> {
+async function attempt(surveyed: SurveyedRepo, candidate: Candidate, context: FeatureContext): Promise<Attempt> {
   const { pipeline, memory, model } = context
-  const due = await consider(site, candidate, context)
+  const due = await consider(surveyed, candidate, context)
   if (isHalted(due)) return unpaid(candidate, due)
   const { brief } = due
-  const repo = site.history.repo.name
+  const repo = surveyed.history.repo.name
   const spentBefore = model.budget.spentUsd
-  const outcome = await pipeline.run(...(await changeFor(site, candidate, brief, context)))
+  const outcome = await pipeline.run(...(await changeFor(surveyed, candidate, brief, context)))
   const paid = model.budget.spentUsd > spentBefore
   const hadTheBudget = model.budget.mostlySpentSince(spentBefore)
   const tally = paid ? tallyAfter(due.tally, outcome, brief.openEnded ?? false, hadTheBudget) : due.tally

@@ -5,15 +5,15 @@ import type { History } from '../../github/history.js'
 import { issuesByLabel } from '../../github/work-choice.js'
 import { listedIssue, targetIssue } from './issue.js'
 import { TASKS } from './prompts.js'
-import type { Candidate, FeatureContext, Site } from './work.js'
+import type { Candidate, FeatureContext, SurveyedRepo } from './work.js'
 
 const PREFERRED_LABELS = ['bug', 'enhancement', 'good first issue']
 const NOT_FOR_US = /^(?:won'?t ?fix|duplicate|invalid|question)$/i
 
 /** What `target` itself asks for. `--fix-issues` allows issues only. */
-export async function askedFor(site: Site, context: FeatureContext): Promise<Candidate[]> {
+export async function askedFor(surveyed: SurveyedRepo, context: FeatureContext): Promise<Candidate[]> {
   const { issue, instruction, fixIssues } = context.target
-  if (issue) return [await targetIssue(site, issue, context)]
+  if (issue) return [await targetIssue(surveyed, issue, context)]
   if (!instruction || fixIssues) return []
   return [{ ...inWords('instruction', instruction, context), asked: true }]
 }
@@ -44,17 +44,17 @@ export function inWords(
 }
 
 /** Open issues that nobody has taken, the preferred labels first. */
-export async function pickedIssues(site: Site, context: FeatureContext): Promise<Candidate[]> {
+export async function pickedIssues(surveyed: SurveyedRepo, context: FeatureContext): Promise<Candidate[]> {
   const { issueLabel } = context.settings
-  const issues = await issuesByLabel(context.github, site.history.repo.name, [issueLabel, ...PREFERRED_LABELS])
+  const issues = await issuesByLabel(context.github, surveyed.history.repo.name, [issueLabel, ...PREFERRED_LABELS])
   return issues.flatMap((issue) => {
     const labelled = issue.labels.some((label) => sameName(label, issueLabel))
     const taken = issue.assigned || issue.labels.some((label) => NOT_FOR_US.test(label))
-    return labelled || !taken ? [{ ...listedIssue(site, issue, 'picked', context), selfPicked: !labelled }] : []
+    return labelled || !taken ? [{ ...listedIssue(surveyed, issue, 'picked', context), selfPicked: !labelled }] : []
   })
 }
 
-export function improvement({ history }: Site, context: FeatureContext): Candidate {
+export function improvement({ history }: SurveyedRepo, context: FeatureContext): Candidate {
   const brief = {
     instruction: TASKS.improvement,
     why: 'Nobody asked for this change. It was found by reading the code.',
@@ -86,7 +86,7 @@ export function codeFingerprint({ repo }: History, { instructions, settings }: F
 }
 
 /** Branches whose pull request was refused. They are built and verified already. */
-export function strandedWork({ stranded }: Site, { target }: FeatureContext): Candidate[] {
+export function strandedWork({ stranded }: SurveyedRepo, { target }: FeatureContext): Candidate[] {
   return stranded
     .filter(({ stamp }) => !target.fixIssues || stamp.issue !== undefined)
     .map(({ name, stamp }) => ({

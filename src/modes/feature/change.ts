@@ -3,19 +3,27 @@ import * as md from '../../core/markdown.js'
 import { sharesKey } from '../../core/work.js'
 import { documentTool } from './document-tool.js'
 import { type Announcement, announcementSchema, pastPulls, revivalSchemaFor, TASKS } from './prompts.js'
-import { BRANCH_FOLDERS, type Brief, type Candidate, type FeatureContext, LABEL, MODE, type Site } from './work.js'
+import {
+  BRANCH_FOLDERS,
+  type Brief,
+  type Candidate,
+  type FeatureContext,
+  LABEL,
+  MODE,
+  type SurveyedRepo,
+} from './work.js'
 
 /** What to ask the pipeline for. */
 export async function changeFor(
-  site: Site,
+  surveyed: SurveyedRepo,
   candidate: Candidate,
   brief: Brief,
   context: FeatureContext,
 ): Promise<[ChangeRequest, NewPullDestination]> {
   const { github, pipeline, secrets, target } = context
-  const { repo } = site.history
+  const { repo } = surveyed.history
   const { keys, kind, issue } = candidate
-  const left = site.stranded.find(({ stamp }) => sharesKey(stamp.keys, keys))
+  const left = surveyed.stranded.find(({ stamp }) => sharesKey(stamp.keys, keys))
   // A maintainer who approves a new issue may well have changed their mind about a declined change.
   const past = brief.approved ? '' : pastPulls(await pipeline.history(repo.name, MODE, LABEL), secrets)
   const leads = left ? undefined : await brief.findLeads?.()
@@ -23,7 +31,7 @@ export async function changeFor(
     work: { mode: MODE, name: keys[0], kind, keys, issue: left ? left.stamp.issue : issue },
     instruction: md.blocks([
       brief.instruction,
-      site.note && `The maintainer's note on this repo: ${site.note}`,
+      surveyed.note && `The maintainer's note on this repo: ${surveyed.note}`,
       past && TASKS.pastPulls,
     ]),
     evidence: md.blocks([brief.evidence, leads?.evidence, past]),

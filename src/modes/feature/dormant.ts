@@ -8,7 +8,7 @@ import { codeFingerprint, nextKey, pickedIssues } from './candidates.js'
 import type { StaleModel } from './inputs.js'
 import type { Picker } from './pick.js'
 import { TASKS } from './prompts.js'
-import type { Brief, Candidate, FeatureContext, Site } from './work.js'
+import type { Brief, Candidate, FeatureContext, SurveyedRepo } from './work.js'
 
 const KIND = 'revival'
 const MIN_STARS = 100
@@ -24,10 +24,10 @@ export const dormant: Picker = {
     return days < MIN_DAYS ? `A person committed to it in the last ${MIN_DAYS} days.` : stars * Math.log10(days + 1)
   },
   rest: { days: REST_DAYS, kind: KIND, reason: `It was revived in the last ${REST_DAYS} days.` },
-  async candidates(site, context) {
-    const keys: Candidate['keys'] = [`revive-${isoDate(Date.now())}`, nextKey(site.history, KIND)]
-    const issues = (await pickedIssues(site, context)).map((issue) => asRevival(issue, keys))
-    return [...(context.target.fixIssues ? [] : [audit(site, keys, context)]), ...issues]
+  async candidates(surveyed, context) {
+    const keys: Candidate['keys'] = [`revive-${isoDate(Date.now())}`, nextKey(surveyed.history, KIND)]
+    const issues = (await pickedIssues(surveyed, context)).map((issue) => asRevival(issue, keys))
+    return [...(context.target.fixIssues ? [] : [audit(surveyed, keys, context)]), ...issues]
   },
 }
 
@@ -40,20 +40,20 @@ function asRevival(issue: Candidate, keys: Candidate['keys']): Candidate {
   return { ...issue, keys: [...keys, ...issue.keys], kind: KIND, open }
 }
 
-function audit(site: Site, keys: Candidate['keys'], context: FeatureContext): Candidate {
+function audit(surveyed: SurveyedRepo, keys: Candidate['keys'], context: FeatureContext): Candidate {
   const brief: Brief = {
     instruction: TASKS.revival,
     why: 'This repo has been quiet for a while.',
-    fingerprint: codeFingerprint(site.history, context),
+    fingerprint: codeFingerprint(surveyed.history, context),
     openEnded: true,
-    findLeads: () => findLeads(site, context),
+    findLeads: () => findLeads(surveyed, context),
   }
   return { name: 'A visible fix', keys, kind: KIND, selfPicked: true, open: async () => brief }
 }
 
-async function findLeads(site: Site, context: FeatureContext): ReturnType<NonNullable<Brief['findLeads']>> {
+async function findLeads(surveyed: SurveyedRepo, context: FeatureContext): ReturnType<NonNullable<Brief['findLeads']>> {
   const { settings, pipeline, secrets, log } = context
-  const { description, topics } = site.about
+  const { description, topics } = surveyed.about
   const about = secrets.clean(
     `The repo's description: ${description || 'none'}\nIts topics: ${topics.join(', ') || 'none'}`,
   )
@@ -61,7 +61,7 @@ async function findLeads(site: Site, context: FeatureContext): ReturnType<NonNul
     log.info('REPO_REVIVE_NO_MODEL_CONFIG: stale-models is empty, so model names are not audited.')
     return { evidence: about }
   }
-  const reader = new Reader(await pipeline.openBase(site.history.repo), secrets)
+  const reader = new Reader(await pipeline.openBase(surveyed.history.repo), secrets)
   const searches = settings.staleModels.map(async (model) => {
     const hits = await reader.matches(patternFor(model), undefined, true)
     return { model, hits: hits.slice(0, HITS_A_MODEL) }

@@ -7,7 +7,10 @@ const REST_DAYS = 7
 export const external: Picker = {
   rate: async ({ pushedAt }) => pushedAt,
   rest: { days: REST_DAYS, reason: `It got a pull request from us in the last ${REST_DAYS} days.` },
-  async candidates(site, context) {
-    return [...(await pickedIssues(site, context)), ...(context.target.fixIssues ? [] : [improvement(site, context)])]
+  async candidates(surveyed, context) {
+    return [
+      ...(await pickedIssues(surveyed, context)),
+      ...(context.target.fixIssues ? [] : [improvement(surveyed, context)]),
+    ]
   },
 }

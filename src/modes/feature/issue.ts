@@ -10,14 +10,19 @@ import { asItStands, asItStood, type IssueText } from './approval.js'
 import { namedAt } from './event.js'
 import { commentStateOf, isOurs } from './issue-comment.js'
 import { TASKS } from './prompts.js'
-import type { Brief, Candidate, FeatureContext, Site } from './work.js'
+import type { Brief, Candidate, FeatureContext, SurveyedRepo } from './work.js'
 
 const ISSUE_CHARS = 30_000
 
 /** `labelled` needs a label from someone with write access. The others go on without one, and trust the text less. */
 type Origin = 'labelled' | 'named' | 'picked'
 
-export function listedIssue(site: Site, issue: ListedIssue, origin: Origin, context: FeatureContext): Candidate {
+export function listedIssue(
+  surveyed: SurveyedRepo,
+  issue: ListedIssue,
+  origin: Origin,
+  context: FeatureContext,
+): Candidate {
   const { number, closedBy, mergedFix } = issue
   return {
     name: `Issue ${number}`,
@@ -26,15 +31,20 @@ export function listedIssue(site: Site, issue: ListedIssue, origin: Origin, cont
     kind: 'issue',
     issue: number,
     selfPicked: false,
-    open: async () => coveredBy(closedBy) ?? briefFor(site, issue, origin, context),
+    open: async () => coveredBy(closedBy) ?? briefFor(surveyed, issue, origin, context),
   }
 }
 
 /** The issue in `target`, or the one that was just labelled. */
-export async function targetIssue(site: Site, number: number, context: FeatureContext): Promise<Candidate> {
-  const repo = site.history.repo.name
+export async function targetIssue(surveyed: SurveyedRepo, number: number, context: FeatureContext): Promise<Candidate> {
+  const repo = surveyed.history.repo.name
   const { kind, ...closers } = await readItemStatus(context.github, repo, number)
-  const issue = listedIssue(site, { number, ...closers }, context.settings.defaulted ? 'labelled' : 'named', context)
+  const issue = listedIssue(
+    surveyed,
+    { number, ...closers },
+    context.settings.defaulted ? 'labelled' : 'named',
+    context,
+  )
   if (kind === 'issue') return { ...issue, asked: true }
   const reason =
     kind === 'missing'
@@ -44,13 +54,13 @@ export async function targetIssue(site: Site, number: number, context: FeatureCo
 }
 
 async function briefFor(
-  site: Site,
+  surveyed: SurveyedRepo,
   { number, mergedFix }: ListedIssue,
   origin: Origin,
   context: FeatureContext,
 ): Promise<Brief | Halted> {
   const { github, secrets, settings, target, runner } = context
-  const repo = site.history.repo.name
+  const repo = surveyed.history.repo.name
   const isWriter = (login: string): Promise<boolean> => context.isWriter(repo, login)
   const whole = await readIssueStory(github, { repo, number })
   if (!whole.open) return halt('nothing-to-do', 'It is closed.')

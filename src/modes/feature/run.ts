@@ -13,8 +13,8 @@ import { tellIssue } from './issue-comment.js'
 import { pickAndBuild } from './pick.js'
 import { repair } from './repair.js'
 import { EMPTY_RESULT, mainAttempt, skipped, toRunReport } from './result.js'
-import { readSites } from './sites.js'
 import { emptyState, Memory, stateSchema } from './state.js'
+import { surveyListed } from './survey.js'
 import type { BuildTarget } from './target.js'
 import { ideasByRepo, sweep } from './watched.js'
 import { type FeatureContext, MODE, type RepoRun } from './work.js'
@@ -52,14 +52,14 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
 
   const sweeping = branch === 'watched' && !target.repo
   const repos = sweeping && target.instruction ? list.repos.slice(0, 1) : list.repos
-  const [memory, sites] = await Promise.all([
+  const [memory, reads] = await Promise.all([
     openMemory(target, settings, context),
-    readSites(repos, sweeping ? settings.issueLabel : undefined, context),
+    surveyListed(repos, sweeping ? settings.issueLabel : undefined, context),
   ])
   const own: FeatureContext = { ...context, settings, target, memory, isWriter: writerCheck(context.github) }
   const runs = sweeping
-    ? await sweep(sites, ideasByRepo(list.repos, own), own)
-    : await pickAndBuild(sites, branch === 'dormant' ? dormant : external, own)
+    ? await sweep(reads, ideasByRepo(list.repos, own), own)
+    : await pickAndBuild(reads, branch === 'dormant' ? dormant : external, own)
   const untold = event ? await tellEventIssue(event, runs, own) : []
   return report(runs, [...list.errors, ...untold])
 }

@@ -4,49 +4,49 @@ import { endsRun, screen, workThrough } from './attempts.js'
 import { askedFor, inWords, strandedWork } from './candidates.js'
 import type { Idea } from './inputs.js'
 import { listedIssue } from './issue.js'
-import { failedRun, isSite } from './sites.js'
-import type { Candidate, FeatureContext, RepoRun, Site } from './work.js'
+import { failedRun, isSurveyed } from './survey.js'
+import type { Candidate, FeatureContext, RepoRun, SurveyedRepo } from './work.js'
 
-type Turn = RepoRun & { site?: Site; rest: Candidate[] }
+type Turn = RepoRun & { surveyed?: SurveyedRepo; rest: Candidate[] }
 
 /** One pull request for each repo. All are screened side by side, and those with work are built one at a time. */
 export async function sweep(
-  reads: (Site | RepoRun)[],
+  reads: (SurveyedRepo | RepoRun)[],
   ideasFor: Idea[][],
   context: FeatureContext,
 ): Promise<RepoRun[]> {
   const { memory, signal } = context
   const turns = await Promise.all(
     reads.map((read, index) =>
-      isSite(read) ? screenRepo(read, ideasFor[index] ?? [], context) : { ...read, rest: [] },
+      isSurveyed(read) ? screenRepo(read, ideasFor[index] ?? [], context) : { ...read, rest: [] },
     ),
   )
   const queue: Turn[] = memory.inTurn(turns)
   let stopped = false
   for (const turn of queue) {
-    if (!turn.site || turn.rest.length === 0) continue
+    if (!turn.surveyed || turn.rest.length === 0) continue
     turn.unreached = stopped || signal.aborted
     if (turn.unreached) continue
-    turn.attempts.push(...(await workThrough(turn.site, turn.rest, context)))
+    turn.attempts.push(...(await workThrough(turn.surveyed, turn.rest, context)))
     stopped = turn.attempts.some(endsRun)
   }
   memory.noteWaiting(queue.filter(({ unreached }) => unreached).map(({ repo }) => repo))
   return turns
 }
 
-async function screenRepo(site: Site, ideas: Idea[], context: FeatureContext): Promise<Turn> {
+async function screenRepo(surveyed: SurveyedRepo, ideas: Idea[], context: FeatureContext): Promise<Turn> {
   const { target, settings } = context
-  const repo = site.history.repo.name
+  const repo = surveyed.history.repo.name
   const candidates = [
-    ...(await askedFor(site, context)),
-    ...strandedWork(site, context),
+    ...(await askedFor(surveyed, context)),
+    ...strandedWork(surveyed, context),
     ...(target.fixIssues ? [] : ideas.map(({ text }) => inWords('idea', text, context))),
-    ...site.labelled.map((issue) => listedIssue(site, issue, 'labelled', context)),
+    ...surveyed.labelled.map((issue) => listedIssue(surveyed, issue, 'labelled', context)),
   ]
   const idle = `No ${target.fixIssues ? '' : 'idea and no '}open issue with the label ${settings.issueLabel}.`
   try {
-    const { passed, rest } = await screen(site, candidates, context)
-    return { repo, site, attempts: passed, rest, idle }
+    const { passed, rest } = await screen(surveyed, candidates, context)
+    return { repo, surveyed, attempts: passed, rest, idle }
   } catch (error) {
     return { ...failedRun(repo, error), rest: [] }
   }

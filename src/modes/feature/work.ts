@@ -22,7 +22,7 @@ export interface FeatureContext extends Context {
 }
 
 /** A repo that could be read and may be shown. `note` is its description in `repos`. */
-export interface Site extends Survey {
+export interface SurveyedRepo extends Survey {
   note: string | undefined
 }
 

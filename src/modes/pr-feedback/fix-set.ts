@@ -17,7 +17,7 @@ export interface FixSet {
 }
 
 /** The line that a row's fix is about. */
-export function siteOf({ checked, source }: Row): Citation | undefined {
+export function fixLocationOf({ checked, source }: Row): Citation | undefined {
   const thread = source?.thread
   return checked?.evidence?.find((line) => !inChild(line)) ?? (thread && { path: thread.path, line: thread.line ?? 1 })
 }
@@ -25,10 +25,10 @@ export function siteOf({ checked, source }: Row): Citation | undefined {
 /** Confirmed findings that come down to the same line are one worry, and get one fix. */
 export function fixesIn(rows: Row[]): Fix[] {
   const worry = (row: Row): string => {
-    const site = siteOf(row)
-    if (!site) return row.id
+    const location = fixLocationOf(row)
+    if (!location) return row.id
     const defect = row.checked?.verdict && row.checked.kind !== 'missing-test'
-    return `${formatCitation(site)} ${defect ? '' : row.fix?.toLowerCase()}`
+    return `${formatCitation(location)} ${defect ? '' : row.fix?.toLowerCase()}`
   }
   const fixable = rows.filter(({ disposition, handBack }) => disposition === 'fix' && !handBack)
   return [...groupBy(fixable, worry).values()] as Fix[]
@@ -38,19 +38,19 @@ export function fixesIn(rows: Row[]): Fix[] {
 export function weigh(rows: Row[], pullSize: number): FixSet {
   const fixes = fixesIn(rows)
   const lines = sum(fixes.map((fix) => Math.max(...fix.map(({ checked }) => (checked ? (checked.fix_lines ?? 1) : 0)))))
-  const files = [...new Set(fixes.flatMap(([row]) => siteOf(row)?.path ?? []))]
+  const files = [...new Set(fixes.flatMap(([row]) => fixLocationOf(row)?.path ?? []))]
   return { fixes, files, lines, oversized: lines > pullSize * OVERSIZED_SHARE }
 }
 
 /** A fix in one line, for whoever is to make it. */
 export function findingOf(fix: Fix): Finding {
   const [first] = fix
-  const site = siteOf(first)
+  const location = fixLocationOf(first)
   const distinct = (texts: (string | undefined)[]): string =>
     [...new Set(texts.flatMap((text) => text?.replace(/\.$/, '') ?? []))].join('; ')
   const reuses = fix.find(({ checked }) => checked?.reuses)?.checked?.reuses
   const text = [
-    `${site ? formatCitation(site) : first.where}: ${distinct(fix.map(({ claim }) => claim))}.`,
+    `${location ? formatCitation(location) : first.where}: ${distinct(fix.map(({ claim }) => claim))}.`,
     first.checked?.verdict && first.checked.answer,
     `Fix: ${distinct(fix.map((row) => row.fix))}${reuses ? `, using ${formatCitation(reuses)}` : ''}.`,
   ]

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import type { ChangeRequest } from '../../change/request.js'
 import { blocks } from '../../core/markdown.js'
 import { headAndTail } from '../../core/text.js'
-import { type Fix, findingOf, siteOf } from './fix-set.js'
+import { type Fix, findingOf, fixLocationOf } from './fix-set.js'
 import { MODE } from './gather.js'
 import type { People } from './people.js'
 import { rowsByThread } from './replies.js'
@@ -39,7 +39,7 @@ export function repairRequest(fixes: Fix[], rows: Row[], people: People): Change
         `${fix[0].id}: ${findingOf(fix).text}\n${headAndTail(fix[0].excerpt ?? '', EXCERPT_CHARS)}`.trim(),
       ),
     ),
-    cited: fixes.flatMap(([row]) => siteOf(row) ?? []),
+    cited: fixes.flatMap(([row]) => fixLocationOf(row) ?? []),
     selfPicked: false,
     reproduce: false,
     extra: extraSchema.extend({ fixed: z.array(z.enum(ids)).min(1).describe('The fixes that the change makes.') }),

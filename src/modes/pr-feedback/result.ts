@@ -8,7 +8,7 @@ import { writeReview } from '../../core/receipt.js'
 import type { RunReport, Status } from '../../core/run-report.js'
 import { count } from '../../core/text.js'
 import { isBadToken } from '../../github/errors.js'
-import { findingOf, fixesIn, siteOf } from './fix-set.js'
+import { findingOf, fixesIn, fixLocationOf } from './fix-set.js'
 import type { Facts, Trouble } from './gather.js'
 import type { Settings } from './inputs.js'
 import type { People } from './people.js'
@@ -99,11 +99,11 @@ function toItem(row: Row, { facts, responder }: FinishedRun): object {
 /** One for each confirmed defect, on its line. */
 export function annotations(rows: Row[]): Annotation[] {
   return rows.flatMap((row): Annotation[] => {
-    const site = siteOf(row)
-    if (row.checked?.verdict !== 'confirmed' || !site) return []
+    const location = fixLocationOf(row)
+    if (row.checked?.verdict !== 'confirmed' || !location) return []
     const message = [row.checked.answer, row.fix && `Fix: ${row.fix}`].filter(Boolean).join('\n')
     const level = row.priority === 'P1' ? 'error' : 'warning'
-    return [{ level, title: `${row.priority}: ${row.claim}`, message, file: site.path, line: site.line }]
+    return [{ level, title: `${row.priority}: ${row.claim}`, message, file: location.path, line: location.line }]
   })
 }
 

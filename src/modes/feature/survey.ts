@@ -6,22 +6,22 @@ import { type Survey, surveyRepos } from '../../github/survey.js'
 import type { Context } from '../mode.js'
 import { requireShowable } from '../privacy.js'
 import type { ListedRepo } from '../repo-list.js'
-import { BRANCH_FOLDERS, LABEL, MODE, type RepoRun, type Site } from './work.js'
+import { BRANCH_FOLDERS, LABEL, MODE, type RepoRun, type SurveyedRepo } from './work.js'
 
 const FOLDERS = Object.values(BRANCH_FOLDERS)
 
 /** Reads all repos side by side. One that cannot be read, or may not be shown, comes back as its finished run. */
-export function readSites(
+export function surveyListed(
   listed: ListedRepo[],
   issueLabel: string | undefined,
   context: Context,
-): Promise<(Site | RepoRun)[]> {
+): Promise<(SurveyedRepo | RepoRun)[]> {
   const repos = listed.map(({ repo }) => repo)
   const surveys = surveyRepos(context.github, repos, { mode: MODE, pullLabel: LABEL, folders: FOLDERS, issueLabel })
   return Promise.all(
     listed.map(async ({ repo, description }, index) => {
       try {
-        return await toSite(await (surveys[index] as Promise<Survey>), description, context)
+        return await toSurveyed(await (surveys[index] as Promise<Survey>), description, context)
       } catch (error) {
         return failedRun(repo, error)
       }
@@ -29,7 +29,7 @@ export function readSites(
   )
 }
 
-export function isSite(read: Site | RepoRun): read is Site {
+export function isSurveyed(read: SurveyedRepo | RepoRun): read is SurveyedRepo {
   return 'history' in read
 }
 
@@ -38,11 +38,11 @@ export function failedRun(repo: Repo, error: unknown): RepoRun {
 }
 
 /** Choosing work needs all of our pull requests, where ruling it out needs only the newest. */
-export async function withFullHistory(site: Site, { pipeline }: Context): Promise<Site> {
-  return { ...site, history: await pipeline.history(site.history.repo.name, MODE, LABEL) }
+export async function withFullHistory(surveyed: SurveyedRepo, { pipeline }: Context): Promise<SurveyedRepo> {
+  return { ...surveyed, history: await pipeline.history(surveyed.history.repo.name, MODE, LABEL) }
 }
 
-async function toSite(survey: Survey, note: string | undefined, context: Context): Promise<Site> {
+async function toSurveyed(survey: Survey, note: string | undefined, context: Context): Promise<SurveyedRepo> {
   const { github } = context
   const { repo } = survey.history
   await requireShowable(context, repo)
