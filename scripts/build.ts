@@ -2,6 +2,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import ncc from '@vercel/ncc'
+import { transformSync } from 'esbuild'
 import { thirdPartyLicenses } from './licenses.js'
 
 const MAX_BYTES = 10_000_000
@@ -11,13 +12,17 @@ function fail(message: string): never {
   process.exit(1)
 }
 
+/** ncc minifies only the entry, and leaves the chunks that are loaded on demand. */
+const minified = (name: string, source: string | Buffer) =>
+  name.endsWith('.js') ? transformSync(source.toString(), { minify: true, keepNames: true }).code : source
+
 const options = { minify: true, transpileOnly: true, quiet: true, cache: false }
 // Left uncaught, an error would print megabytes of ncc's own minified source.
 const { code, assets, stats } = await ncc(resolve('src/main.ts'), options).catch((error) => fail(error.message))
 const bundled = [...stats.compilation.modules].flatMap((module) => module.modules ?? module)
 
 const files = new Map<string, Buffer>([
-  ...Object.entries(assets).map(([name, { source }]) => [name, Buffer.from(source)]),
+  ...Object.entries(assets).map(([name, { source }]) => [name, Buffer.from(minified(name, source))]),
   ['index.js', Buffer.from(code)],
   ['licenses.txt', Buffer.from(thirdPartyLicenses(bundled.flatMap(({ resource }) => resource ?? [])))],
 ])

@@ -30,7 +30,10 @@ export async function connect(access: ModelAccess, wiring: Wiring, secrets: Secr
     case 'key':
     case 'oidc': {
       const { Anthropic } = await import('@anthropic-ai/sdk/client')
-      const auth = access.kind === 'key' ? { apiKey: access.key } : { apiKey: null, credentials: federation(access, wiring, secrets) }
+      const auth =
+        access.kind === 'key'
+          ? { apiKey: access.key }
+          : { apiKey: null, credentials: federation(access, wiring, secrets) }
       return new Anthropic({ ...options, baseURL: access.baseUrl, authToken: null, ...auth }).messages
     }
     case 'bedrock': {

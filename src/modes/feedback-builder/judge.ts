@@ -24,11 +24,11 @@ const DECLINED_TITLES = 100
 const SYSTEM = `You triage reports that AI agents filed about a service, against its code. These reports ask for one change. A BUILD verdict has it built as a pull request, and agents are often mistaken, so see the code before BUILD or ALREADY-DONE. Lines in <code> count as read. Make independent calls in one turn.
 
 Verdicts:
-- BUILD: clear, in scope, small, and not there yet. For a bug, you found the faulty line.
-- ALREADY-DONE: the code does it. Say how to call it.
-- DUPLICATE: an open issue or pull request covers it.
-- DECLINED: a declined pull request made this change, in whatever words.
-- NEEDS-INFO: too vague, or you cannot find the fault. Say what is missing.
+- BUILD: clear, in scope, small, and not there yet. For a bug, you found the line that gives the reported result.
+- ALREADY-DONE: the feature asked for exists. Say how to call it.
+- DUPLICATE: an open issue or pull request, if any are listed, covers it.
+- DECLINED: a declined pull request, if any are listed, made this change, in whatever words.
+- NEEDS-INFO: too vague, or the code does not have that fault. Say what is missing, or what the code does.
 - OUT-OF-SCOPE: another product, a redesign or a large dependency. Say what it would take.
 - UNSAFE: every report is unsafe.
 
@@ -40,7 +40,7 @@ const judgementSchema = z.object({
   verdict: z.enum(VERDICTS),
   note: z
     .string()
-    .describe('Why, in one or two sentences for the maintainer, on these reports only. Do not quote them.'),
+    .describe('Why, in one or two sentences on these reports only. It may be public, so do not quote them.'),
   evidence: z
     .array(citationSchema)
     .optional()

@@ -7,7 +7,8 @@ import { type Report, wordsOf } from './reports.js'
 
 const MAX_TERMS = 12
 const NOT_CODE = /\.(?:md|txt|rst|json|lock|ya?ml|svg|map)$|(?:^|\/)(?:dist|vendor)\//i
-const CODE_LIKE = /(?<=`)[\w./-]{4,60}(?=`)|\b[a-z]{1,30}(?:[A-Z_][a-z]{1,30}){1,5}\b|(?<=[?&])\w{3,30}(?==)/g
+const CODE_LIKE =
+  /(?<=`)[\w./-]{4,60}(?=`)|\b\w{4,40}(?=\()|\b[a-z]{1,30}(?:[A-Z_][a-z]{1,30}){1,5}\b|(?<=[?&])\w{3,30}(?==)/g
 
 /** Where the reports' routes and names occur in the code, best first. Sending that along saves the judge a turn. */
 export async function findLeads(reader: Reader, reports: Report[]): Promise<Citation[]> {
