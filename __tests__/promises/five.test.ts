@@ -1,15 +1,17 @@
-// Promises 1, 2, 3 and 5. The fourth is in secrets.test.ts.
+// Promises 1, 2, 3 and 5, and a seeded sample of the fault sweep. The fourth promise is in secrets.test.ts.
+import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { model as feedbackModel, judging } from '../feedback-builder/setup.js'
 import { BUG, FALSE_ALARM, reviewOptions } from '../pr-feedback/scene.js'
 import { call } from '../stand-ins/model/index.js'
-import { runWith } from './faults.js'
+import { SEED } from './arbitraries.js'
+import { nameOf, runWith } from './faults.js'
 import { recordOf } from './record.js'
 import { inScenario, SCENARIOS } from './scenarios.js'
-import { checkStruckRun, cleanRun, isNeededRead } from './trial.js'
+import { checkStruckRun, cleanRun, isNeededRead, trial } from './trial.js'
 
 const NAMES = Object.keys(SCENARIOS)
-const ONE_A_MODE = ['reports', 'issue', 'respond', 'triage']
+const ONE_A_WRITING_MODE = ['reports', 'issue', 'respond']
 
 const COMMIT = ['POST git/trees', 'POST git/commits']
 const NEW_PULL = [...COMMIT, 'POST git/refs', 'POST pulls']
@@ -44,7 +46,7 @@ describe.concurrent('code decides and publishes', () => {
     expect(run.record.pulls.filter(({ state }) => state !== 'open')).toEqual([])
   })
 
-  test.each([...ONE_A_MODE, 'repair'])('%s writes and saves nothing in a dry run', (name) =>
+  test.each(ONE_A_WRITING_MODE)('%s writes and saves nothing in a dry run', (name) =>
     inScenario(name, async (stage) => {
       const run = await runWith(stage, undefined, undefined, { 'dry-run': true })
       expect([run.outputs.status, run.steps.filter(({ write }) => write)]).toEqual(['ok', []])
@@ -69,12 +71,11 @@ describe.concurrent('claims carry proof', () => {
     }),
   )
 
-  test.each(['repair', 'respond'])('%s claims no more than the checks showed', (name) =>
-    inScenario(name, async (stage) => {
+  test('respond claims no more than the checks showed', () =>
+    inScenario('respond', async (stage) => {
       const { writes } = await stage.run({ 'check-command': 'true' })
       expect(writes.find(({ operation }) => operation.endsWith('commits')).body.message).toContain('"proof":"checks"')
-    }),
-  )
+    }))
 
   const evidence = [{ path: 'test/first.test.js', line: 5 }]
 
@@ -107,7 +108,7 @@ describe.concurrent('claims carry proof', () => {
 })
 
 describe.concurrent('GitHub is the record', () => {
-  test.each(['reports', 'fork', 'issue', 'repair', 'respond'])('%s does nothing twice with the cache gone', (name) =>
+  test.each(ONE_A_WRITING_MODE)('%s does nothing twice with the cache gone', (name) =>
     inScenario(name, async (stage) => {
       await stage.run()
       const again = async () => {
@@ -126,19 +127,55 @@ describe.concurrent('GitHub is the record', () => {
   )
 })
 
-// The sweep does the same to every read of every scenario.
-describe.concurrent.each(ONE_A_MODE)('unknown is not empty in %s', async (name) => {
-  const clean = await cleanRun(name)
-  const reads = clean.steps.filter((step) => isNeededRead(step) && step.nth === 1 && step.service !== 'model')
-  test.each(reads)('$operation fails for good', (at) =>
-    inScenario(name, async (stage) => {
-      const run = await runWith(stage, 'a broken call', at)
-      checkStruckRun(run, recordOf(stage), clean, 'a broken call', at)
-    }),
+/** Sorted first, so that a seed draws the same requests whatever order they arrived in. */
+function draw(steps, size: number, salt = 0) {
+  const sorted = steps.toSorted((a, b) => nameOf(a).localeCompare(nameOf(b)))
+  const some = fc.shuffledSubarray(sorted, { minLength: size, maxLength: size })
+  return fc.sample(some, { seed: SEED + salt, numRuns: 1, unbiased: true })[0]
+}
+
+// The sweep does this to every read of every scenario.
+describe.concurrent('unknown is not empty', () => {
+  test.each([...ONE_A_WRITING_MODE, 'triage'])(
+    '%s reports a read that fails for good, and publishes nothing',
+    async (name) => {
+      const clean = await cleanRun(name)
+      const fail = (at) =>
+        inScenario(name, async (stage) => {
+          const run = await runWith(stage, 'a broken call', at)
+          checkStruckRun(run, recordOf(stage), clean, 'a broken call', at)
+        })
+      const reads = clean.steps.filter(isNeededRead)
+      // Without the list of changed files no thread is judged, yet a failing check could still be fixed.
+      const changedFiles = reads.filter(({ operation }) => operation.endsWith('/files'))
+      await Promise.all([...draw(reads, 2), ...changedFiles].map(fail))
+    },
   )
 })
 
-test('a question that a schedule could not post shows in the result, and is asked by the next run', () =>
+describe.concurrent('the work is done once', () => {
+  test.each([
+    ['reports', 'a kill'],
+    ['fork', 'a rate limit'],
+    ['question', 'an outage'],
+    ['repair', 'a 500'],
+    ['respond', 'a lost answer'],
+  ])('in %s, after %s at a write', async (name, fault) => {
+    const writes = (await cleanRun(name)).steps.filter(({ service, write }) => service === 'github' && write)
+    await trial(name, fault, draw(writes, 1, fault.length)[0])
+  })
+
+  test('in issue, after a cancel between the pull request and the comment', async () => {
+    const { steps } = await cleanRun('issue')
+    await trial(
+      'issue',
+      'a cancel',
+      steps.find(({ operation }) => operation.endsWith('/labels')),
+    )
+  })
+})
+
+test.concurrent('a question that a schedule could not post shows in the result, and is asked by the next run', () =>
   inScenario('question', async (stage) => {
     const onSchedule = () => stage.start({}, { event: { name: 'schedule' } }).finished
     const stop = stage.github.intercept(({ write }) => write && { status: 400 })

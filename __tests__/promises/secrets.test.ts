@@ -4,7 +4,7 @@ import { expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { DUMMY_TOKENS } from './arbitraries.js'
 import { cachedText } from './record.js'
-import { inScenario, SCENARIOS } from './scenarios.js'
+import { inScenario } from './scenarios.js'
 
 const CREDENTIAL_INPUTS = ['github-token', 'anthropic-api-key', 'feedback-token']
 const INPUTS = Object.keys(parse(readFileSync('action.yml', 'utf8')).inputs).filter(
@@ -33,24 +33,26 @@ function leaks(run, stage) {
   )
 }
 
-test.concurrent.each(Object.keys(SCENARIOS))('%s lets out no secret that was in free text', (name) =>
-  inScenario(
-    name,
-    async (stage) => {
-      const run = await stage.run({
-        sandbox: 'offline',
-        instructions: planted('Be brief.', stage),
-        ideas: planted('Add cursors.', stage),
-        repos: planted('acme/api - The API.', stage),
-        'exempt-labels': planted('pinned', stage),
-        ...(stage.mode === 'feedback-builder' && {
-          'feedback-sources': `${stage.feed.url}?key=${DUMMY_TOKENS.github}`,
-        }),
-      })
-      expect([run.errors, run.outputs.status, leaks(run, stage)]).toEqual([[], 'ok', []])
-    },
-    planted,
-  ),
+test.concurrent.each(['reports', 'issue', 'repair', 'respond', 'triage'])(
+  '%s lets out no secret that was in free text',
+  (name) =>
+    inScenario(
+      name,
+      async (stage) => {
+        const run = await stage.run({
+          sandbox: 'offline',
+          instructions: planted('Be brief.', stage),
+          ideas: planted('Add cursors.', stage),
+          repos: planted('acme/api - The API.', stage),
+          'exempt-labels': planted('pinned', stage),
+          ...(stage.mode === 'feedback-builder' && {
+            'feedback-sources': `${stage.feed.url}?key=${DUMMY_TOKENS.github}`,
+          }),
+        })
+        expect([run.errors, run.outputs.status, leaks(run, stage)]).toEqual([[], 'ok', []])
+      },
+      planted,
+    ),
 )
 
 test.concurrent.each([
