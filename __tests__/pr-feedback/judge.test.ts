@@ -92,12 +92,13 @@ test('each claim gets a verdict, a priority and a disposition, and nothing is wr
 
 test('findings that live only in a body get a row each, and recaps of threads get none', async () => {
   let settled
+  let promise
   const world = await testWorld(
     reviewOptions({
       Outside: (request) =>
         after(readBoth, [
           { ...BUG, at: 2, same_as: idOf(settled) },
-          { ...BUG, at: 4 },
+          { ...BUG, at: 4, same_as: `c${promise.id}` },
           { ...FALSE_ALARM, at: 5 },
           { ...FALSE_ALARM, at: 6, fixed_since: true },
         ])(request),
@@ -110,7 +111,9 @@ test('findings that live only in a body get a row each, and recaps of threads ge
   const older = pull.review({ author: BOT, body })
   pull.review({ author: BOT })
   pull.comment('Coverage is 91%.', { author: 'coverage[bot]' })
+  promise = pull.comment('Will fix tomorrow.', { author: 'maintainer' })
   const run = await world.run()
+  expect(turnsOn(run, 'Outside')[0].text).toMatch(/settles no claim:\s+<untrusted>\s+maintainer: Will fix tomorrow/)
   expect(run.result.items).toMatchObject([
     { id: `r${older.id}-4`, where: 'src/page.js:2', disposition: 'fix', hand_back: false },
     { id: `r${older.id}-5`, disposition: 'reply', hand_back: true, reply: expect.stringContaining('empty list') },
@@ -122,6 +125,20 @@ test('findings that live only in a body get a row each, and recaps of threads ge
 
   const newer = pull.review({ author: BOT, body: 'Again, the pages.' })
   expect((await world.run()).result.items.map(({ id }) => id)).toEqual([`r${newer.id}-1`, `r${older.id}-5`])
+})
+
+test("outsiders' items go last and a few at a time, and neither block nor stall the rest", async () => {
+  const world = await testWorld(reviewOptions({ Rename: [{ claim: 'Rename', kind: 'taste', answer: 'No.' }] }))
+  const pull = addPull(world)
+  pull.review({ author: 'reader', state: 'CHANGES_REQUESTED', body: 'Rename it.' })
+  pull.comment('Spam.', { author: 'reader', isMinimized: true })
+  for (let n = 0; n < 6; n++) pull.comment(`Noise ${n}.`, { author: 'reader' })
+  pull.comment('Thanks.', { author: 'reviewer' })
+  const thread = falseThread(pull)
+  const run = await world.run({ select: 'confirmed', respond: true })
+  expect(run.modelCalls.map(({ text }) => text.includes('From reader:')).join()).toMatch(/^(false,){2}(true,?){5}$/)
+  expect(run.errors).toEqual([{ target: 'outsiders', message: expect.stringContaining('2 items were not judged') }])
+  expect([run.outputs.code, run.outputs['p1-count'], thread.isResolved]).toEqual(['PR_INCOMPLETE', '0', true])
 })
 
 test('a child can refute dead code, and a fault in the parent belongs there', async () => {

@@ -1,7 +1,9 @@
 import { describe, expect, test } from 'vitest'
+import { marker } from '../../src/core/markers.js'
 import { weigh } from '../../src/modes/pr-feedback/fix-set.js'
 import { parseSelection } from '../../src/modes/pr-feedback/inputs.js'
 import { People, replyMarker } from '../../src/modes/pr-feedback/people.js'
+import { classify } from '../../src/modes/pr-feedback/rows.js'
 import { dispositionOf, priorityOf } from '../../src/modes/pr-feedback/rules.js'
 import { select } from '../../src/modes/pr-feedback/select.js'
 import { workingSet } from '../../src/modes/pr-feedback/sources.js'
@@ -9,7 +11,8 @@ import { BOT, BUG, PAGE, SIZE } from './scene.js'
 
 const US = 'github-actions[bot]'
 const people = new People('author', US, [BOT, 'lint-user'])
-const said = (author, body = 'Words.') => ({ author, body })
+const said = (author, body = 'Words.') => ({ author, body, byMember: author === 'reviewer' })
+const hidden = (comment) => ({ ...comment, minimized: true })
 const ours = (kind, author = US) => said(author, `Words.\n\n${replyMarker({ to: '1', kind })}`)
 const thread = (comments, more = {}) => ({
   ...PAGE,
@@ -85,6 +88,13 @@ test.each([
   ['the bot answered us', [said(BOT), ours('answered'), said(BOT)], {}, 'comeback t3'],
   ['the bot answered our question', [said(BOT), ours('held'), said(BOT)], {}, 'comeback t3 held'],
   ['a person typed our marker', [said(BOT), ours('answered', 'reader')], {}, 'thread t1'],
+  ['a review bot echoed our marker', [said(BOT), ours('answered', BOT)], {}, 'thread t1'],
+  ['we left a question as another App', [said(BOT), ours('held', 'our-app[bot]')], {}, 'held'],
+  ['a person followed our answer', [said(BOT), ours('answered'), said('reader')], {}, 'comeback t3 held'],
+  ['the bot thanked the author', [said(BOT), said('author'), said(BOT)], {}, 'promise t2 held comeback t3 held'],
+  ['hidden', [hidden(said('reader'))], {}, ''],
+  ['a hidden comeback', [said('reviewer'), said('author'), hidden(said('reader'))], {}, 'promise t2 awaiting'],
+  ['our hidden question', [said(BOT), hidden(ours('held'))], {}, 'held'],
 ])('thread state: %s', (_, comments, more, expected) => {
   const set = sort({ threads: [thread(comments, more)] })
   const sources = set.sources.flatMap(({ kind, key, otherwise }) => [kind, key, otherwise?.list ?? []].flat())
@@ -93,12 +103,44 @@ test.each([
 })
 
 test.each([
+  ['a bot thanks the author', [BOT, 'author', BOT], [], `held ${BOT}`],
+  ['an outsider agrees', ['reviewer', 'author', 'reader'], [], 'awaiting reviewer'],
+  ['a promise is unkept', [BOT, 'author', BOT], [{ ...BUG, kind: 'promise', at: 1 }], `rows ${BOT}`],
+])('a comeback with no claims settles nothing: %s', (_, logins, claims, expected) => {
+  const set = sort({ threads: [thread(logins.map((login) => said(login)))] })
+  const judgements = new Map(Object.entries({ t2: { claims }, t3: { claims: [] } }))
+  const triage = classify({ pull: {}, stack: {}, checks: [] }, set, judgements, people, { clean: String })
+  const found = ['rows', 'held', 'awaiting'].flatMap((list) => triage[list].map(({ who }) => `${list} ${who}`))
+  expect(found).toEqual([expected])
+})
+
+const REPORT = marker('comment', 'pr-feedback')
+test.each([
+  [said('reviewer'), ['inside']],
+  [said('other-bot[bot]'), ['inside']],
+  [said('private-member'), ['inside']],
+  [said('reader'), ['outside']],
+  [said('reader', `${REPORT} Words.`), ['outside']],
+  [said('our-app[bot]', `${REPORT} Words.`), []],
+  [hidden(said('reviewer')), []],
+])('the comment %j is judged as %j', (comment, expected) => {
+  const { sources } = sort({ comments: [comment], reviews: [{ ...said('private-member', ''), byWriter: true }] })
+  expect(sources.map(({ outsider }) => (outsider ? 'outside' : 'inside'))).toEqual(expected)
+})
+
+test.each([
   ['an empty newer body', [said(BOT, 'A'), said(BOT, '<!-- done -->')], ['r0']],
   ['a newer body on other things', [said(BOT, 'A'), said(BOT, 'B')], ['r0', 'r1']],
   ['a newer body that holds the older', [said(BOT, 'A'), said(BOT, 'A\nB')], ['r1']],
   ['folded away', [{ ...said(BOT), minimized: true }], []],
   ['dismissed', [{ ...said('reviewer'), state: 'DISMISSED' }], []],
-  ['a request that stands', [{ ...said('reviewer'), state: 'CHANGES_REQUESTED' }, said('reviewer', '')], ['r0!']],
+  [
+    'a request that stands',
+    [{ ...said('reviewer'), state: 'CHANGES_REQUESTED', byWriter: true }, said('reviewer', '')],
+    ['r0!'],
+  ],
+  ["an allowed bot's request", [{ ...said(BOT), state: 'CHANGES_REQUESTED' }], ['r0!']],
+  ['a request without write access', [{ ...said('reviewer'), state: 'CHANGES_REQUESTED' }], ['r0']],
   [
     'a request, then approval',
     [

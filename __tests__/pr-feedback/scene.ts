@@ -46,7 +46,7 @@ export const claimsCall = (claims: object[]) => call('claims', { claims: claims.
 
 export const reviewOptions = (answers: Record<string, Claims> = {}, more: WorldOptions = {}, finish?: Script) => ({
   ...more,
-  repo: { files: SAMPLE_FILES, ...more.repo },
+  repo: { files: SAMPLE_FILES, collaborators: { maintainer: 'admin', reviewer: 'write' }, ...more.repo },
   script: byRole({ claims: judging({ short: [BUG], throws: [FALSE_ALARM], ...answers }), finish }),
   inputs: { mode: 'pr-feedback', 'pull-request': 1, 'allowed-bots': BOT, ...QUICK_COMMANDS, ...more.inputs },
 })

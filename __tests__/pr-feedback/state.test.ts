@@ -11,6 +11,7 @@ import {
   NO_CACHE,
   PULL_FILES,
   reviewOptions,
+  SIZE,
   subjectOf,
   trueThread,
 } from './scene.js'
@@ -19,20 +20,23 @@ const judged = (run) => [...new Set(run.modelCalls.map((request) => subjectOf(re
 
 test('a verdict is reused until its comment, its files or its searches change', async () => {
   const dead = ({ turn }) => (turn === 1 ? call('search', { pattern: 'size\\(' }) : claimsCall([FALSE_ALARM]))
-  const world = await testWorld(reviewOptions({ Dead: dead }))
+  const world = await testWorld(
+    reviewOptions({ Dead: dead, Untested: [{ ...BUG, kind: 'missing-test', evidence: [SIZE] }] }),
+  )
   const pull = addPull(world)
   trueThread(pull)
   const edited = falseThread(pull)
   falseThread(pull, { body: 'Dead.' })
+  falseThread(pull, { body: 'Untested.' })
   const first = await world.run()
   const idle = await world.run()
   expect([idle.modelCalls, idle.cloned, idle.result]).toEqual([[], false, first.result])
 
   world.repo.commit('paging', { 'src/page.js': `${PULL_FILES['src/page.js']}// More.\n` })
   expect(judged(await world.run())).toEqual(['Pages are short.'])
-  world.repo.commit('paging', { 'src/new.js': 'size([])\n' })
+  world.repo.commit('paging', { 'src/new.js': 'size([])\n', 'test/size.test.js': '\n' })
   edited.comments[0].edit('This really throws.')
-  expect(judged(await world.run()).sort()).toEqual(['Dead.', 'This really throws.'])
+  expect(judged(await world.run()).sort()).toEqual(['Dead.', 'This really throws.', 'Untested.'])
 })
 
 test('a bot that raises a refuted claim again gets no row, unless it says something new', async () => {
@@ -67,6 +71,8 @@ test('the comment is kept once, carries the state, and is believed only when it 
   stop()
   const idle = await world.run({}, NO_CACHE)
   expect([idle.modelCalls, idle.writes, idle.cloned, pull.comments.length]).toEqual([[], [], false, 1])
+  const asApp = { 'github-token': world.github.addToken({ kind: 'app' }), comment: false }
+  expect((await world.run(asApp, NO_CACHE)).modelCalls).toEqual([])
 
   // Our comment becomes a reader's, with every marker in it.
   const [theirs] = pull.comments

@@ -16,6 +16,10 @@ export interface Comment {
   createdAt: string
   /** Undefined if it was never edited. */
   editedAt: string | undefined
+  /** Folded away by its author or a maintainer. */
+  minimized: boolean
+  /** By an owner, member or collaborator. Most tokens cannot see a private membership, so false proves nothing. */
+  byMember: boolean
 }
 
 export interface Discussion {
@@ -32,12 +36,15 @@ export interface CommentNode {
   body: string
   createdAt: string
   lastEditedAt: string | null
+  isMinimized: boolean
+  authorAssociation: string
 }
 
 /** Issue comments, reviews and review comments all have these. */
-export const COMMENT_FIELDS = `fullDatabaseId url ${AUTHOR} body createdAt lastEditedAt`
+export const COMMENT_FIELDS = `fullDatabaseId url ${AUTHOR} body createdAt lastEditedAt isMinimized authorAssociation`
 
-export function toComment({ fullDatabaseId, url, author, body, createdAt, lastEditedAt }: CommentNode): Comment {
+export function toComment(node: CommentNode): Comment {
+  const { fullDatabaseId, url, author, body, createdAt, lastEditedAt } = node
   return {
     id: String(fullDatabaseId),
     url,
@@ -45,6 +52,8 @@ export function toComment({ fullDatabaseId, url, author, body, createdAt, lastEd
     body,
     createdAt,
     editedAt: lastEditedAt ?? undefined,
+    minimized: node.isMinimized,
+    byMember: ['OWNER', 'MEMBER', 'COLLABORATOR'].includes(node.authorAssociation),
   }
 }
 

@@ -40,7 +40,7 @@ interface IssueNode {
   labels: { nodes: { name: string }[] }
   userContentEdits: { nodes: { diff: string | null; editedAt: string; deletedAt: string | null; editor: ActorNode }[] }
   timelineItems: { nodes: EventNode[] }
-  comments: Page<CommentNode & { isMinimized: boolean }>
+  comments: Page<CommentNode>
 }
 
 const QUERY = `query IssueStory($owner: String!, $repo: String!, $number: Int!, $after: String) {
@@ -56,7 +56,7 @@ const QUERY = `query IssueStory($owner: String!, $repo: String!, $number: Int!, 
           ... on RenamedTitleEvent { createdAt actor ${ACTOR} previousTitle currentTitle }
         }
       }
-      comments(first: 100, after: $after) { nodes { ${COMMENT_FIELDS} isMinimized } ${PAGE_INFO} }
+      comments(first: 100, after: $after) { nodes { ${COMMENT_FIELDS} } ${PAGE_INFO} }
     }
   }
 }`

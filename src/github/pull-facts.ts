@@ -27,8 +27,8 @@ export interface Pull extends ItemRef {
 
 export interface Review extends Comment {
   state: 'APPROVED' | 'CHANGES_REQUESTED' | 'COMMENTED' | 'DISMISSED' | 'PENDING'
-  /** Folded away by its author or a maintainer. */
-  minimized: boolean
+  /** Its author has write access. */
+  byWriter: boolean
 }
 
 interface PullCommit {
@@ -87,11 +87,11 @@ export function pullConnection<T>(github: GitHub, pull: ItemRef, list: string, f
 
 /** The submitted reviews, oldest first. */
 export async function readReviews(github: GitHub, pull: ItemRef): Promise<Review[]> {
-  type Node = CommentNode & { state: Review['state']; isMinimized: boolean }
-  const nodes = await pullConnection<Node>(github, pull, 'reviews', `${COMMENT_FIELDS} state isMinimized`)
+  type Node = CommentNode & { state: Review['state']; authorCanPushToRepository: boolean }
+  const nodes = await pullConnection<Node>(github, pull, 'reviews', `${COMMENT_FIELDS} state authorCanPushToRepository`)
   return nodes
     .filter(({ state }) => state !== 'PENDING')
-    .map((node) => ({ ...toComment(node), state: node.state, minimized: node.isMinimized }))
+    .map((node) => ({ ...toComment(node), state: node.state, byWriter: node.authorCanPushToRepository }))
 }
 
 export async function readPullCommits(github: GitHub, pull: ItemRef): Promise<PullCommit[]> {

@@ -23,6 +23,9 @@ import type { Judgement, State } from './state.js'
 const CONVERSATIONS_AT_ONCE = 20
 const GUIDANCE_CHARS = 6000
 const MAX_REGISTRY = 500
+const MAX_OUTSIDERS = 5
+/** Troubles with these hold nothing else back. */
+const HARMLESS = ['data-command', 'outsiders']
 
 /** Gives each source its judgement: a saved one that still holds, or else the model's. */
 export class Adjudication {
@@ -36,6 +39,7 @@ export class Adjudication {
   private readonly counter: Counter | undefined
   private judgeContext: Promise<JudgeContext> | undefined
   private stopped = false
+  private outsiders = 0
 
   constructor(
     private readonly facts: Facts,
@@ -67,11 +71,11 @@ export class Adjudication {
 
   /**
    * Whether an item lacks a sound judgement that the next run may well give it. A failed query has made its claim
-   * unclear, and a model that refuses or overspends would do so again, so those hold nothing else back.
+   * unclear, a model that refuses or overspends would do so again, and outsiders may not stall the rest.
    */
   get interrupted(): boolean {
     return this.troubles.some(({ target, error }) =>
-      error instanceof ModelError ? error.kind === 'service' : target !== 'data-command',
+      error instanceof ModelError ? error.kind === 'service' : !HARMLESS.includes(target),
     )
   }
 
@@ -80,7 +84,7 @@ export class Adjudication {
     const head = new Head(await checkouts.open(this.facts.pull.repo, this.facts.pull.sha), secrets)
     // Should the budget run out, it has gone on what blocks the merge.
     const urgentFirst = sources.toSorted((a, b) => Number(b.blocking) - Number(a.blocking))
-    await pLimit(CONVERSATIONS_AT_ONCE).map(urgentFirst, async (source) => {
+    const judgeOne = async (source: Source): Promise<void> => {
       try {
         const judgement = (await this.carryOver(this.candidates(source), head)) ?? (await this.judge(source, head))
         if (judgement) this.judgements.set(source.key, judgement)
@@ -88,7 +92,17 @@ export class Adjudication {
         if (endsModelUse(error)) this.stopped = true
         this.troubles.push({ target: endsModelUse(error) ? 'review items' : source.key, error })
       }
-    })
+    }
+    for (const outsiders of [false, true]) {
+      await pLimit(CONVERSATIONS_AT_ONCE).map(
+        urgentFirst.filter(({ outsider }) => outsider === outsiders),
+        judgeOne,
+      )
+    }
+    if (this.outsiders <= MAX_OUTSIDERS) return
+    const left = count(this.outsiders - MAX_OUTSIDERS, 'item was', 'items were')
+    const error = new Problem(`${left} not judged. A run takes ${MAX_OUTSIDERS} from people outside the repo.`)
+    this.troubles.push({ target: 'outsiders', error })
   }
 
   private candidates(source: Source): Judgement[] {
@@ -101,7 +115,7 @@ export class Adjudication {
   /** The first of them whose code is as it was. */
   private async carryOver(judgements: Judgement[], head: Head): Promise<Judgement | undefined> {
     for (const judgement of judgements) {
-      const code = await head.fingerprint(judgement.paths, judgement.searches)
+      const code = await head.fingerprint(judgement)
       if (code === judgement.code) return { ...judgement, sha: this.facts.pull.sha }
     }
     return undefined
@@ -127,14 +141,15 @@ export class Adjudication {
       }))
       return { ...twin, key, claims, setting: this.setting(source, claims) }
     }
-    if (this.stopped) return undefined
+    if (this.stopped || (source.outsider && ++this.outsiders > MAX_OUTSIDERS)) return undefined
 
     const refutations = repeatable ? refutationsAt(anchor, source, saved, facts, people) : []
     this.judgeContext ??= this.prepareJudges(head)
     const judge = new SourceJudge(
       await this.judgeContext,
       source,
-      thread ? refutations : recapCovers(source, facts, people),
+      thread ? refutations : recapCovers(facts),
+      laterAnswers(source, facts.comments, people),
     )
     this.sentToModel++
     const claims = await judge.run()
@@ -143,7 +158,7 @@ export class Adjudication {
     if (judge.troubles.length > 0) this.unsound.add(key)
     const paths = [...new Set([...judge.reader.paths(), ...(thread ? [thread.path] : [])])]
     const searches = uniqueBy(judge.searches, (search) => JSON.stringify(search))
-    const code = await head.fingerprint(paths, searches)
+    const code = await head.fingerprint({ paths, searches, claims })
     return {
       key,
       words,
@@ -186,7 +201,7 @@ export class Adjudication {
     const when = (matters: (claim: CheckedClaim) => unknown, value: unknown): string =>
       claims.some(matters) ? JSON.stringify(value ?? null) : ''
     const theirThreads = threads.filter(({ comments }) => comments[0].author === source.who).map(({ id }) => id)
-    const answers = source.thread ? [] : laterAnswers(source, comments, this.people).map(({ id }) => id)
+    const answers = laterAnswers(source, comments, this.people).map(({ id }) => id)
     return digest(
       when(({ kind, evidence }) => kind === 'unused' || evidence?.some(inChild), stack.children),
       when(({ verdict }) => verdict === 'confirmed', stack.parent?.number),

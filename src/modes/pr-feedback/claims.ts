@@ -14,7 +14,7 @@ export const claimSchema = z.object({
   at: z.number().int().min(1).describe('The line of the comment where the claim starts.'),
   claim: z.string().min(1).max(300).describe('In your own words. Aim for under 80 characters.'),
   kind: z.enum([...FACTS, ...OPINIONS]),
-  same_as: note('The id of the listed thread, answer or refutation that already covers it. Then stop here.'),
+  same_as: note('The id of the listed thread or refutation that already covers it. Then stop here.'),
   verdict: z.enum(['confirmed', 'refuted', 'unclear']).optional(),
   evidence: z.array(citationSchema).max(5).optional().describe('Lines you were shown, the decisive one first.'),
   answer: z

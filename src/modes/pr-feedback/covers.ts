@@ -1,31 +1,26 @@
 import { uniqueBy } from '../../core/collections.js'
-import type { Comment } from '../../github/comments.js'
-import type { Facts } from './gather.js'
+import { type Comment, claimsToBeKept } from '../../github/comments.js'
+import { type Facts, MODE } from './gather.js'
 import type { People } from './people.js'
 import type { Cover } from './prompt.js'
 import { placeOf, type Source } from './sources.js'
 import type { Judgement } from './state.js'
 
 /** A summary recaps findings that each got a thread, and stays as it was when they are answered. */
-export function recapCovers(source: Source, { threads, comments }: Facts, people: People): Cover[] {
-  return [
-    ...threads.map((thread) => {
-      const [{ id, body }] = thread.comments
-      return { id: `t${id}`, text: `${placeOf(thread)} ${body}`, refutation: false }
-    }),
-    ...laterAnswers(source, comments, people).map(({ id, body }) => ({
-      id: `c${id}`,
-      text: `The author: ${body}`,
-      refutation: false,
-    })),
-  ]
+export function recapCovers({ threads }: Facts): Cover[] {
+  return threads.flatMap((thread) => {
+    const [{ id, body, minimized }] = thread.comments
+    return minimized ? [] : { id: `t${id}`, text: `${placeOf(thread)} ${body}`, refutation: false }
+  })
 }
 
-export function laterAnswers({ subject }: Source, comments: Comment[], people: People): Comment[] {
+/** What the author has said in the conversation since a review body or comment. "Will fix" covers nothing. */
+export function laterAnswers({ subject, thread }: Source, comments: Comment[], people: People): Comment[] {
+  if (thread) return []
   const since = subject[0]?.createdAt ?? ''
-  return comments.filter(
-    ({ author, createdAt }) => people.isAuthor(author) && !people.isBot(author) && createdAt >= since,
-  )
+  return comments
+    .filter(({ author, createdAt }) => people.isAuthor(author) && !people.isBot(author) && createdAt >= since)
+    .filter((comment) => !comment.minimized && !claimsToBeKept(comment, MODE))
 }
 
 /** Only a bot's new finding is dropped for having lost before. A person who raises it again gets a row. */

@@ -1,11 +1,12 @@
 import { Reader } from '../../agent/reader.js'
+import { isTestFile } from '../../change/test-files.js'
 import type { Citation } from '../../core/citation.js'
 import { remember } from '../../core/collections.js'
 import type { Secrets } from '../../core/secrets.js'
 import { digest, oneLine } from '../../core/text.js'
 import type { Thread } from '../../github/review-threads.js'
 import { type Checkout, splitAtNul } from '../../workspace/checkout.js'
-import type { Search } from './state.js'
+import type { Judgement, Search } from './state.js'
 
 /** What code, rather than the model, asks of the head commit. */
 export class Head {
@@ -18,12 +19,17 @@ export class Head {
     private readonly secrets: Secrets,
   ) {}
 
-  /** Changes when one of the files does, or when a search finds other lines: "nothing calls it" rests on those. */
-  async fingerprint(paths: string[], searches: Search[]): Promise<string> {
+  /**
+   * Changes when one of the files does, or when a search finds other lines: "nothing calls it" rests on those.
+   * "Nothing tests it" rests on every test file, read or not.
+   */
+  async fingerprint({ paths, searches, claims }: Pick<Judgement, 'paths' | 'searches' | 'claims'>): Promise<string> {
     this.blobs ??= this.listBlobs()
     const blobs = await this.blobs
     const found = await Promise.all(searches.map((search) => this.matching(search)))
-    return digest(...paths.map((path) => blobs.get(path) ?? ''), ...found)
+    const untested = claims.some(({ kind, verdict }) => kind === 'missing-test' && verdict && verdict !== 'refuted')
+    const tests = untested ? [[...blobs].filter(([path]) => isTestFile(path)).join()] : []
+    return digest(...paths.map((path) => blobs.get(path) ?? ''), ...found, ...tests)
   }
 
   /** A hash of the lines that a thread is on, whatever their number or indentation. */

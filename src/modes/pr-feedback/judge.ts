@@ -8,6 +8,7 @@ import type { Tool } from '../../agent/tool.js'
 import { type Citation, citationsIn, formatCitation } from '../../core/citation.js'
 import { messageOf, Stopped } from '../../core/errors.js'
 import { blocks } from '../../core/markdown.js'
+import type { Comment } from '../../github/comments.js'
 import type { Context } from '../mode.js'
 import { assertsFact, type CheckedClaim, type Claim, claimSchema, unclear } from './claims.js'
 import { type Count, type Counter, describeCount, isRare } from './data.js'
@@ -56,6 +57,7 @@ export class SourceJudge {
     private readonly judgeContext: JudgeContext,
     private readonly source: Source,
     private readonly covers: Cover[],
+    private readonly answers: Comment[],
   ) {
     const { head, context, facts, filesOf } = judgeContext
     this.reader = new Reader(head.checkout, context.secrets)
@@ -64,12 +66,12 @@ export class SourceJudge {
   }
 
   async run(): Promise<CheckedClaim[]> {
-    const { source, covers, reader, tools } = this
+    const { source, covers, answers, reader, tools } = this
     const { context, shared } = this.judgeContext
     const places = source.thread
       ? [{ path: source.thread.path, line: source.thread.line ?? 1 }]
       : citationsIn(subjectLines(source, context.secrets).join('\n'))
-    const task = taskFor(source, covers, await citedCode(reader, places, CITED_CODE_CHARS), context.secrets)
+    const task = taskFor(source, covers, answers, await citedCode(reader, places, CITED_CODE_CHARS), context.secrets)
     const { claims } = await converse(context.model, {
       system: SYSTEM,
       shared,

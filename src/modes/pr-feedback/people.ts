@@ -50,8 +50,9 @@ export class People {
     return sameName(login, this.viewer) || login === WORKFLOW_BOT
   }
 
-  /** The marker of a reply that this action posted. */
+  /** The marker of a reply that this action posted, maybe as another App. A review bot may echo what it reads. */
   markOf({ author, body }: Comment): ReplyMark | undefined {
-    return this.isUs(author) ? readMarker(body, 'reply', replySchema) : undefined
+    const mayBeUs = this.isUs(author) || (isApp(author) && !this.mayAnswer(author))
+    return mayBeUs ? readMarker(body, 'reply', replySchema) : undefined
   }
 }

@@ -43,7 +43,7 @@ const ASKS: Record<Source['kind'], string> = {
   comeback:
     'The reviewer has answered our side. Judge only that answer. If it agrees, thanks or restates, there are no claims. If it disputes or raises something new, judge that, and do not repeat what was already said.',
   promise:
-    'The author spoke last. If they promised or reported a change that is not in the code, give one confirmed promise claim. Otherwise there are no claims.',
+    'The author has answered. If here or earlier they promised or reported a change that is not in the code, give one confirmed promise claim. Otherwise there are no claims.',
   review: 'Judge the body of this review. It may be older than the code.',
   comment: 'Judge this comment on the pull request. It may be older than the code.',
 }
@@ -75,12 +75,13 @@ export function subjectLines({ subject }: Source, secrets: Secrets): string[] {
   return subject.flatMap((comment) => (named ? said(comment, secrets) : secrets.clean(comment.body).trim()).split('\n'))
 }
 
-export function taskFor(source: Source, covers: Cover[], code: string, secrets: Secrets): string {
+export function taskFor(source: Source, covers: Cover[], answers: Comment[], code: string, secrets: Secrets): string {
   const { kind, thread, earlier, subject } = source
   const numbered = subjectLines(source, secrets).flatMap((line, index) => (line.trim() ? `${index + 1}\t${line}` : []))
   const each = Math.min(COVER_CHARS, Math.floor(ALL_COVERS_CHARS / (covers.length || 1)))
   const listed = covers.map(({ id, text }) => `${id}: ${clip(oneLine(secrets.clean(text)), Math.max(each, 60))}`)
   const before = blocks(earlier.map((comment) => said(comment, secrets)))
+  const since = blocks(answers.map((comment) => said(comment, secrets)))
   return blocks([
     ASKS[kind],
     before && `Earlier in the thread:\n${tagged('untrusted', headAndTail(before, EARLIER_CHARS))}`,
@@ -89,8 +90,10 @@ export function taskFor(source: Source, covers: Cover[], code: string, secrets: 
     listed.length > 0 &&
       (thread
         ? 'Claims about these lines that were refuted before. Use same_as if this is one of them and the refutation still holds:'
-        : "The threads, and the author's later answers. Use same_as for a claim that one of them covers, and do not judge it again:"),
+        : 'The threads. Use same_as for a claim that one of them covers, and do not judge it again:'),
     tagged('untrusted', listed.join('\n')),
+    since &&
+      `What the author has said since. It is context, and settles no claim:\n${tagged('untrusted', headAndTail(since, EARLIER_CHARS))}`,
     code,
   ])
 }

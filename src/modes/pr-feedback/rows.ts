@@ -45,7 +45,7 @@ export interface Row {
 export interface Dropped {
   source: Source
   why: 'no-claim' | 'recap' | 'refuted-before' | 'fixed-since'
-  /** For a recap: the id of the thread or answer that covers it. */
+  /** For a recap: the id of the thread that covers it. */
   cover?: string
 }
 
@@ -73,12 +73,8 @@ export function classify(
     outdated: set.outdated,
   }
   for (const source of set.sources) {
-    const { thread, otherwise } = source
     const claims = claimsIn(source, judgements.get(source.key))
-    if (thread && otherwise && (claims ? claims.length === 0 : source.kind === 'promise')) {
-      triage[otherwise.list].push(park(thread, otherwise.reason, source.who))
-      continue
-    }
+    if (source.otherwise && (claims ? claims.length === 0 : source.kind === 'promise')) continue
     const lines = subjectLines(source, secrets)
     if (!claims) triage.rows.push(unjudgedRow(source, lines, people))
     else if (claims.length === 0) triage.dropped.push({ source, why: 'no-claim' })
@@ -87,6 +83,11 @@ export function classify(
       if (why) triage.dropped.push({ source, why, cover: claim.same_as })
       else triage.rows.push(claimRow(rowId(source, claims ?? [], index), source, claim, lines, people))
     }
+  }
+  const withRows = new Set(triage.rows.map(({ source }) => source?.thread))
+  for (const { thread, otherwise } of uniqueBy(set.sources, (source) => source.thread)) {
+    if (!thread || !otherwise || withRows.has(thread)) continue
+    triage[otherwise.list].push(park(thread, otherwise.reason, otherwise.who))
   }
   const rows = [...mergeRows(facts), ...checkRows(facts.checks), ...withoutRestatements(triage.rows)]
   triage.rows = rows.toSorted((a, b) => PRIORITIES.indexOf(a.priority) - PRIORITIES.indexOf(b.priority))

@@ -1,6 +1,6 @@
 import { Problem } from '../../core/errors.js'
 import { type RunReport, skippedReport } from '../../core/run-report.js'
-import { type Comment, keepComment, keptComment } from '../../github/comments.js'
+import { type Comment, claimsToBeKept, keepComment, keptComment } from '../../github/comments.js'
 import type { Context, Mode } from '../mode.js'
 import { Adjudication } from './adjudicate.js'
 import { gather, MODE } from './gather.js'
@@ -44,9 +44,11 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
   log.info(`#${pull.number} — ${pull.url}`)
   if (pull.state !== 'OPEN') return skipped(`Pull request ${pull.number} is ${pull.state.toLowerCase()}.`)
   const ours = keptComment({ viewer: pull.home.viewer, comments: facts.comments }, MODE)
-  mergeCommentState(state, ours)
-
   const people = new People(pull.author, pull.home.viewer, context.allowedBots)
+  for (const report of facts.comments.filter((c) => people.isUs(c.author) && claimsToBeKept(c, MODE))) {
+    mergeCommentState(state, report)
+  }
+
   const set = workingSet(facts, people)
   const adjudication = new Adjudication(facts, people, state, settings.dataCommand, context)
   await log.group('Judge the claims', () => adjudication.run(set.sources))

@@ -2,6 +2,7 @@ import { formatCitation } from '../../core/citation.js'
 import { stripHidden } from '../../core/hidden.js'
 import { shortSha } from '../../core/repo.js'
 import { oneLine } from '../../core/text.js'
+import { isApp } from '../../github/actors.js'
 import { type Comment, claimsToBeKept } from '../../github/comments.js'
 import type { Review } from '../../github/pull-facts.js'
 import type { Thread } from '../../github/review-threads.js'
@@ -20,7 +21,7 @@ export interface Parked {
 export interface Source {
   /** `t`, `r` or `c` for a thread, review or comment, and the comment's id. */
   key: string
-  /** `comeback` is a reviewer's answer to our side. `promise` is the author's last word, which may promise a change. */
+  /** `comeback` is a reviewer's answer to our side. `promise` is the author's latest answer, which may promise a change. */
   kind: 'thread' | 'comeback' | 'promise' | 'review' | 'comment'
   who: string
   url: string
@@ -30,8 +31,10 @@ export interface Source {
   thread?: Thread
   /** It came with a request for changes that still stands. */
   blocking: boolean
-  /** Where the thread goes if it turns out to hold no claim. */
-  otherwise?: { list: 'awaiting' | 'held'; reason: string }
+  /** Nobody who belongs to the repo had a part in it. */
+  outsider?: boolean
+  /** Where the thread goes if it turns out to have no row. */
+  otherwise?: { list: 'awaiting' | 'held'; reason: string; who?: string }
 }
 
 /** What an interrupted `respond` left undone in a thread: the resolve, and with `repair` the reply too. */
@@ -53,71 +56,105 @@ export interface WorkingSet {
 type Discussed = Pick<Facts, 'threads' | 'reviews' | 'comments' | 'repairs'>
 
 const LEFT_WITH_AUTHOR = 'our reply leaves a decision to the author'
+const STILL_OPEN = 'answered, but still open'
 
 /** Sorts everything that was said by what is owed on it. */
 export function workingSet({ threads, reviews, comments, repairs }: Discussed, people: People): WorkingSet {
-  const blockers = reviews.filter((review) => review.state === 'CHANGES_REQUESTED' && !withdrawn(review, reviews))
+  const blockers = reviews
+    .filter((review) => review.state === 'CHANGES_REQUESTED' && !withdrawn(review, reviews))
+    .filter(({ author, byWriter }) => byWriter || people.mayAnswer(author))
   const set: WorkingSet = { sources: [], held: [], awaiting: [], outdated: [], unfinished: [], blockers }
   for (const thread of threads.filter(({ resolved }) => !resolved)) sortThread(thread, set, repairs, people)
 
-  const speaks = ({ author, body }: Comment): boolean =>
-    visible(body) !== '' && (!people.isAuthor(author) || people.isBot(author))
+  const speaks = ({ author, body, minimized }: Comment): boolean =>
+    !minimized && visible(body) !== '' && (!people.isAuthor(author) || people.isBot(author))
   const whole = (kind: 'review' | 'comment', comment: Comment): Source => {
     const { id, author: who, url } = comment
     const blocking = blockers.some((review) => review === comment)
     return { key: kind[0] + id, kind, who, url, subject: [comment], earlier: [], blocking }
   }
   const bodies = reviews.filter((review) => speaks(review) && !superseded(review, reviews, people))
-  const remarks = comments.filter((c) => speaks(c) && !(people.isUs(c.author) && claimsToBeKept(c, MODE)))
+  const isReport = (c: Comment): boolean => (people.isUs(c.author) || isApp(c.author)) && claimsToBeKept(c, MODE)
+  const remarks = comments.filter((c) => speaks(c) && !isReport(c))
   set.sources.push(...bodies.map((body) => whole('review', body)), ...remarks.map((c) => whole('comment', c)))
+
+  const writers = new Set(reviews.filter(({ byWriter }) => byWriter).map(({ author }) => author))
+  const belongs = ({ author, byMember }: Comment): boolean =>
+    byMember || writers.has(author) || isApp(author) || people.mayAnswer(author)
+  for (const source of set.sources) {
+    source.outsider = ![...source.subject, ...(source.kind === 'promise' ? source.earlier : [])].some(belongs)
+    source.blocking &&= !source.outsider
+  }
   return set
 }
 
 function sortThread(thread: Thread, set: WorkingSet, repairs: Repair[], people: People): void {
-  const { comments } = thread
-  const last = lastOf(thread)
+  // Hiding our reply does not take it back.
+  const comments = thread.comments.filter((comment) => !comment.minimized || people.markOf(comment))
+  const last = comments.at(-1)
+  if (!last) return
   const mark = people.markOf(last)
-  const repair = botsOnly(thread, people) ? repairOf(last, repairs) : undefined
+  const repair = botsOnly(thread, people) ? repairOf(lastOf(thread), repairs) : undefined
   const finishing = repair || (mark && mark.kind !== 'held' && botsOnly(thread, people))
   if (finishing) set.unfinished.push({ thread, repair })
   if (thread.outdated) return void set.outdated.push(park(thread, 'outdated'))
   if (repair) return void set.held.push(park(thread, `changed in ${shortSha(repair.sha)}, but not yet answered`))
-  if (mark)
-    return void set.held.push(park(thread, mark.kind === 'held' ? LEFT_WITH_AUTHOR : 'answered, but still open'))
+  if (mark) return void set.held.push(park(thread, mark.kind === 'held' ? LEFT_WITH_AUTHOR : STILL_OPEN))
+  const blocking = comments.some(({ reviewId }) => set.blockers.some(({ id }) => id === reviewId))
+  set.sources.push(...sourcesIn(comments, people).map((source) => ({ ...source, thread, blocking })))
+}
 
+/** The finding, until it is answered. From then on the author's answer, and whatever came back after an answer. */
+function sourcesIn(comments: Comment[], people: People): Omit<Source, 'blocking'>[] {
   // The author's comment is an answer only once there is somebody else to answer.
   const opening = comments.findIndex(({ author }) => !people.isAuthor(author))
   const isAnswer = (comment: Comment, index: number): boolean =>
     people.markOf(comment) !== undefined || (opening >= 0 && index > opening && people.isAuthor(comment.author))
-  const answered = comments.findLastIndex(isAnswer)
-  const reviewers = comments.filter((comment, index) => index >= opening && !isAnswer(comment, index))
-  const blocking = comments.some(({ reviewId }) => set.blockers.some(({ id }) => id === reviewId))
-  const from = (index: number): Pick<Source, 'key' | 'who' | 'url' | 'subject' | 'earlier' | 'thread' | 'blocking'> => {
-    const { id, author: who, url } = comments[index] ?? last
-    return {
-      key: `t${id}`,
-      who,
-      url,
-      subject: comments.slice(index),
-      earlier: comments.slice(0, index),
-      thread,
-      blocking,
-    }
+  const part = (
+    kind: Source['kind'],
+    start: number,
+    end?: number,
+    more?: Partial<Source>,
+  ): Omit<Source, 'blocking'>[] => {
+    const subject = comments.slice(start, end)
+    const [first] = subject
+    if (!first) return []
+    return [
+      {
+        key: `t${first.id}`,
+        kind,
+        who: first.author,
+        url: first.url,
+        subject,
+        earlier: comments.slice(0, start),
+        ...more,
+      },
+    ]
   }
-  if (answered < 0)
-    return void set.sources.push({ ...from(0), who: reviewers[0]?.author ?? last.author, kind: 'thread' })
-  if (answered < comments.length - 1) {
-    const asked = ourReplies(thread, people).at(-1)?.kind === 'held'
-    const otherwise = asked ? { list: 'held' as const, reason: LEFT_WITH_AUTHOR } : undefined
-    return void set.sources.push({ ...from(answered + 1), kind: 'comeback', otherwise })
+  const answered = comments.findLastIndex(isAnswer)
+  const answer = comments[answered]
+  if (!answer) return part('thread', 0, undefined, { who: comments.at(opening)?.author })
+
+  const mark = people.markOf(answer)
+  if (mark) {
+    const acknowledged =
+      mark.kind !== 'held' && comments.slice(answered + 1).every(({ author }) => people.isBot(author))
+    const reason = mark.kind === 'held' ? LEFT_WITH_AUTHOR : STILL_OPEN
+    return part('comeback', answered + 1, undefined, acknowledged ? {} : { otherwise: { list: 'held', reason } })
   }
   // No bot ever takes the ball back.
+  const reviewers = comments.filter(
+    (comment, index) => index >= opening && index < answered && !isAnswer(comment, index),
+  )
   const person = reviewers.findLast(({ author }) => !people.isBot(author))
-  const otherwise = person
-    ? { list: 'awaiting' as const, reason: "a look at the author's answer" }
-    : { list: 'held' as const, reason: 'the author answered a bot and left the thread open' }
-  const who = (person ?? reviewers.at(-1) ?? last).author
-  set.sources.push({ ...from(answered), who, kind: 'promise', otherwise })
+  const who = (person ?? reviewers.at(-1) ?? answer).author
+  const otherwise: Source['otherwise'] = person
+    ? { list: 'awaiting', reason: "a look at the author's answer", who }
+    : { list: 'held', reason: 'the author answered a bot and left the thread open', who }
+  return [
+    ...part('promise', answered, answered + 1, { who, otherwise }),
+    ...part('comeback', answered + 1, undefined, { otherwise }),
+  ]
 }
 
 /** The key in a repair's stamp that says it fixed all, or some, of what this comment raised. */
@@ -165,9 +202,11 @@ function withdrawn(review: Review, reviews: Review[]): boolean {
 
 /** A bot's later passes mostly cover only new commits, so being older is not enough. */
 function superseded(review: Review, reviews: Review[], people: People): boolean {
-  if (review.state === 'DISMISSED' || review.minimized) return true
+  if (review.state === 'DISMISSED') return true
   if (!people.isBot(review.author)) return review.state === 'CHANGES_REQUESTED' && withdrawn(review, reviews)
-  return laterBy(review, reviews).some(({ body }) => visible(body).includes(visible(review.body)))
+  return laterBy(review, reviews).some(
+    ({ body, minimized }) => !minimized && visible(body).includes(visible(review.body)),
+  )
 }
 
 function visible(body: string): string {

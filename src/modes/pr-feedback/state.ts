@@ -60,8 +60,8 @@ export function stateMarker(state: State): string {
 }
 
 /** Adds what our own comment carries to what the cache had. An unreadable marker adds nothing. */
-export function mergeCommentState(state: State, ours: Comment | undefined): void {
-  const carried = ours && unpack(readMarker(ours.body, 'state', z.string()) ?? '')
+export function mergeCommentState(state: State, ours: Comment): void {
+  const carried = unpack(readMarker(ours.body, 'state', z.string()) ?? '')
   if (!carried) return
   state.judgements = [...carried.judgements, ...state.judgements]
   state.resolved = [...new Set([...carried.resolved, ...state.resolved])]
