@@ -165,6 +165,15 @@ describe.concurrent('the work is done once', () => {
     await trial(name, fault, draw(writes, 1, fault.length)[0])
   })
 
+  test('in repair, where a rate limit on the probe of push access is no lack of access', async () => {
+    const { steps } = await cleanRun('repair')
+    await trial(
+      'repair',
+      'a rate limit',
+      steps.find(({ operation }) => operation.endsWith('receive-pack')),
+    )
+  })
+
   test('in issue, after a cancel between the pull request and the comment', async () => {
     const { steps } = await cleanRun('issue')
     await trial(

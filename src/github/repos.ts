@@ -4,6 +4,7 @@ import { isApp } from './actors.js'
 import { branchTip } from './branches.js'
 import type { GitHub } from './client.js'
 import { absentIfNotFound, explainGraphql } from './errors.js'
+import { RATE_LIMITED } from './transport.js'
 
 export interface RepoInfo {
   /** Spelled as GitHub spells it, after any rename. */
@@ -101,8 +102,9 @@ export async function refusesPush(github: GitHub, repo: Repo): Promise<boolean> 
     headers: { authorization: `Basic ${Buffer.from(`x-access-token:${token}`).toString('base64')}` },
     signal,
   }).catch(() => undefined)
+  if (response?.status === 403) return !RATE_LIMITED.test(await response.text().catch(() => ''))
   await response?.body?.cancel()
-  return response?.status === 403
+  return false
 }
 
 /** The fork of `repo` that the token's user owns. */

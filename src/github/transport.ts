@@ -10,7 +10,7 @@ import { explain, GitHubError, type GraphqlError } from './errors.js'
 export const MAX_CONCURRENT_REQUESTS = 16
 export const RETRY_DELAYS_MS = [300, 1500]
 const MAX_RATE_LIMIT_WAITS = 5
-const RATE_LIMITED = /rate limit|abuse detection|submitted too quickly/i
+export const RATE_LIMITED = /rate limit|abuse detection|submitted too quickly/i
 const GRAPHQL_FAILURE = /^(?:INTERNAL$|SERVICE_UNAVAILABLE$|Something went wrong)/
 
 export interface Reply {
