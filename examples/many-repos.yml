@@ -1,4 +1,4 @@
-# Every week, one enhancement for each of many repos, each on a runner and a budget of its own.
+# Twice a week, one enhancement for each of many repos, each on a runner and a budget of its own.
 # State is kept by mode, target and repo, so no job sees another's. Run it from a private repo if any of them is private.
 #
 # Install an App on those repos that may write contents, pull requests and issues. Needs the variable APP_CLIENT_ID, and
@@ -7,7 +7,7 @@ name: Improve many repos
 
 on:
   schedule:
-    - cron: "41 4 * * 2"
+    - cron: "41 4 * * 2,5" # a cache entry that goes unread for seven days is dropped
   workflow_dispatch:
 
 permissions: {}

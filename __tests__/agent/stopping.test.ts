@@ -21,7 +21,7 @@ test.each([
   expect(run).toMatchObject({ exitCode: 1, outputs: { status: 'failed', code: 'ERROR' }, result: { clusters: [] } })
   expect(problems(run)).toMatch(message)
   expect(run.summary).toContain('1 report is still untriaged')
-  expect(world.cache.entries).toEqual([])
+  expect(JSON.stringify(world.cache.entries.map((entry) => world.cache.files(entry)))).not.toContain('verdict')
 })
 
 test('an overload, a pause, a discarded reply and mistaken calls are all got past', async () => {

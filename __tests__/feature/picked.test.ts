@@ -10,6 +10,17 @@ const pastPull = (repo, kind: string, days: number) =>
   repo.addPull({ author: 'build-app[bot]', body: stampMarker(stampOf(kind, `${kind}-1`)), mergedAt: daysAgo(days) })
 
 describe('external', () => {
+  test("a stranger's comment buys no new try at an issue that nobody approved", async () => {
+    const world = await featureWorld({
+      script: giveUp('needs-info', 'How?'),
+      inputs: { target: 'external --fix-issues' },
+    })
+    const issue = world.repo.addIssue({ labels: ['bug'] })
+    expect((await world.run({}, SCHEDULE)).modelCalls).toHaveLength(1)
+    issue.comment('+1')
+    expect(spent(await world.run({}, SCHEDULE))).toEqual(NOTHING)
+  })
+
   test('takes one issue, by label, as untrusted text, and goes through a fork', async () => {
     const world = await featureWorld({ token: { kind: 'user', login: 'contributor' } })
     const theirs = world.github.addRepo('other/lib', { files })

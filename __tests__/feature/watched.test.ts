@@ -127,7 +127,7 @@ test('an idea that leads nowhere makes way for the next, and is not paid for aga
   const script = (request) => (request.text.includes('Be better') ? giveUp('needs-info', 'How?')() : note()(request))
   const world = await featureWorld({ script, inputs: { ideas: 'Be better\nAdd notes' } })
   expect(outcomes(await world.run({}, SCHEDULE))).toEqual(['acme/api opened'])
-  expect(spent(await world.run({}, SCHEDULE))).toEqual(NOTHING)
+  expect(spent(await world.run({ ideas: '- [ ] Be better\n- [x] Add notes' }, SCHEDULE))).toEqual(NOTHING)
 })
 
 test('a red base stops an idea before any spend, but not an approved issue', async () => {

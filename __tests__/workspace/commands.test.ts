@@ -70,6 +70,18 @@ test.each([
     'npm ci',
     'npm run --if-present pretest && npm test --ignore-scripts',
   ],
+  [
+    'a build on install',
+    { 'package.json': pkg({ 'test:unit': 'x', prepare: 'tsc', postinstall: 'husky' }), 'package-lock.json': '' },
+    'npm ci',
+    'npm run prepare && npm run test:unit',
+  ],
+  [
+    'tests only in Make',
+    { 'package.json': pkg({ lint: 'x' }), 'package-lock.json': '', Makefile: 'test:\n' },
+    'npm ci',
+    'npm run lint && make test',
+  ],
   ['Cargo', { 'Cargo.toml': '', 'Cargo.lock': '' }, 'cargo fetch --locked', 'cargo test --workspace --offline'],
   ['Make', { Makefile: 'all:\n\tcc a.c\ncheck: all\n\t./a.out\n' }, undefined, 'make check'],
   ['nothing', { 'README.md': '' }, undefined, undefined],

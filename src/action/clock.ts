@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events'
-import { Stopped } from '../core/errors.js'
+import { Stopped, TimeUp } from '../core/errors.js'
 import { MINUTE_MS } from '../core/time.js'
 
 interface Clock {
@@ -12,9 +12,10 @@ interface Clock {
 export function startClock(maxMinutes: number): Clock {
   const controller = new AbortController()
   setMaxListeners(0, controller.signal)
-  const stop = (reason: string) => (): void => controller.abort(new Stopped(reason))
-  const timeUp = stop(`Stopped at max-minutes (${maxMinutes}). Raise it to let a run do more.`)
+  const stop = (reason: Stopped) => (): void => controller.abort(reason)
+  const timeUp = stop(new TimeUp(`Stopped at max-minutes (${maxMinutes}). Raise it to let a run do more.`))
   setTimeout(timeUp, maxMinutes * MINUTE_MS).unref()
-  for (const name of ['SIGINT', 'SIGTERM']) process.on(name, stop('Stopped because the job was cancelled.'))
+  for (const name of ['SIGINT', 'SIGTERM'])
+    process.on(name, stop(new Stopped('Stopped because the job was cancelled.')))
   return { signal: controller.signal, deadline: Date.now() + maxMinutes * MINUTE_MS }
 }

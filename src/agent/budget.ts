@@ -8,6 +8,9 @@ const BYTES_PER_TOKEN = 2.5
 /** Thinking spends `max_tokens` too, so a smaller allowance would only buy a cut-off reply. */
 const MIN_OUTPUT_TOKENS = 2048
 
+/** A usual conversation costs less than this many replies of the greatest length. */
+const REPLIES_A_CONVERSATION = 1.5
+
 interface Reservation {
   maxTokens: number
   /** Swaps the reservation for what the call really used. */
@@ -19,12 +22,30 @@ export class Budget {
   spentUsd = 0
   private readonly tokens = { input: 0, cached: 0, output: 0 }
   private calls = 0
+  private readonly conversations = new Set<Promise<unknown>>()
   private readonly pending = new Map<Promise<void>, number>()
 
   constructor(
     private readonly capUsd: number,
     private readonly model: string,
   ) {}
+
+  /** Starts a conversation once there is money to finish it. Else many would run in step, and the cap cut them all short. */
+  async admit<T>(maxTokens: number, converse: () => Promise<T>): Promise<T> {
+    const shareUsd = (REPLIES_A_CONVERSATION * maxTokens * priceOf(this.model, 0).output) / 1e6
+    const { conversations } = this
+    while (conversations.size > 0 && this.capUsd - this.spentUsd < (conversations.size + 1) * shareUsd) {
+      await Promise.race(conversations)
+    }
+    const answer = converse()
+    const ended: Promise<unknown> = answer.catch(() => {}).then(() => conversations.delete(ended))
+    conversations.add(ended)
+    return answer
+  }
+
+  get halfSpent(): boolean {
+    return this.spentUsd > this.capUsd / 2
+  }
 
   async reserve(requestBytes: number, wantedTokens: number): Promise<Reservation> {
     const inputTokens = requestBytes / BYTES_PER_TOKEN

@@ -36,7 +36,11 @@ interface Conversation<T> {
  * The one agent loop, for judging and for building. History is append-only: the API refuses any other kind.
  * The answer comes back with its text cleaned, as the model may repeat anything that it read.
  */
-export async function converse<T>(model: Model, conversation: Conversation<T>): Promise<T> {
+export function converse<T>(model: Model, conversation: Conversation<T>): Promise<T> {
+  return model.budget.admit(conversation.maxTokens, () => takeTurns(model, conversation))
+}
+
+async function takeTurns<T>(model: Model, conversation: Conversation<T>): Promise<T> {
   const { answer: answerTool, maxTurns, maxTokens } = conversation
   const safe = (text: string): string => model.secrets.scrub(text).toWellFormed()
   const say = (text: string): TextBlockParam => ({ type: 'text', text: safe(text) })

@@ -45,7 +45,7 @@ export function settledByTitle({ pulls }: History, title: string): Halted | unde
   )
 }
 
-function isCapped({ pulls }: History): boolean {
+export function isCapped({ pulls }: History): boolean {
   return pulls.filter(({ state }) => state === 'open').length >= MAX_OPEN_PULLS
 }
 

@@ -13,7 +13,7 @@ import { blocks } from '../core/markdown.js'
 import { Passages } from '../core/passages.js'
 import { clip, headAndTail } from '../core/text.js'
 import type { Checkout } from '../workspace/checkout.js'
-import { ABSENT, type Diff } from '../workspace/diff.js'
+import type { Diff } from '../workspace/diff.js'
 import { BUILDER_SYSTEM, builderTask, type Finish, finishTool } from './builder-prompt.js'
 import { inspect } from './inspect.js'
 import { type Halted, halt, isHalted, type WriteUp } from './outcome.js'
@@ -106,16 +106,13 @@ async function assess(
   if (finish.outcome !== 'done') return halt(finish.outcome, clip(finish.summary, 1000))
   const inspected = await inspect(bench, { secrets, confidential, wording: stringsIn(finish).join('\n') })
   if (isHalted(inspected)) return inspected
-  const { diff, flags } = inspected
+  const { diff, flags, hasTests } = inspected
   const { title = '', summary, changes = [], template = [], extra, no_test_reason: noTestReason } = finish
   const type = request.type ?? finish.type ?? 'feat'
   const reproduce = request.reproduce ?? type === 'fix'
   const paths = diff.files.map(({ path }) => path)
   const unlisted = paths.filter((path) => !changes.some((change) => change.path.replace(/^\.\//, '') === path))
-  const untested =
-    reproduce &&
-    bench.baseline !== undefined &&
-    !diff.files.some(({ path, mode }) => mode !== ABSENT && isTestFile(path))
+  const untested = reproduce && bench.baseline !== undefined && !hasTests
   const gaps = [
     !title.trim() && 'It has no title.',
     request.extra && extra === undefined && 'It has no extra.',
@@ -134,6 +131,9 @@ async function assess(
   const caveats = [
     ...flags,
     ...(untested ? [`No test shows the fault: ${clip(noTestReason ?? '', 500)}`] : []),
+    ...(bench.baseline && bench.commands.lintOnly
+      ? ['The checks run no tests. If the repo has some, set check-command.']
+      : []),
     ...(verified.proof === 'base-red' ? [secrets.redact(explainRedBase(bench))] : []),
   ]
   const published = changes.filter(({ path }) => paths.includes(path.replace(/^\.\//, '')))

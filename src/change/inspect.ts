@@ -17,7 +17,7 @@ import {
 import { type Halted, halt } from './outcome.js'
 import type { Plan } from './prepare.js'
 import { holdsSecret } from './secret-scan.js'
-import { weakenedTests } from './test-files.js'
+import { bringsTests, weakenedTests } from './test-files.js'
 
 export const MAX_FILES = 50
 export const MAX_LINES = 2000
@@ -28,6 +28,7 @@ interface Inspected {
   diff: Diff
   /** What a reviewer should know about, though it is allowed. */
   flags: string[]
+  hasTests: boolean
 }
 
 interface Inspection {
@@ -75,7 +76,7 @@ export async function inspect(plan: Plan, { secrets, confidential, wording }: In
   if (faults.length > 0) return refuse(faults)
   const unseen = edits.filter(({ added }) => added.includes('\0'))
   const flags = unseen.map(({ path }) => `\`${path}\` is binary, so the diff does not show what is in it.`)
-  return { diff, flags: [...weakenedTests(edits), ...flags] }
+  return { diff, flags: [...weakenedTests(edits), ...flags], hasTests: edits.some(bringsTests) }
 }
 
 function kindFault({ path, mode, oldMode }: FileChange): string | undefined {

@@ -1,7 +1,8 @@
 import { hitLimit, ModelError } from '../agent/errors.js'
-import { messageOf } from '../core/errors.js'
+import { messageOf, TimeUp } from '../core/errors.js'
 import type { ModeOutputs } from '../core/run-report.js'
 import type { Proof } from '../core/work.js'
+import { hasStatus } from '../github/errors.js'
 import type { PastPull } from '../github/history.js'
 import type { PullLink } from '../github/pulls.js'
 import type { CommitType } from './request.js'
@@ -101,11 +102,14 @@ export function problemsOf(outcome: Outcome): string[] {
 }
 
 /**
- * Whether a build failed by the model's own doing, and so uses up one of the work's tries.
- * `hadTheBudget` says that most of the run's spend went on this build, so that running out was its own doing too.
+ * Whether a paid build failed in a way that would only repeat, and so uses up one of the work's tries.
+ * `hadTheBudget` says that most of the run's spend went on this build, so that running out of money or time counts too.
  */
-export function usedATry({ kind, error }: Halted, hadTheBudget: boolean): boolean {
+export function usedATry({ kind, error, patchFile }: Halted & Outcome, hadTheBudget: boolean): boolean {
   if (kind === 'refused' || kind === 'checks-failed') return true
+  // Such as a ruleset that forbids the branch.
+  if (kind === 'failed' && patchFile && hasStatus(error, 403, 422)) return true
+  if (error instanceof TimeUp) return hadTheBudget
   return error instanceof ModelError && (error.kind === 'reply' || (error.kind === 'budget' && hadTheBudget))
 }
 

@@ -85,7 +85,12 @@ function withOverrides(detected: Commands, { setupCommand, checkCommand }: Build
       ? undefined
       : (given?.replace(/\r/g, '').replace(/^(?=.*\n)/, 'set -eo pipefail\n') ?? found)
   const programs = setupCommand && checkCommand ? [] : detected.programs
-  return { setup: choose(setupCommand, detected.setup), check: choose(checkCommand, detected.check), programs }
+  return {
+    setup: choose(setupCommand, detected.setup),
+    check: choose(checkCommand, detected.check),
+    lintOnly: !checkCommand && detected.lintOnly,
+    programs,
+  }
 }
 
 async function requirePrograms(shell: Shell, programs: string[]): Promise<void> {

@@ -4,7 +4,15 @@ import type { GitHub } from '../github/client.js'
 import { advanceBranch, createBranch, type NewCommit, storeCommit, storeCommitInFork } from '../github/commits.js'
 import { isBadToken } from '../github/errors.js'
 import { readItemStatus } from '../github/issues.js'
-import { addLabels, ensureLabel, openPull, type PullLink, refusedAsDraft, requestReviewers } from '../github/pulls.js'
+import {
+  addLabels,
+  ensureLabel,
+  openPull,
+  type PullLink,
+  refusedAsDraft,
+  refusedAsEmpty,
+  requestReviewers,
+} from '../github/pulls.js'
 import { createFork } from '../github/repos.js'
 import type { Checkout } from '../workspace/checkout.js'
 import { ABSENT, type Diff } from '../workspace/diff.js'
@@ -73,6 +81,7 @@ export async function openPullFor(
       throw error
     })
   } catch (error) {
+    if (refusedAsEmpty(error)) return halt('covered', `${base} has the commit on ${branch} already.`)
     const head = headRepo === repo.name ? branch : `${repoParts(headRepo).owner}:${branch}`
     const compareUrl = `${repo.url}/compare/${base}...${head}`
     const reason = `The change is on ${branch}, but its pull request was not opened. ${messageOf(error)} The next run will open it without rebuilding, or open it yourself: ${compareUrl}`

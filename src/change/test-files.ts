@@ -17,6 +17,11 @@ export function subjectOf(path: string): string {
   return posix.parse(path).name.replace(/^test[-_]|[._-](?:tests?|spec)$|Tests?$/, '')
 }
 
+/** Rust keeps its unit tests inside the code. */
+export function bringsTests({ path, deleted, added }: Edit): boolean {
+  return !deleted && (isTestFile(path) || (path.endsWith('.rs') && added.search(TEST_CASE) >= 0))
+}
+
 /** Checks that pass mean less when the change took tests away, so a reviewer is told. */
 export function weakenedTests(edits: Edit[]): string[] {
   return edits.flatMap(({ path, movedFrom, deleted, added, removed }) => {

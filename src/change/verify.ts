@@ -25,7 +25,8 @@ export async function verify(bench: Workbench, diff: Diff, reproduce: boolean): 
     return halt('checks-failed', reason, { output: whole?.output })
   }
   const tests = diff.files.filter(({ path }) => isTestFile(path))
-  if (tests.every(({ mode }) => mode === ABSENT) || !bench.baseline.passed) return { proof: 'checks' }
+  if (tests.every(({ mode }) => mode === ABSENT) || !bench.baseline.passed || bench.commands.lintOnly)
+    return { proof: 'checks' }
   const alone =
     tests.length === diff.files.length ? whole : await check(await treeWith(bench.checkout, tests), 'its tests alone')
   if (!alone?.passed) return { proof: 'red-green', failingRun: alone }

@@ -5,6 +5,9 @@ export class Problem extends Error {}
 /** The run was cancelled or reached `max-minutes`. It is the reason on the run's abort signal. */
 export class Stopped extends Problem {}
 
+/** A stop at `max-minutes`, which the same work would meet again. */
+export class TimeUp extends Stopped {}
+
 /** One entry of the `errors` output. */
 export interface Failure {
   target: string

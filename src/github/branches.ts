@@ -11,6 +11,9 @@ export interface StrandedBranch {
   stamp: Stamp
 }
 
+/** Any branch whose last commit is ours. */
+export type StampedBranch = StrandedBranch & { hasPull: boolean }
+
 export interface RefNode {
   name: string
   target: { message: string }
@@ -31,7 +34,7 @@ export async function branchMessage(github: GitHub, repo: Repo, branch: string):
 }
 
 /** `folder` is a branch prefix that ends in a slash. */
-export async function strandedBranches(github: GitHub, repo: Repo, folder: string): Promise<StrandedBranch[]> {
+export async function stampedBranches(github: GitHub, repo: Repo, folder: string): Promise<StampedBranch[]> {
   const refs = await github.allNodes(
     `query Branches($owner: String!, $repo: String!, $prefix: String!, $after: String) {
       repository(owner: $owner, name: $repo) {
@@ -44,13 +47,21 @@ export async function strandedBranches(github: GitHub, repo: Repo, folder: strin
     { ...repoParts(repo), prefix: `refs/heads/${folder}` },
     (data: { repository: { refs: Page<RefNode> } }) => data.repository.refs,
   )
-  return strandedAmong(refs, repo, folder)
+  return stampedAmong(refs, repo, folder)
+}
+
+export async function strandedBranches(github: GitHub, repo: Repo, folder: string): Promise<StrandedBranch[]> {
+  return (await stampedBranches(github, repo, folder)).filter(({ hasPull }) => !hasPull)
 }
 
 export function strandedAmong(refs: RefNode[], repo: Repo, folder: string): StrandedBranch[] {
+  return stampedAmong(refs, repo, folder).filter(({ hasPull }) => !hasPull)
+}
+
+function stampedAmong(refs: RefNode[], repo: Repo, folder: string): StampedBranch[] {
   return refs.flatMap(({ name, target: { message }, associatedPullRequests }) => {
     const stamp = stampOfCommit(message)
-    return stamp && associatedPullRequests.totalCount === 0 ? [{ repo, name: folder + name, message, stamp }] : []
+    return stamp ? [{ repo, name: folder + name, message, stamp, hasPull: associatedPullRequests.totalCount > 0 }] : []
   })
 }
 

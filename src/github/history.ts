@@ -18,7 +18,7 @@ export interface PastPull {
   stamp: Stamp | undefined
 }
 
-type OurPull = PastPull & { stamp: Stamp }
+export type OurPull = PastPull & { stamp: Stamp }
 
 export interface History {
   repo: RepoInfo

@@ -70,6 +70,10 @@ export async function openPull(github: GitHub, pull: NewPull): Promise<PullLink 
   }
 }
 
+export function refusedAsEmpty(error: unknown): boolean {
+  return hasStatus(error, 422) && /no commits between/i.test(error.said)
+}
+
 export function refusedAsDraft(error: unknown): boolean {
   return hasStatus(error, 422) && /draft/i.test(error.said)
 }

@@ -6,6 +6,8 @@ import { parseJson } from '../core/json.js'
 export interface Commands {
   setup: string | undefined
   check: string | undefined
+  /** The checks lint or build, and run no tests, so they cannot show whether a bug is there. */
+  lintOnly?: boolean
   /** The programs that they start, so that a missing one can be named early. */
   programs: string[]
 }
@@ -34,6 +36,8 @@ export async function readMakefile({ files, read }: Project): Promise<string> {
   return makefile ? read(makefile) : ''
 }
 
+const BUILDS_CODE = /build|compile|bundle|\b(?:tsc|tshy|tsup|tsdown|rollup|babel|webpack|swc|make|gulp)\b/
+
 const node: Detector = async (project) => {
   const manifest = await readPackageJson(project)
   if (!manifest) return undefined
@@ -50,14 +54,18 @@ const node: Detector = async (project) => {
   }
   const defined = (name: string): boolean =>
     typeof scripts[name] === 'string' && !/no test specified/.test(scripts[name])
-  const runByTest = (name: string): boolean =>
-    name !== 'test' && `${scripts.pretest} ${scripts.test}`.includes(`run ${name}`)
-  const checks = ['test', 'typecheck', 'type-check', 'lint'].filter((name) => defined(name) && !runByTest(name))
+  const test = ['test', 'test:ci', 'test:unit'].find(defined)
+  const runByTest = (name: string): boolean => `${scripts[`pre${test}`]} ${scripts[`${test}`]}`.includes(`run ${name}`)
   // An audit needs the network, and turns red when an advisory appears, whatever the change.
   const audited = tool === 'npm' && /\baud(?:it)?\b/.test(String(scripts.posttest))
-  const test = audited ? 'npm run --if-present pretest && npm test --ignore-scripts' : `${tool} test`
-  const check = checks.map((name) => (name === 'test' ? test : `${tool} run ${name}`)).join(' && ')
-  return { setup, check: check || undefined, programs: ['node', tool] }
+  const plainTest = audited ? 'npm run --if-present pretest && npm test --ignore-scripts' : `${tool} test`
+  const command = (name: string): string => (name === 'test' ? plainTest : `${tool} run ${name}`)
+  const linters = ['typecheck', 'type-check', 'lint'].filter((name) => defined(name) && !runByTest(name))
+  const checks = [...(test ? [test] : []), ...linters]
+  // What installing builds is built from the base. Unless it is built again, the checks never meet the change.
+  const builds = ['postinstall', 'prepare'].filter((name) => defined(name) && BUILDS_CODE.test(String(scripts[name])))
+  const check = checks.length > 0 ? [...builds, ...checks].map(command).join(' && ') : undefined
+  return { setup, check, lintOnly: !test, programs: ['node', tool] }
 }
 
 const python: Detector = async ({ files, read }) => {
@@ -108,14 +116,17 @@ const make: Detector = async (project) => {
   return target ? { setup: undefined, check: `make ${target}`, programs: ['make'] } : undefined
 }
 
-/** Every toolchain at the repo's root takes part. Make stands in when none of them has checks. */
+/** Every toolchain at the repo's root takes part. Make stands in when none of them runs tests. */
 export async function detectCommands(project: Project): Promise<Commands> {
   const detected = await Promise.all([node, python, go, cargo].map((detect) => detect(project)))
   const toolchains = detected.filter((commands) => commands !== undefined)
-  const checked = toolchains.filter(({ check }) => check)
-  const fallback = checked.length > 0 ? undefined : await make(project)
-  const chosen = checked.length > 0 ? checked : [...toolchains, ...(fallback ? [fallback] : [])]
+  const runsTests = ({ check, lintOnly }: Commands): boolean => check !== undefined && !lintOnly
+  const fallback = toolchains.some(runsTests) ? undefined : await make(project)
+  const chosen = toolchains.some(runsTests)
+    ? toolchains.filter(({ check }) => check)
+    : [...toolchains, ...(fallback ? [fallback] : [])]
   const chain = (key: 'setup' | 'check'): string | undefined =>
     chosen.flatMap((commands) => commands[key] ?? []).join(' && ') || undefined
-  return { setup: chain('setup'), check: chain('check'), programs: chosen.flatMap(({ programs }) => programs) }
+  const programs = chosen.flatMap((commands) => commands.programs)
+  return { setup: chain('setup'), check: chain('check'), lintOnly: !chosen.some(runsTests), programs }
 }

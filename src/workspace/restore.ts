@@ -8,7 +8,15 @@ import { BASIC_VARIABLES, pick } from './host.js'
 import { runProgram } from './programs.js'
 
 /** Left by running tests, and never part of a change, even in a repo that forgets to ignore them. */
-const CLUTTER = ['node_modules/', '__pycache__/', '.pytest_cache/', '.mypy_cache/', '.ruff_cache/', '.nyc_output/']
+const CLUTTER = [
+  'node_modules/',
+  '.venv/',
+  '__pycache__/',
+  '.pytest_cache/',
+  '.mypy_cache/',
+  '.ruff_cache/',
+  '.nyc_output/',
+]
 
 /**
  * What setup and the first checks left beside the tracked files: packages, caches and the scratch home.

@@ -35,7 +35,7 @@ export function featureInputs(runner: Runner): z.ZodType<Settings> {
       target: z.string().default('').transform(target),
       repos: repoList(runner),
       'issue-label': z.string().default('ai-build'),
-      ideas: listOf(splitLines, (line) => parseIdea(line, runner)),
+      ideas: listOf(untickedLines, (line) => parseIdea(line, runner)),
       'stale-models': listOf(splitLines, parseStaleModel),
       review: optionalText,
     })
@@ -47,6 +47,11 @@ export function featureInputs(runner: Runner): z.ZodType<Settings> {
       staleModels: inputs['stale-models'],
       review: inputs.review ?? '',
     }))
+}
+
+/** An idea that is ticked off is done with. */
+function untickedLines(text: string): string[] {
+  return splitLines(text).filter((line) => !/^\[x\]\s/i.test(line))
 }
 
 function parseIdea(line: string, runner: Runner): Idea {

@@ -87,7 +87,8 @@ async function briefFor(
     instruction: blocks([approvedAt === undefined ? TASKS.outsidersIssue : `${TASKS.approvedIssue}\n\n${words}`, note]),
     evidence: blocks([approvedAt === undefined && words, asked]),
     why: `Issue #${number} asks for this.`,
-    fingerprint: digest(words, String(labelledAt)),
+    // Anyone can comment on an issue that nobody approved, and a "+1" must not buy another try.
+    fingerprint: approvedAt === undefined ? digest(text.title, text.body) : digest(words, String(labelledAt)),
     approved: approvedAt !== undefined,
     selfPicked: origin === 'picked' && approvedAt === undefined,
     // Nobody on a stranger's issue asked to hear from us.

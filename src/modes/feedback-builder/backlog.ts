@@ -5,6 +5,9 @@ import type { Kind } from './fields.js'
 import { fingerprint, type Report, weightOf } from './reports.js'
 import type { ClusterRecord, State, Verdict } from './state.js'
 
+const MAX_ATTEMPTS = 2
+const MAX_SETBACKS = 2000
+
 /** A stored cluster, joined with what the feeds and GitHub say about it now. */
 export interface Cluster {
   record: ClusterRecord
@@ -87,6 +90,14 @@ export class Backlog {
     cluster.due = false
   }
 
+  /** Notes that the model failed on these reports. True if it had failed on any of them before. */
+  noteSetback(reports: Report[]): boolean {
+    const known = this.state.setbacks ?? []
+    const keys = reports.map(({ key }) => key)
+    this.state.setbacks = [...new Set([...known, ...keys])].slice(-MAX_SETBACKS)
+    return keys.some((key) => known.includes(key))
+  }
+
   remove(cluster: Cluster): void {
     this.slugs.delete(cluster.record.slug)
     this.clusters.splice(this.clusters.indexOf(cluster), 1)
@@ -106,6 +117,10 @@ export class Backlog {
 export function vettedReports({ record, reports }: Cluster): Report[] {
   const vetted = new Map(record.members.map(({ key, vetted }) => [key, vetted]))
   return reports.filter((report) => vetted.get(report.key) && vetted.get(report.key) === fingerprint(report))
+}
+
+export function isExhausted({ failures }: ClusterRecord): boolean {
+  return failures.length >= MAX_ATTEMPTS
 }
 
 /** A closed pull request overrules whatever was stored. */

@@ -12,6 +12,10 @@ import { agentsOf, numbered, oldestFirst, type Report, wordsOf } from './reports
 const MAX_KEYS = 2000
 const REPORTS_LISTED = 30
 
+export function branchOf({ record, reports, stranded }: Cluster): string {
+  return stranded?.name ?? record.branch ?? BRANCH_FOLDER + reports.toSorted(oldestFirst)[0]?.key
+}
+
 /** What to ask the pipeline for. `publicly` says whether strangers can read the pull request or this run's log. */
 export function changeFor(cluster: Cluster, repo: RepoInfo, publicly: boolean): [ChangeRequest, NewPullDestination] {
   const { record, stranded } = cluster
@@ -34,7 +38,7 @@ export function changeFor(cluster: Cluster, repo: RepoInfo, publicly: boolean): 
   const destination: NewPullDestination = {
     kind: 'new-pull',
     repo: repo.name,
-    branch: stranded?.name ?? BRANCH_FOLDER + reports[0]?.key,
+    branch: branchOf(cluster),
     finishOnly: stranded !== undefined,
     label: LABEL,
     summaryHeading: 'Summary',

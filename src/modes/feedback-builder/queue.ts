@@ -1,15 +1,13 @@
 import { endsModelUse, ModelError } from '../../agent/errors.js'
 import { isHalted, isPublished, type Outcome, usedATry } from '../../change/outcome.js'
 import { Passages } from '../../core/passages.js'
-import { clip } from '../../core/text.js'
+import { clip, digest } from '../../core/text.js'
 import type { Context } from '../mode.js'
 import { runIsPublic } from '../privacy.js'
-import { type Backlog, byPriority, type Cluster, vettedReports } from './backlog.js'
-import { changeFor } from './change.js'
+import { type Backlog, byPriority, type Cluster, isExhausted, vettedReports } from './backlog.js'
+import { branchOf, changeFor } from './change.js'
 import type { Settings } from './inputs.js'
 import { weightOf, wordsOf } from './reports.js'
-
-const MAX_ATTEMPTS = 2
 
 export interface Queued {
   backlog: Backlog
@@ -24,7 +22,7 @@ export interface Build extends Queued {
 export function queueOf(backlogs: Backlog[], minWeight: number): Queued[] {
   const isReady = ({ record, reports, pull, due, stranded }: Cluster): boolean => {
     if (pull || reports.length === 0) return false
-    const accepted = record.verdict === 'BUILD' && !due && record.failures.length < MAX_ATTEMPTS
+    const accepted = record.verdict === 'BUILD' && !due && !isExhausted(record)
     return stranded !== undefined || (accepted && weightOf(reports) >= minWeight)
   }
   return backlogs
@@ -45,6 +43,7 @@ export async function buildQueue(backlogs: Backlog[], settings: Settings, contex
     const outcome = await context.pipeline.run(...changeFor(cluster, repo, publicly))
     builds.push({ backlog, cluster, outcome })
     learn(backlog, cluster, outcome, budget.mostlySpentSince(spentBefore))
+    if (cluster.record.failures.length > 0) cluster.record.triedWith = settingsHash(context)
     if (closesRepo(outcome)) closed.add(backlog)
     const pushed = builds.filter(({ outcome: { kind } }) => kind === 'opened' || kind === 'pull-refused')
     if (pushed.length >= settings.maxPulls || (isHalted(outcome) && endsModelUse(outcome.error))) break
@@ -58,12 +57,28 @@ function learn(backlog: Backlog, cluster: Cluster, outcome: Outcome, hadTheBudge
   const { kind } = outcome
   const reason = clip(new Passages(wordsOf(vettedReports(cluster))).removeFrom(outcome.reason), 400)
   cluster.pull = outcome.pull
-  if (kind === 'needs-info' || kind === 'not-reproduced') {
+  if (kind === 'pull-refused') cluster.record.branch = branchOf(cluster)
+  const unanswered = kind === 'needs-info' || kind === 'not-reproduced'
+  if (unanswered) {
     Object.assign(cluster.record, { verdict: 'NEEDS-INFO', note: reason })
     backlog.markJudged(cluster, vettedReports(cluster))
-  } else if (kind === 'nothing-to-do' || usedATry(outcome, hadTheBudget)) {
-    cluster.record.failures.push(reason)
   }
+  if (unanswered || kind === 'nothing-to-do' || usedATry(outcome, hadTheBudget)) cluster.record.failures.push(reason)
+}
+
+/** A maintainer who changes the commands, the paths or the instructions wants failed builds tried again. */
+export function renewAttempts({ clusters }: Backlog, context: Context): void {
+  const current = settingsHash(context)
+  for (const { record } of clusters) {
+    if (record.triedWith && record.triedWith !== current) Object.assign(record, { failures: [], triedWith: undefined })
+  }
+}
+
+function settingsHash({ pipeline: { settings } }: Context): string {
+  const { setupCommand, checkCommand, allowedPaths, protectedPaths, sandbox, baseBranch, instructions } = settings
+  return digest(
+    JSON.stringify([setupCommand, checkCommand, allowedPaths, protectedPaths, sandbox, baseBranch, instructions]),
+  )
 }
 
 /** Whether the repo's next cluster would only meet the same end. */

@@ -3,8 +3,9 @@ import { groupBy } from '../../core/collections.js'
 import { digest } from '../../core/text.js'
 import { DAY_MS } from '../../core/time.js'
 import { type Stamp, sharesKey } from '../../core/work.js'
-import { type StrandedBranch, strandedBranches } from '../../github/branches.js'
+import { type StampedBranch, stampedBranches } from '../../github/branches.js'
 import type { GitHub } from '../../github/client.js'
+import { type OurPull, pullsFromBranch } from '../../github/history.js'
 import { stillOpen } from '../../github/issues.js'
 import { findHeadRepo } from '../../github/repos.js'
 import { type Backlog, type Cluster, vettedReports } from './backlog.js'
@@ -16,18 +17,11 @@ const KEEP_MISSING_MS = 60 * DAY_MS
 
 /** Brings the stored clusters in line with GitHub and the feeds, with no model. True if any known report's count rose. */
 export async function reconcile(backlog: Backlog, feeds: Feed[], github: GitHub): Promise<boolean> {
-  const pulls = backlog.history.pulls.filter(({ state }) => state !== 'lifted')
   const adopt = adopterFor(backlog)
-  for (const { stamp, number } of pulls) adopt(stamp, `Built as pull request ${number}.`)
-  const pullsByKey = groupBy(
-    pulls.flatMap((pull) => pull.stamp.keys.map((key) => ({ key, pull }))),
-    ({ key }) => key,
-  )
-  for (const cluster of backlog.clusters) {
-    cluster.pull = settlingPull(keysOf(cluster).flatMap((key) => pullsByKey.get(key)?.map(({ pull }) => pull) ?? []))
-  }
-  const [stranded, lapsed] = await Promise.all([findStranded(backlog, github), lapsedVerdicts(backlog, github)])
-  for (const branch of stranded) {
+  linkPulls(backlog, backlog.history.pulls, adopt)
+  const [branches, lapsed] = await Promise.all([unknownBranches(backlog, github), lapsedVerdicts(backlog, github)])
+  linkPulls(backlog, await openedByHand(branches, backlog, github), adopt)
+  for (const branch of branches.filter(({ hasPull }) => !hasPull)) {
     adopt(branch.stamp, 'Built by an earlier run.')
     const cluster = backlog.clusters.find((candidate) => sharesKey(keysOf(candidate), branch.stamp.keys))
     if (cluster && !cluster.pull) cluster.stranded = branch
@@ -37,6 +31,25 @@ export async function reconcile(backlog: Backlog, feeds: Feed[], github: GitHub)
     cluster.due = open && (lapsed.includes(cluster) || hasOutgrownVerdict(cluster))
   }
   return updateMembers(backlog, feeds)
+}
+
+function linkPulls({ clusters }: Backlog, all: OurPull[], adopt: ReturnType<typeof adopterFor>): void {
+  const pulls = all.filter(({ state }) => state !== 'lifted')
+  for (const { stamp, number } of pulls) adopt(stamp, `Built as pull request ${number}.`)
+  const pullsByKey = groupBy(
+    pulls.flatMap((pull) => pull.stamp.keys.map((key) => ({ key, pull }))),
+    ({ key }) => key,
+  )
+  for (const cluster of clusters) {
+    cluster.pull ??= settlingPull(keysOf(cluster).flatMap((key) => pullsByKey.get(key)?.map(({ pull }) => pull) ?? []))
+  }
+}
+
+/** A pull request that a person opened from our branch has no marker, so the commit says what it is for. */
+async function openedByHand(branches: StampedBranch[], { history }: Backlog, github: GitHub): Promise<OurPull[]> {
+  const lookUp = async ({ name, stamp, hasPull }: StampedBranch): Promise<OurPull[]> =>
+    hasPull ? (await pullsFromBranch(github, history.repo, name)).map((pull) => ({ ...pull, stamp })) : []
+  return (await Promise.all(branches.map(lookUp))).flat()
 }
 
 /** Reports that a commit of ours already names need no triage, whatever the cache has lost. */
@@ -52,13 +65,14 @@ function adopterFor(backlog: Backlog): (stamp: Stamp, note: string) => void {
   }
 }
 
-async function findStranded({ clusters, untriaged, history }: Backlog, github: GitHub): Promise<StrandedBranch[]> {
+/** Our branches that the history does not account for. They matter only when something might be built. */
+async function unknownBranches({ clusters, untriaged, history }: Backlog, github: GitHub): Promise<StampedBranch[]> {
   const unbuilt = clusters.some(
     ({ record, pull, reports }) => record.verdict === 'BUILD' && !pull && reports.length > 0,
   )
   if (untriaged.size === 0 && !unbuilt) return []
   const home = await findHeadRepo(github, history.repo)
-  const branches = home ? await strandedBranches(github, home, BRANCH_FOLDER) : []
+  const branches = home ? await stampedBranches(github, home, BRANCH_FOLDER) : []
   return branches.filter(({ name }) => !history.pulls.some(({ branch }) => branch === name))
 }
 

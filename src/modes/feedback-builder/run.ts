@@ -1,4 +1,5 @@
 import { endsModelUse } from '../../agent/errors.js'
+import { isCapped } from '../../change/admit.js'
 import { groupBy, uniqueBy } from '../../core/collections.js'
 import { splitLines } from '../../core/lists.js'
 import { type RunReport, skippedReport } from '../../core/run-report.js'
@@ -11,7 +12,7 @@ import { Backlog } from './backlog.js'
 import { type Feed, readFeed } from './feed.js'
 import { feedbackInputs, type Settings } from './inputs.js'
 import { LABEL, MODE } from './names.js'
-import { buildQueue, queueOf } from './queue.js'
+import { buildQueue, queueOf, renewAttempts } from './queue.js'
 import { reconcile } from './reconcile.js'
 import { EMPTY_RESULT, type RepoRun, toRunReport } from './result.js'
 import { emptyState, type State, stateSchema } from './state.js'
@@ -44,7 +45,7 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
 
   const repos: RepoRun[] = []
   for (const [repo, repoFeeds] of groupBy(feeds, ({ source }) => source.repo.toLowerCase())) {
-    repos.push(await triageRepo(repo, repoFeeds, state, context))
+    repos.push(await triageRepo(repo, repoFeeds, state, settings, context))
   }
   const backlogs = repos.flatMap(({ backlog }) => backlog ?? [])
   const stopped = context.dryRun || repos.some(({ errors }) => errors.some(endsModelUse))
@@ -60,7 +61,13 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
 }
 
 /** Reconciles and triages one repo. Whatever goes wrong stays with that repo. */
-async function triageRepo(repo: string, feeds: Feed[], state: State, context: Context): Promise<RepoRun> {
+async function triageRepo(
+  repo: string,
+  feeds: Feed[],
+  state: State,
+  settings: Settings,
+  context: Context,
+): Promise<RepoRun> {
   try {
     const history = await historyOf(repo, context)
     await requireShowable(context, history.repo)
@@ -69,12 +76,22 @@ async function triageRepo(repo: string, feeds: Feed[], state: State, context: Co
       ({ key }) => key,
     )
     const backlog = new Backlog(history, reports, state, repo)
+    renewAttempts(backlog, context)
     const rose = await reconcile(backlog, feeds, context.github)
     const fresh = new Set([...backlog.untriaged].map(({ key }) => key))
-    const triage = new Triage(backlog, context)
+    const canBuild = (): boolean =>
+      !context.dryRun && !isCapped(history) && queueOf([backlog], settings.minWeight).length > 0
+    const triage = new Triage(backlog, context, () => context.model.budget.halfSpent && canBuild())
     await triage.run().catch((error) => triage.errors.push(error))
-    const { settled, newlyUnsafe, errors } = triage
-    return { repo, backlog, fresh, progressed: settled > 0 || (rose && errors.length === 0), newlyUnsafe, errors }
+    const { settled, flagged, errors } = triage
+    return {
+      repo,
+      backlog,
+      fresh,
+      progressed: settled > 0 || (rose && errors.length === 0),
+      newlyUnsafe: flagged.size,
+      errors,
+    }
   } catch (error) {
     return { repo, backlog: undefined, fresh: new Set(), progressed: false, newlyUnsafe: 0, errors: [error] }
   }

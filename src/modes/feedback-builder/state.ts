@@ -41,6 +41,10 @@ const clusterSchema = z.object({
   restsOn: z.number().optional(),
   /** One line for each build that came to nothing. */
   failures: z.array(z.string()),
+  /** A hash of the settings that those builds ran under. */
+  triedWith: z.string().optional(),
+  /** The branch of a refused pull request, which a person may open one from, with no marker. */
+  branch: z.string().optional(),
   firstSeen: z.number(),
   members: z.array(memberSchema),
 })
@@ -50,6 +54,8 @@ export const stateSchema = z.object({
   /** Hashes of the sources that failed last time, so that only a new failure notifies. */
   failing: z.array(z.string()),
   clusters: z.array(clusterSchema),
+  /** The keys of reports on which the model has failed once. */
+  setbacks: z.array(z.string()).optional(),
 })
 
 export type ClusterRecord = z.infer<typeof clusterSchema>

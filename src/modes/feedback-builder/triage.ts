@@ -1,11 +1,11 @@
 import pLimit from 'p-limit'
-import { endsModelUse } from '../../agent/errors.js'
+import { endsModelUse, ModelError } from '../../agent/errors.js'
 import { groupBy } from '../../core/collections.js'
 import { Problem } from '../../core/errors.js'
 import { Passages } from '../../core/passages.js'
 import { clip, count, oneLine } from '../../core/text.js'
 import type { Context } from '../mode.js'
-import { type Backlog, type Cluster, kindRank } from './backlog.js'
+import { type Backlog, type Cluster, isExhausted, kindRank } from './backlog.js'
 import type { Kind } from './fields.js'
 import { groupReports } from './grouping.js'
 import { HAZARDS, type Hazard } from './hazards.js'
@@ -27,13 +27,15 @@ interface Case {
 export class Triage {
   /** How many reports got a verdict. */
   settled = 0
-  newlyUnsafe = 0
+  readonly flagged = new Set<Report>()
   readonly errors: unknown[] = []
   private readonly cases: Case[]
 
   constructor(
     private readonly backlog: Backlog,
     private readonly context: Context,
+    /** Whether the rest of the budget is better left for building. */
+    private readonly shouldMakeWay: () => boolean,
   ) {
     this.cases = backlog.clusters
       .filter(({ due }) => due)
@@ -55,8 +57,8 @@ export class Triage {
       const rank = (item: Case): number => kindRank(commonKind(reportsOf(item)))
       this.cases.sort((a, b) => rank(a) - rank(b) || weightOf(reportsOf(b)) - weightOf(reportsOf(a)))
       await pLimit(JUDGES_AT_ONCE).map(this.cases, async (item) => {
-        if (!this.errors.some(endsModelUse))
-          await this.decide(item, judge, checkout.sha).catch((error) => this.errors.push(error))
+        if (this.errors.some(endsModelUse) || this.shouldMakeWay()) return
+        await this.decide(item, judge, checkout.sha).catch((error) => this.fail(item, error))
       })
     })
   }
@@ -79,7 +81,7 @@ export class Triage {
       // One report that the model will not touch must not hold up the others, run after run.
       const halves =
         reports.length > 1 ? [reports.slice(0, reports.length >> 1), reports.slice(reports.length >> 1)] : []
-      if (halves.length === 0) this.errors.push(error)
+      if (halves.length === 0) this.fail({ slug: undefined, cluster: undefined, fresh: reports }, error)
       for (const half of halves) await this.group(half)
     }
   }
@@ -104,7 +106,7 @@ export class Triage {
   private place(slug: string, reports: Report[]): void {
     const cluster = this.joinable().find(({ record }) => record.slug === slug)
     const pending = this.cases.find((item) => (item.slug ?? item.fresh[0]?.key) === slug)
-    if (cluster?.pull || cluster?.stranded) {
+    if (cluster && (cluster.pull || cluster.stranded || isExhausted(cluster.record))) {
       this.backlog.assign(cluster, reports)
       this.settled += reports.length
     } else if (pending) pending.fresh.push(...reports)
@@ -125,7 +127,20 @@ export class Triage {
     }
   }
 
-  private record(item: Case, reports: Report[], judgement: Judgement, sha: string): void {
+  /** Reports on which the model fails twice are set aside, so that they are not paid for every night. */
+  private fail(failed: Case, error: unknown): void {
+    // A cluster keeps the verdict that it had before these reports came.
+    const item =
+      failed.cluster && failed.fresh.length > 0 ? { ...failed, slug: 'no-verdict', cluster: undefined } : failed
+    const reports = reportsOf(item).filter((report) => !this.flagged.has(report))
+    if (!(error instanceof ModelError) || error.kind !== 'reply') return void this.errors.push(error)
+    const ids = sampleOf(reports).map(({ id }) => id)
+    this.errors.push(new ModelError(`${error.message} Reports: ${ids.join(', ')}.`, 'reply'))
+    if (!this.backlog.noteSetback(reports)) return
+    this.record(item, reports, { verdict: 'NEEDS-INFO', note: `Two runs got no verdict. ${error.message}` }, undefined)
+  }
+
+  private record(item: Case, reports: Report[], judgement: Judgement, sha: string | undefined): void {
     const { backlog } = this
     const { verdict, evidence = [], number } = judgement
     const kind = judgement.kind ?? commonKind(reports)
@@ -143,7 +158,7 @@ export class Triage {
   private flag(report: Report, hazard: Hazard): void {
     this.backlog.assign(this.backlog.create(`unsafe-${report.key}`, report.kind, 'UNSAFE', HAZARDS[hazard]), [report])
     this.settled++
-    this.newlyUnsafe++
+    this.flagged.add(report)
     this.context.log.warning(`Report ${report.id} is unsafe. ${HAZARDS[hazard]}`)
   }
 }

@@ -10,7 +10,7 @@ import { launch, type ShellResult } from './shell.js'
 
 const CANARY_TIMEOUT_MS = 20_000
 
-export interface Job {
+interface Job {
   command: string
   env: Variables
   cwd: string
@@ -51,7 +51,8 @@ function bubblewrapJail(host: Host, bwrap: string, viaSudo: boolean): Jail {
   // bwrap's own environment shows in /proc, so it must be clean too.
   const env = pick(host.env, BASIC_VARIABLES)
   const identity = [`--reuid=${process.getuid?.()}`, `--regid=${process.getgid?.()}`, '--clear-groups']
-  const dropRoot = ['setpriv', ...identity, '--inh-caps=-all', '--bounding-set=-all', '--no-new-privs', '--']
+  // By its full path, as it starts as root and the sandbox's PATH leads into the work tree.
+  const dropRoot = ['/usr/bin/setpriv', ...identity, '--inh-caps=-all', '--bounding-set=-all', '--no-new-privs', '--']
   const capabilities = viaSudo ? ['CAP_SETUID', 'CAP_SETGID', 'CAP_SETPCAP'] : []
   const bind = (flag: string, paths: string[]): string[] =>
     paths.flatMap((path) => [...(hidden.includes(dirname(path)) ? [] : ['--dir', dirname(path)]), flag, path, path])

@@ -14,7 +14,7 @@ import type { ShellResult } from './shell.js'
 export const HOME = 'home'
 
 /** They say where a toolchain is, and hold no secret. */
-export const TOOLCHAIN_VARIABLES = [
+const TOOLCHAIN_VARIABLES = [
   'JAVA_HOME',
   'GOROOT',
   'LD_LIBRARY_PATH',
@@ -81,10 +81,11 @@ export class Sandbox {
 
   private environment(tree: string, home: string, proxies: Variables): Variables {
     const { env } = this.host
+    const store = join(home, 'pnpm-store')
     return {
       ...pick(env, [...TOOLCHAIN_VARIABLES, ...CERTIFICATE_VARIABLES]),
       ...proxies,
-      PATH: [env.PATH, join(tree, 'node_modules', '.bin')].join(delimiter),
+      PATH: [join(tree, '.venv', 'bin'), env.PATH, join(tree, 'node_modules', '.bin')].join(delimiter),
       HOME: home,
       RUSTUP_HOME: rustupHome(this.host),
       CI: 'true',
@@ -95,6 +96,8 @@ export class Sandbox {
       npm_config_audit: 'false',
       npm_config_fund: 'false',
       npm_config_update_notifier: 'false',
+      // The tree and the home are two mounts, which pnpm would answer by putting its store among the repo's files.
+      ...(existsSync(join(tree, 'pnpm-lock.yaml')) && { npm_config_store_dir: store, pnpm_config_store_dir: store }),
       ...pick(env, this.settings.variables),
     }
   }
