@@ -223,7 +223,14 @@ test('a model that fails leaves its items unjudged, and the run is never ok', as
   falseThread(pull)
   const verdicts = (run) => [run.outputs.status, run.outputs.code, ...run.result.items.map(({ verdict }) => verdict)]
   expect(verdicts(await world.run({ 'max-cost-usd': 0.001 }))).toEqual(['partial', 'PR_INCOMPLETE', null, null])
-  expect(verdicts(await world.run({ 'dry-run': true }))).toEqual(['partial', 'PR_INCOMPLETE', null, 'refuted'])
+  const refused = ['partial', 'PR_INCOMPLETE', null, 'refuted']
+  expect(verdicts(await world.run())).toEqual(refused)
+  const idle = await world.run()
+  expect([verdicts(idle), idle.modelCalls, idle.cloned]).toEqual([refused, [], false])
+  expect(idle.errors[0].message).toMatch(/An earlier run.*refused to go on/)
   world.model.script = noCredit
-  expect(verdicts(await world.run())).toEqual(['failed', 'PR_INCOMPLETE', null, null])
+  world.repo.commit('paging', { 'src/size.js': '\n\n' })
+  const moved = await world.run()
+  expect(verdicts(moved)).toEqual(['failed', 'PR_INCOMPLETE', null, null])
+  expect(moved.errors).toMatchObject([{ target: 'review items' }])
 })

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { call, inTurn } from '../stand-ins/model/index.js'
+import { call, inTurn, refusal } from '../stand-ins/model/index.js'
 import { testWorld } from '../support/test-world.js'
 import {
   addPull,
@@ -169,6 +169,16 @@ test('nothing is posted after a failed push, or on a fork', async () => {
   expect((await world.run()).outputs.status).toBe('partial')
   expect((await world.run({ 'pull-request': 2 })).errors[0].message).toContain('comes from a fork')
   expect(threads.map(stateOf)).toEqual(['open', 'open', 'open'])
+})
+
+test('a repair that the model gave up on is paid for again only when the job is re-run', async () => {
+  const { world, pull } = await responding({}, () => refusal())
+  trueThread(pull)
+  await world.run()
+  const idle = await world.run()
+  expect([idle.modelCalls, idle.writes, idle.result.items[0].held]).toEqual([[], [], true])
+  expect(idle.errors[0].message).toMatch(/An earlier run tried these fixes.*Re-run/)
+  expect((await world.run({}, { env: { GITHUB_RUN_ATTEMPT: '2' } })).modelCalls).toHaveLength(1)
 })
 
 test('a check that no change can fix is tried once, and keeps no reply back', async () => {

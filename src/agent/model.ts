@@ -47,6 +47,12 @@ export class Model {
     return this.settings.access !== undefined
   }
 
+  /** A hash of the settings that a user may change to get past a failure. */
+  get setup(): string {
+    const { id, effort, maxCostUsd } = this.settings
+    return digest(id, effort ?? '', String(maxCostUsd))
+  }
+
   /** A cache entry can be read only once its first reply has begun, so prompts that share a prefix wait for that. */
   async reply(prompt: Prompt): Promise<Message> {
     const prefix = digest(prompt.system, prompt.shared)

@@ -16,6 +16,7 @@ import { Head } from './head.js'
 import { type JudgeContext, SourceJudge } from './judge.js'
 import type { People } from './people.js'
 import { pullBriefing, subjectLines } from './prompt.js'
+import { Unanswered } from './retries.js'
 import type { Source } from './sources.js'
 import { type FilesOf, inChild } from './stack.js'
 import type { Judgement, State } from './state.js'
@@ -35,6 +36,7 @@ export class Adjudication {
   /** How many sources went to the model. */
   sentToModel = 0
   private readonly saved: Judgement[]
+  private readonly unanswered: Unanswered
   private readonly unsound = new Set<string>()
   private readonly counter: Counter | undefined
   private judgeContext: Promise<JudgeContext> | undefined
@@ -49,16 +51,20 @@ export class Adjudication {
     private readonly context: Context,
   ) {
     this.saved = state.judgements
+    this.unanswered = new Unanswered(state, facts.pull.sha, context)
     this.counter = dataCommand && !facts.pull.fromFork ? dataCounter(dataCommand, context) : undefined
   }
 
   async run(sources: Source[]): Promise<void> {
     const { pull, refusal } = this.facts
+    const due: Source[] = []
     for (const source of sources) {
       const saved = this.candidates(source).find(({ sha }) => sha === pull.sha)
+      const error = !saved && this.unanswered.recall(source.key, this.words(source))
       if (saved) this.judgements.set(source.key, saved)
+      else if (error) this.troubles.push({ target: source.key, error })
+      else due.push(source)
     }
-    const due = sources.filter(({ key }) => !this.judgements.has(key))
     const obstacle = refusal ?? (!this.context.model.available && 'There is no model to ask. Set anthropic-api-key.')
     if (due.length > 0 && obstacle) {
       const error = new Problem(`${count(due.length, 'review item was', 'review items were')} not judged. ${obstacle}`)
@@ -67,6 +73,7 @@ export class Adjudication {
       await this.judgeAll(due).catch((error) => this.troubles.push({ target: 'review items', error }))
     }
     this.save(sources)
+    this.unanswered.save()
   }
 
   /**
@@ -89,6 +96,7 @@ export class Adjudication {
         const judgement = (await this.carryOver(this.candidates(source), head)) ?? (await this.judge(source, head))
         if (judgement) this.judgements.set(source.key, judgement)
       } catch (error) {
+        this.unanswered.note(source.key, this.words(source), error)
         if (endsModelUse(error)) this.stopped = true
         this.troubles.push({ target: endsModelUse(error) ? 'review items' : source.key, error })
       }

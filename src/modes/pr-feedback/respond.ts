@@ -1,4 +1,4 @@
-import { isHalted, isPublished, type Outcome, problemsOf, writeUpOf } from '../../change/outcome.js'
+import { isHalted, isPublished, type Outcome, problemsOf, usedATry, writeUpOf } from '../../change/outcome.js'
 import { Problem } from '../../core/errors.js'
 import { shortSha } from '../../core/repo.js'
 import { count, digest } from '../../core/text.js'
@@ -10,6 +10,7 @@ import type { Facts, Trouble } from './gather.js'
 import type { People } from './people.js'
 import { fixedRows, repairRequest } from './repair.js'
 import { type Answer, answersFor, type Fixed, finishing, replyBody } from './replies.js'
+import { HOW_TO_RETRY, isRerun } from './retries.js'
 import type { Row } from './rows.js'
 import { lastOf, type Unfinished } from './sources.js'
 import type { Judgement, State } from './state.js'
@@ -17,7 +18,6 @@ import type { Judgement, State } from './state.js'
 const MAX_REPAIR_ROUNDS = 2
 /** The builder looked and saw no change to make, which is no reason to keep the other replies back. */
 const NO_CHANGE = ['nothing-to-do', 'needs-info']
-const FAILED_CHANGE = ['checks-failed', 'refused']
 
 interface Situation {
   facts: Facts
@@ -65,8 +65,8 @@ export class Responder {
 
   /** False when nothing may be posted, because a change that was due is not on the branch. */
   private async repair(fixes: Fix[]): Promise<boolean> {
-    const { facts, people, state } = this.situation
-    const { pipeline } = this.context
+    const { facts, people, state, judgements } = this.situation
+    const { pipeline, model } = this.context
     const { repo, number, sha } = facts.pull
     const hold = (reason: string): void => {
       for (const row of fixes.flat()) if (!this.fixed.ids.has(row.id)) row.held = reason
@@ -77,20 +77,28 @@ export class Responder {
     }
     const request = repairRequest(fixes, this.rows, people)
     const attempt = digest(sha, ...request.work.keys, JSON.stringify(pipeline.settings))
-    if (state.fruitless?.attempt === attempt) {
+    const terms = digest(
+      model.setup,
+      ...fixes.flat().map(({ source }) => judgements.get(source?.key ?? '')?.words ?? ''),
+    )
+    if (state.fruitless?.attempt === attempt && (state.fruitless.terms ?? terms) === terms && !isRerun(this.context)) {
       const { reason, failed } = state.fruitless
       hold('no fix came of an earlier try at this commit')
-      if (failed) throw new Problem(`Nothing was pushed or posted. An earlier run tried these fixes: ${reason}`)
+      if (failed)
+        throw new Problem(`Nothing was pushed or posted. An earlier run tried these fixes: ${reason} ${HOW_TO_RETRY}`)
       return true
     }
 
+    const spentBefore = model.budget.spentUsd
     const outcome = await pipeline.run(request, { kind: 'existing-pull', repo, number, sha })
     this.outcome = outcome
     const cause = isHalted(outcome) ? outcome.error : undefined
     this.troubles.push(...problemsOf(outcome).map((text) => ({ target: 'respond', error: cause ?? new Problem(text) })))
     if (isHalted(outcome)) {
       const failed = !NO_CHANGE.includes(outcome.kind)
-      if (!failed || FAILED_CHANGE.includes(outcome.kind)) state.fruitless = { attempt, reason: outcome.reason, failed }
+      if (!failed || usedATry(outcome, model.budget.mostlySpentSince(spentBefore))) {
+        state.fruitless = { attempt, reason: outcome.reason, failed, terms, at: Date.now() }
+      }
       hold('not fixed')
       return !failed
     }

@@ -39,7 +39,19 @@ export const stateSchema = z.object({
   /** Threads that we resolved. One that is open again was reopened on purpose. */
   resolved: z.array(z.string()),
   /** The last repair that came to nothing, so that it is not paid for again. */
-  fruitless: z.object({ attempt: z.string(), reason: z.string(), failed: z.boolean() }).optional(),
+  fruitless: z
+    .object({
+      attempt: z.string(),
+      reason: z.string(),
+      failed: z.boolean(),
+      /** A hash of the reviewers' words and the model's settings. */
+      terms: z.string().optional(),
+      /** Epoch milliseconds, for when the cache and the comment disagree. */
+      at: z.number().optional(),
+    })
+    .optional(),
+  /** Likewise the conversations that came to nothing, by a hash of the source, the head and the model's settings. */
+  unanswered: z.array(z.object({ attempt: z.string(), reason: z.string() })).optional(),
 })
 
 export type Search = z.infer<typeof searchSchema>
@@ -65,7 +77,8 @@ export function mergeCommentState(state: State, ours: Comment): void {
   if (!carried) return
   state.judgements = [...carried.judgements, ...state.judgements]
   state.resolved = [...new Set([...carried.resolved, ...state.resolved])]
-  state.fruitless = carried.fruitless ?? state.fruitless
+  if ((carried.fruitless?.at ?? 0) >= (state.fruitless?.at ?? 0)) state.fruitless = carried.fruitless ?? state.fruitless
+  state.unanswered = [...(carried.unanswered ?? []), ...(state.unanswered ?? [])]
 }
 
 function unpack(packed: string): State | undefined {
