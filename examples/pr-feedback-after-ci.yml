@@ -3,6 +3,7 @@
 # Needs the secret ANTHROPIC_API_KEY, and this file on the default branch.
 # Someone without write access cannot make it spend or write: after their push, the job summary has the checks and the
 # unjudged claims. To judge that pull request and comment on it, run this workflow by hand with its number.
+# Use one token in all your pr-feedback workflows, as each token keeps a report comment of its own.
 name: PR feedback after CI
 
 on:
@@ -20,6 +21,7 @@ permissions: {}
 
 jobs:
   judge:
+    name: pr-feedback # a job of this name is not counted among the pull request's checks
     if: github.event_name == 'workflow_dispatch' || github.event.workflow_run.event == 'pull_request'
     runs-on: ubuntu-latest
     timeout-minutes: 20

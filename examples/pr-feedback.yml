@@ -2,6 +2,7 @@
 #
 # Needs the secret ANTHROPIC_API_KEY. A fork's run has no secrets and cannot write, so its table goes to the job summary
 # with the review claims unjudged. pr-feedback-after-ci.yml can judge those.
+# Use one token in all your pr-feedback workflows, as each token keeps a report comment of its own.
 name: PR feedback
 
 on:
@@ -13,6 +14,7 @@ permissions: {}
 
 jobs:
   judge:
+    name: pr-feedback # a job of this name is not counted among the pull request's checks
     runs-on: ubuntu-latest
     timeout-minutes: 20
     # Runs for one pull request take turns, or two could each post a comment.

@@ -18,6 +18,7 @@ permissions: {}
 
 jobs:
   repair:
+    name: pr-feedback # a job of this name is not counted among the pull request's checks
     runs-on: ubuntu-latest
     timeout-minutes: 65 # above the sum of both steps' max-minutes
     concurrency: repair-${{ inputs.pull-request }}

@@ -4,6 +4,7 @@
 #
 # Needs the secret ANTHROPIC_API_KEY and a label named auto-repair. Name your bot in allowed-bots if it is not listed there.
 # CI on a repair commit waits for a maintainer's approval. With the token from app-token.yml it starts by itself.
+# Use one token in all your pr-feedback workflows, as each token keeps a report comment of its own.
 name: Review loop
 
 on:
@@ -16,6 +17,7 @@ permissions: {}
 
 jobs:
   respond:
+    name: pr-feedback # a job of this name is not counted among the pull request's checks
     # A fork's code is never run.
     if: >-
       contains(github.event.pull_request.labels.*.name, 'auto-repair') &&

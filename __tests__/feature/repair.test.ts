@@ -3,7 +3,7 @@ import { writeReview } from '../../src/core/receipt.js'
 import { fixTheBug, QUICK_COMMANDS } from '../support/sample.js'
 import { ending, featureWorld, giveUp, NOTHING, part, spent } from './support.js'
 
-const FINDINGS = [{ severity: 'critical' as const, text: 'src/page.js:2 ends a page at limit' }]
+const FINDINGS = [{ severity: 'critical' as const, text: 'src/page.js:2 ends a page at limit Log excerpt: not ok 2' }]
 
 const inputsFor = (pull, sha = pull.headSha, findings = FINDINGS) => ({
   target: `repair:acme/api#${pull.number}@${sha}`,
@@ -22,6 +22,7 @@ test("a repair is one commit on the pull request's own branch, and cannot be rep
   expect([...ending(run), run.result.branch]).toEqual(['ok', 'FEATURE_OK', 0, 'repair'])
   expect(run.result.repos).toMatchObject([{ outcome: 'updated', pr: pull.url, proof: 'red-green' }])
   expect(part(run, 'task')).toContain('- [CRITICAL] src/page.js:2 ends a page at limit')
+  expect([part(run, 'task'), part(run, 'untrusted')].map((text) => text.includes('not ok 2'))).toEqual([false, true])
   expect(part(run, 'code')).toContain('items.slice(offset, limit)')
   expect([world.repo.sha(`${pull.head}^`), world.repo.pulls.length]).toEqual([reviewed, 1])
   expect(run.outputs.message).toContain('Repair Pushed')

@@ -43,6 +43,8 @@ test('is clean only when everything was read and has passed', async () => {
     const { outputs, summary } = await world.run()
     expect([outputs.code, summary]).toEqual(['PR_INCOMPLETE', expect.stringContaining(words)])
   }
+  pull.checkRun({ name: 'deploy', conclusion: 'skipped' })
+  world.repo.checks.suite(pull.headSha, { app: 'idle-app' })
   await expectGap('No check has run')
   pull.checkRun({ name: 'build' })
   const suite = pull.awaitApproval('E2E')
@@ -50,7 +52,13 @@ test('is clean only when everything was read and has passed', async () => {
   suite.awaitingApproval = false
   pull.checkRun({ name: 'build', conclusion: 'success' })
   pull.unknownFor = 3
-  await expectGap('not yet worked out whether it can be merged')
+  await expectGap('1 check still running: E2E. GitHub has not yet worked out whether it can be merged')
+  pull.checkRun({ name: 'e2e', workflow: 'E2E', conclusion: 'success' })
+
+  // Our jobs in other workflows are known by their name, or by their log.
+  pull.checkRun({ name: 'pr-feedback', workflow: 'After CI', conclusion: 'cancelled' })
+  const log = '##[error]fail-on is P1, and 1 row is at least that urgent.\n'
+  pull.checkRun({ name: 'gate', workflow: 'Gate', conclusion: 'failure', log })
 
   // Our own job has a name, and an earlier run of it failed on fail-on.
   pull.checkRun({ name: 'Judge reviews', workflow: 'Feedback', conclusion: 'failure' })
@@ -58,7 +66,7 @@ test('is clean only when everything was read and has passed', async () => {
   const run = await world.run({}, { env: { GITHUB_RUN_ID: '77' } })
   expect(run.outputs).toMatchObject({ status: 'ok', code: 'PR_CLEAN', 'p1-count': '0' })
   expect(run.summary).toMatch(
-    /Nothing to act on.*1 thread is resolved.*still a draft.*1 outdated thread is unresolved: \[/s,
+    /Nothing to act on.*2 checks passed, 1 thread is resolved.*still a draft.*1 outdated thread is unresolved: \[/s,
   )
   expect(run.summary).not.toMatch(/\| #|select/)
   expect([run.cloned, run.result.outdated_threads.length]).toEqual([false, 1])
@@ -103,7 +111,8 @@ test('reads every page, and finds the error in a long log', async () => {
   pull.checkRun({ name: 'test (20)', conclusion: 'failure', required: true, log: () => log })
   pull.checkRun({ name: 'lint', conclusion: 'timed_out' })
   pull.status({ context: 'ci/deploy', state: 'error', description: 'Preview did not build' })
-  const run = await world.run()
+  const run = await world.run({ select: 'check-test-20' })
+  expect(run.outputs.review).toMatch(/^- \[CRITICAL\] .* Log excerpt: .*is not 3 ⏎ token \[redacted\].{0,200}\n<!--/)
   expect(run.result.items.map(({ id, priority, claim }) => [id.replace(/^t\d+/, 't'), priority, claim])).toEqual([
     ['check-test-20', 'P1', 'AssertionError: 2 is not 3'],
     ['t', 'P1', BUG.claim],

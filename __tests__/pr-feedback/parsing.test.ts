@@ -1,12 +1,14 @@
 import { Readable } from 'node:stream'
 import { expect, test } from 'vitest'
 import { parseCount, probeSchema, selectFor } from '../../src/modes/pr-feedback/data.js'
-import { headline, logExcerpt } from '../../src/modes/pr-feedback/log-excerpt.js'
+import { failedOnlyOnOurGate, headline, logExcerpt } from '../../src/modes/pr-feedback/log-excerpt.js'
 import { addedLines } from '../../src/modes/pr-feedback/patches.js'
 
 const noise = (lines, text = 'working') => Array(lines).fill(text)
 const step = (script) => [`##[group]Run ${script}`, script, '##[endgroup]']
 const EXIT = '##[error]Process completed with exit code 1.'
+const GATE = '##[error]fail-on is P1, and 2 rows are at least that urgent.'
+const OUR_STEP = [...step('feedback-action@v1'), ...noise(9, '##[error]A confirmed bug.'), GATE]
 
 test.each([
   [
@@ -29,6 +31,7 @@ test.each([
     [...step('make || echo ERROR'), 'make: no rule', EXIT],
     'Process completed with exit code 1.',
   ],
+  ['after our own fail-on', [...OUR_STEP, ...step('npm test'), 'FAIL a.test.js', EXIT], 'FAIL a.test.js'],
   ['given by an action', [...step('lint@v1'), ...noise(80), '##[error]Tabs in a.js', ...noise(80)], 'Tabs in a.js'],
   [
     'with no mark from the runner',
@@ -43,6 +46,12 @@ test.each([
   expect(headline(excerpt)).toBe(expected)
   expect(excerpt.split('\n').length).toBeLessThanOrEqual(50)
   expect(excerpt).not.toMatch(/cleaning|2027/)
+  expect(failedOnlyOnOurGate(excerpt)).toBe(false)
+})
+
+test('a job that only our fail-on failed is known by its log, whatever that step annotated', async () => {
+  const log = [...OUR_STEP, ...step('echo done'), 'Error: only printed', 'Post job cleanup.'].join('\r\n')
+  expect(failedOnlyOnOurGate(await logExcerpt(Readable.from([log])))).toBe(true)
 })
 
 test.each([

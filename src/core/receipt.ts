@@ -21,6 +21,8 @@ export interface Reviewed {
 }
 
 const FINDING = /^[ \t]*- \[(CRITICAL|ISSUE)\] +(\S.*(?:\n[ \t]+(?!- \[|<!--)\S.*)*)/gm
+/** What follows this in a finding's text was printed by a check, and is not the reviewer's word. */
+export const LOG_LABEL = ' Log excerpt: '
 const RECEIPT_OPENING = /<!--\s*aeon-review:/g
 
 const receiptSchema = z.object({

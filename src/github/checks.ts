@@ -3,10 +3,10 @@ import { type ItemRef, type Repo, repoParts } from '../core/repo.js'
 import { type GitHub, PAGE_INFO, type Page } from './client.js'
 import { explain, explainGraphql } from './errors.js'
 
-/** A check run, a commit status, or a workflow that has not been let start. */
+/** A check run, a commit status, or a workflow that has not started. */
 export interface Check {
   name: string
-  state: 'passed' | 'failed' | 'pending' | 'unapproved' | 'cancelled'
+  state: 'passed' | 'skipped' | 'failed' | 'pending' | 'unapproved' | 'cancelled'
   required: boolean
   url: string | undefined
   /** What the check says of itself. */
@@ -33,14 +33,19 @@ interface CommitNode {
   oid: string
   statusCheckRollup: { contexts: Page<ContextNode> } | null
   checkSuites: {
-    nodes: (SuiteNode & { conclusion: string | null; url: string; checkRuns: { totalCount: number } | null })[]
+    nodes: (SuiteNode & {
+      conclusion: string | null
+      url: string
+      app: { slug: string } | null
+      checkRuns: { totalCount: number } | null
+    })[]
   } | null
 }
 
 const STATES: Record<string, Check['state']> = {
   SUCCESS: 'passed',
   NEUTRAL: 'passed',
-  SKIPPED: 'passed',
+  SKIPPED: 'skipped',
   FAILURE: 'failed',
   ERROR: 'failed',
   TIMED_OUT: 'failed',
@@ -54,7 +59,7 @@ const WORKFLOW = 'workflowRun { event workflow { name } }'
 const QUERY = `query Checks($owner: String!, $repo: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $repo) { pullRequest(number: $number) { commits(last: 1) { nodes { commit {
     oid
-    checkSuites(last: 100) { nodes { conclusion url checkRuns(first: 1) { totalCount } ${WORKFLOW} } }
+    checkSuites(last: 100) { nodes { conclusion url app { slug } checkRuns(first: 1) { totalCount } ${WORKFLOW} } }
     statusCheckRollup { contexts(first: 100, after: $after) {
       nodes {
         ... on CheckRun {
@@ -107,13 +112,15 @@ function toCheck(node: ContextNode): Check {
   }
 }
 
-/** A workflow that awaits approval, or whose file is invalid, has a suite but no check run. */
+/** A workflow that is queued or awaits approval, or whose file is invalid, has a suite but no check run. */
 function neverStarted(commit: CommitNode | undefined): Check[] {
   return (commit?.checkSuites?.nodes ?? []).flatMap((suite): Check[] => {
     if (suite.checkRuns?.totalCount) return []
-    if (suite.conclusion !== 'ACTION_REQUIRED' && suite.conclusion !== 'STARTUP_FAILURE') return []
+    // Other Apps get a suite for every push, which stays queued for good if they have nothing to run.
+    const queued = !suite.conclusion && suite.app?.slug === 'github-actions'
+    if (!queued && suite.conclusion !== 'ACTION_REQUIRED' && suite.conclusion !== 'STARTUP_FAILURE') return []
     const name = suite.workflowRun?.workflow.name ?? 'A workflow'
-    const state = suite.conclusion === 'ACTION_REQUIRED' ? 'unapproved' : 'failed'
+    const state = STATES[suite.conclusion ?? ''] ?? 'pending'
     return [{ name, state, required: false, url: suite.url, description: 'The workflow did not start.' }]
   })
 }

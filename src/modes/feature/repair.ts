@@ -3,7 +3,7 @@ import type { ChangeRequest } from '../../change/request.js'
 import { citationsIn } from '../../core/citation.js'
 import { messageOf } from '../../core/errors.js'
 import { blocks } from '../../core/markdown.js'
-import { type Finding, findingLine, type Reviewed, readReview } from '../../core/receipt.js'
+import { type Finding, findingLine, LOG_LABEL, type Reviewed, readReview } from '../../core/receipt.js'
 import { digest } from '../../core/text.js'
 import { readPullHead } from '../../github/pulls.js'
 import { readRepo } from '../../github/repos.js'
@@ -36,10 +36,12 @@ async function attempt({ repo, number, sha }: Reviewed, review: string, context:
   const refusal = await triggerRefusal(context, author)
   if (refusal) return halt('nothing-to-do', refusal)
 
-  const lines = findings.map((finding) => secrets.clean(findingLine(finding))).join('\n')
+  const parts = findings.map((finding) => secrets.clean(findingLine(finding)).split(LOG_LABEL))
+  const lines = parts.map(([words]) => words).join('\n')
   const request: ChangeRequest = {
     work: { mode: MODE, name: 'repair', kind: 'repair', keys: [digest('repair', sha)] },
     instruction: blocks([TASKS.repair, lines]),
+    evidence: blocks(parts.map((part) => part.length > 1 && part.join(LOG_LABEL))),
     cited: citationsIn(lines),
     selfPicked: false,
     type: 'fix',

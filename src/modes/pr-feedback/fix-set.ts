@@ -1,10 +1,12 @@
 import { type Citation, formatCitation } from '../../core/citation.js'
 import { groupBy, sum } from '../../core/collections.js'
-import type { Finding } from '../../core/receipt.js'
+import { type Finding, LOG_LABEL } from '../../core/receipt.js'
+import { headAndTail, oneLine } from '../../core/text.js'
 import type { Row } from './rows.js'
 import { inChild } from './stack.js'
 
 const OVERSIZED_SHARE = 1 / 4
+const LOG_CHARS = 1200
 
 /** The rows that one change answers, the most urgent first. */
 export type Fix = [Row, ...Row[]]
@@ -55,4 +57,11 @@ export function findingOf(fix: Fix): Finding {
     `Fix: ${distinct(fix.map((row) => row.fix))}${reuses ? `, using ${formatCitation(reuses)}` : ''}.`,
   ]
   return { severity: first.priority === 'P1' ? 'critical' : 'issue', text: text.filter(Boolean).join(' ') }
+}
+
+/** For the `review` output, whose reader has nothing else to go on. */
+export function findingWithLog(fix: Fix): Finding {
+  const finding = findingOf(fix)
+  const log = (fix[0].excerpt ?? '').split('\n').map(oneLine).filter(Boolean).join(' ⏎ ')
+  return log ? { ...finding, text: finding.text + LOG_LABEL + oneLine(headAndTail(log, LOG_CHARS)) } : finding
 }

@@ -10,7 +10,7 @@ import { readThreads, type Thread } from '../../github/review-threads.js'
 import type { Context } from '../mode.js'
 import { requireShowable } from '../privacy.js'
 import { triggerRefusal } from '../trigger.js'
-import { type CheckResult, withExcerpts, withoutOwnJob } from './red-checks.js'
+import { type CheckResult, withExcerpts, withoutOwnJobs } from './red-checks.js'
 
 export const MODE = 'pr-feedback'
 const MERGEABLE_DELAYS_MS = [500, 1500]
@@ -65,7 +65,7 @@ export async function gather(item: ItemRef, context: Context): Promise<Facts> {
     const found = await rollup
     if (!found) return []
     if (found.sha && found.sha !== pull.sha) throw new Problem('The head moved while the checks were being read.')
-    return withExcerpts(await withoutOwnJob(found.checks, context), pull, context, (error) => miss('job logs', error))
+    return withExcerpts(await withoutOwnJobs(found.checks, context), pull, context, (error) => miss('job logs', error))
   }
   const [[threads = [], reviews = [], discussion, commits = []], checks = [], stack, refusal, mergeable] =
     await Promise.all([

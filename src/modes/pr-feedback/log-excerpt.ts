@@ -9,6 +9,8 @@ const SIGN_OF_FAILURE =
   /(?:\b|\[\d{1,3}m)(?:FAIL(?:ED|URE)?|ERROR|[A-Za-z]{0,40}(?:Error|Exception)(?=:| \[)|error(?=:|\[| TS\d)|not ok|panic(?=:|ked)|fatal(?=:)|Traceback)\b|[✖✗×●] /
 const PASSING_TEST = /^\s*(?:✓|✔|ok \d|# Subtest|PASS)/
 const STEP_START = /^(?:##\[group\]Run |Post job cleanup)/
+/** How the runner logs the failure that `fail-on` causes. */
+const OUR_GATE = /^##\[error\]fail-on is P\d, and .+ at least that urgent\.\s*$/
 
 interface Line {
   at: number
@@ -17,7 +19,8 @@ interface Line {
 
 /**
  * At most 50 lines of a job's log: the first sign of failure in the step that failed, and what led up to the runner's
- * error. The end of a log is only clean-up. It holds a few lines at a time, and stops reading once it has them.
+ * error. The end of a log is only clean-up. It holds a few lines at a time, and stops reading after that step.
+ * A step that our own `fail-on` failed is passed over, and if no other failed the excerpt is that one line.
  */
 export async function logExcerpt(chunks: AsyncIterable<string>): Promise<string> {
   let recent: Line[] = []
@@ -25,6 +28,8 @@ export async function logExcerpt(chunks: AsyncIterable<string>): Promise<string>
   let earlierSign: Line[] = []
   let errorAt: number | undefined
   let echoing = false
+  let gate: string | undefined
+  let inGateStep = false
   let at = 0
   for await (const batch of lineBatches(chunks)) {
     for (const raw of batch) {
@@ -35,7 +40,14 @@ export async function logExcerpt(chunks: AsyncIterable<string>): Promise<string>
         sign = []
         recent = []
         echoing = line.text.startsWith('##')
+        inGateStep = false
       }
+      if (OUR_GATE.test(line.text)) {
+        gate = line.text.trimEnd()
+        inGateStep = true
+        errorAt = undefined
+      }
+      if (inGateStep || (errorAt && at - errorAt > AFTER_ERROR)) continue
       // A step opens by printing its own script and environment.
       if (echoing) {
         echoing = !line.text.startsWith('##[endgroup]') && !line.text.startsWith('##[error]')
@@ -44,9 +56,7 @@ export async function logExcerpt(chunks: AsyncIterable<string>): Promise<string>
       recent.push(line)
       if (line.text.startsWith('##[error]')) errorAt ??= at
       if (errorAt) {
-        if (at - errorAt >= AFTER_ERROR || /^##\[error\]Process completed/.test(line.text)) {
-          return join([...sign, ...recent])
-        }
+        if (line.text.startsWith('##[error]Process completed')) return join([...sign, ...recent])
         continue
       }
       if (recent.length > BEFORE_ERROR) recent.shift()
@@ -54,8 +64,13 @@ export async function logExcerpt(chunks: AsyncIterable<string>): Promise<string>
       else if (sign.length > 0 && sign.length < BEFORE_FIRST_SIGN + FROM_FIRST_SIGN - 1) sign.push(line)
     }
   }
+  if (gate && !errorAt) return gate
   if (errorAt || sign.length > 0) return join([...sign, ...recent])
   return join(earlierSign.length > 0 ? earlierSign : recent)
+}
+
+export function failedOnlyOnOurGate(excerpt: string): boolean {
+  return OUR_GATE.test(excerpt)
 }
 
 /** The line of an excerpt that best says what went wrong. */

@@ -16,7 +16,7 @@ export function gapsIn({ pull, checks, unread }: Facts): string[] {
   })
   const gaps = [
     unread.length > 0 && `Not read: ${unread.map(({ target }) => target).join(', ')}.`,
-    checksRead && checks.length === 0 && 'No check has run on this commit.',
+    checksRead && checks.every(({ state }) => state === 'skipped') && 'No check has run on this commit.',
     ...unfinished,
     pull.mergeable === 'UNKNOWN' && 'GitHub has not yet worked out whether it can be merged.',
   ]

@@ -4,19 +4,28 @@ import { clip } from '../../core/text.js'
 import { type Check, runningJobs, streamJobLog } from '../../github/checks.js'
 import type { Pull } from '../../github/pull-facts.js'
 import type { Context } from '../mode.js'
-import { logExcerpt } from './log-excerpt.js'
+import { failedOnlyOnOurGate, logExcerpt } from './log-excerpt.js'
 
 const LOGS_AT_ONCE = 4
 const EXCERPT_LINES = 50
 const EXCERPT_LINE_CHARS = 300
+/** What the examples call our job. A reusable workflow puts its caller's name first. */
+const OUR_JOB = /(?:^| \/ )pr[- ]feedback$/i
 
 export interface CheckResult extends Check {
   /** For a failed check, cleaned: the lines around the error, or else what the check says of itself. */
   excerpt: string
 }
 
-/** Leaves out the job that we run in, and its other runs, which `fail-on` may have turned red. */
-export async function withoutOwnJob(checks: Check[], { runner, github }: Context): Promise<Check[]> {
+/** Leaves out the job that we run in, its other runs, and the jobs of other workflows that bear our name. */
+export async function withoutOwnJobs(checks: Check[], context: Context): Promise<Check[]> {
+  const queuedBehindUs = ({ name, job, state }: Check): boolean =>
+    !job && state === 'pending' && name === context.runner.env.GITHUB_WORKFLOW
+  const others = await withoutThisJob(checks, context)
+  return others.filter((check) => !OUR_JOB.test(check.name) && !queuedBehindUs(check))
+}
+
+async function withoutThisJob(checks: Check[], { runner, github }: Context): Promise<Check[]> {
   const inOurWorkflow = checks.filter(
     ({ job }) => job && (job.runId === runner.runId || job.workflow === (runner.env.GITHUB_WORKFLOW ?? '')),
   )
@@ -33,8 +42,8 @@ export async function withoutOwnJob(checks: Check[], { runner, github }: Context
   return checks.filter((check) => check.name !== name || !inOurWorkflow.includes(check))
 }
 
-/** A log that cannot be read goes to `onError`, and its check keeps its row. */
-export function withExcerpts(
+/** A log that cannot be read goes to `onError`, and its check keeps its row. A log may show the job to be ours. */
+export async function withExcerpts(
   checks: Check[],
   pull: Pull,
   { github, secrets }: Context,
@@ -44,7 +53,7 @@ export function withExcerpts(
     const log = job && (await streamJobLog(github, pull.repo, job.id))
     return log && logExcerpt(log)
   }
-  return pLimit(LOGS_AT_ONCE).map(checks, async (check) => {
+  const results = await pLimit(LOGS_AT_ONCE).map(checks, async (check) => {
     const name = secrets.clean(check.name)
     if (check.state !== 'failed') return { ...check, name, excerpt: '' }
     const log = await readLog(check).catch(onError)
@@ -53,4 +62,5 @@ export function withExcerpts(
     const lines = text.split('\n').slice(0, EXCERPT_LINES)
     return { ...check, name, excerpt: lines.map((line) => clip(line, EXCERPT_LINE_CHARS)).join('\n') }
   })
+  return results.filter(({ excerpt }) => !failedOnlyOnOurGate(excerpt))
 }

@@ -8,7 +8,7 @@ import { writeReview } from '../../core/receipt.js'
 import type { RunReport, Status } from '../../core/run-report.js'
 import { count } from '../../core/text.js'
 import { isBadToken } from '../../github/errors.js'
-import { findingOf, fixesIn, fixLocationOf } from './fix-set.js'
+import { findingWithLog, fixesIn, fixLocationOf } from './fix-set.js'
 import type { Facts, Trouble } from './gather.js'
 import type { Settings } from './inputs.js'
 import type { People } from './people.js'
@@ -71,7 +71,7 @@ export function toRunReport(finished: FinishedRun): RunReport {
     outputs: {
       ...changeOutputs(responder?.outcome ? [responder.outcome] : []),
       'p1-count': rows.filter(({ priority }) => priority === 'P1').length,
-      review: fixes.length > 0 ? writeReview(pull, fixes.map(findingOf)) : '',
+      review: fixes.length > 0 ? writeReview(pull, fixes.map(findingWithLog)) : '',
     },
   }
 }

@@ -53,9 +53,10 @@ export function summary(finished: FinishedRun): string {
 function cleanForm({ threads, checks, reviews, pull }: Facts): string {
   const resolved = threads.filter((thread) => thread.resolved).length
   const approved = reviews.some(({ state }) => state === 'APPROVED')
+  const passed = checks.filter(({ state }) => state === 'passed').length
   const settled = resolved > 0 ? `, ${count(resolved, 'thread is', 'threads are')} resolved` : ''
   const left = approved || pull.draft ? '' : ' What is left is an approval.'
-  return `**Nothing to act on.** ${count(checks.length, 'check')} passed${settled} and there is no conflict.${left}`
+  return `**Nothing to act on.** ${count(passed, 'check')} passed${settled} and there is no conflict.${left}`
 }
 
 function links(places: Pick<Parked, 'where' | 'url'>[]): string {
