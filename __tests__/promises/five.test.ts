@@ -165,22 +165,14 @@ describe.concurrent('the work is done once', () => {
     await trial(name, fault, draw(writes, 1, fault.length)[0])
   })
 
-  test('in repair, where a rate limit on the probe of push access is no lack of access', async () => {
-    const { steps } = await cleanRun('repair')
-    await trial(
-      'repair',
-      'a rate limit',
-      steps.find(({ operation }) => operation.endsWith('receive-pack')),
-    )
-  })
-
-  test('in issue, after a cancel between the pull request and the comment', async () => {
-    const { steps } = await cleanRun('issue')
-    await trial(
-      'issue',
-      'a cancel',
-      steps.find(({ operation }) => operation.endsWith('/labels')),
-    )
+  // The first two are sent without Octokit, and the last falls between the pull request and the comment.
+  test.each([
+    ['repair', 'a rate limit', 'git-receive-pack'],
+    ['respond', 'a rate limit', '/logs'],
+    ['issue', 'a cancel', '/labels'],
+  ])('in %s, after %s at %s', async (name, fault, request) => {
+    const at = (await cleanRun(name)).steps.find(({ operation }) => operation.endsWith(request))
+    await trial(name, fault, at)
   })
 })
 

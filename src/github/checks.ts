@@ -1,7 +1,7 @@
 import { uniqueBy } from '../core/collections.js'
 import { type ItemRef, type Repo, repoParts } from '../core/repo.js'
 import { type GitHub, PAGE_INFO, type Page } from './client.js'
-import { explain, explainGraphql } from './errors.js'
+import { explainGraphql, hasStatus } from './errors.js'
 
 /** A check run, a commit status, or a workflow that has not started. */
 export interface Check {
@@ -141,14 +141,11 @@ export async function runningJobs(
 
 /** A job's log as a stream, since Octokit would hold all of it. Undefined when GitHub no longer has it. */
 export async function streamJobLog(github: GitHub, repo: Repo, id: string): Promise<AsyncIterable<string> | undefined> {
-  const { fetch, apiUrl, token, signal } = github.options
-  const path = `/repos/${repo}/actions/jobs/${id}/logs`
-  // fetch drops the token when the redirect leaves for the storage host.
-  const get = (): Promise<Response> =>
-    fetch(apiUrl + path, { headers: { authorization: `Bearer ${token}`, 'user-agent': 'feedback-action' }, signal })
-  const response = await get().then((first) => (first.status >= 500 ? get() : first), get)
-  if (response.ok) return response.body?.pipeThrough(new TextDecoderStream())
-  const said = (await response.json().catch(() => undefined)) as { message?: string } | undefined
-  if (response.status === 404 || response.status === 410) return undefined
-  throw explain(response.status, said?.message ?? response.statusText, `GET ${path}`, false)
+  try {
+    const { body } = await github.download(`/repos/${repo}/actions/jobs/${id}/logs`)
+    return body?.pipeThrough(new TextDecoderStream())
+  } catch (error) {
+    if (hasStatus(error, 404, 410)) return undefined
+    throw error
+  }
 }

@@ -61,6 +61,21 @@ export class GitHub {
     }
   }
 
+  /** A REST read whose body is left unread, to be streamed. */
+  async download(path: string): Promise<Response> {
+    const { fetch, apiUrl, token, signal } = this.options
+    const headers = { authorization: `Bearer ${token}`, 'user-agent': 'feedback-action' }
+    const send = async (): Promise<Reply> => {
+      // fetch drops the token when a redirect leaves for the storage host.
+      const response = await fetch(apiUrl + path, { headers, signal })
+      const reply = { status: response.status, headers: Object.fromEntries(response.headers), data: response }
+      if (response.ok) return reply
+      const said = (await response.json().catch(() => undefined)) as { message?: string } | undefined
+      throw Object.assign(new Error(said?.message ?? response.statusText), { response: reply })
+    }
+    return (await this.transport.send({ where: `GET ${path}`, write: false, repeatable: true, send })).data as Response
+  }
+
   /** A GraphQL query or mutation. Any error throws. */
   async graphql<T>(query: string, variables: Params = {}): Promise<T> {
     const { data, errors } = await this.partialGraphql<T>(query, variables)
