@@ -161,12 +161,13 @@ test.each([
   expect(run.errors[0].message).toContain('moved from')
 })
 
-test('nothing is posted after a failed push, or on a fork', async () => {
+test('nothing is posted or rebuilt after a refused push, or on a fork', async () => {
   const { world, pull } = await responding()
   const fork = addPull(world, { headRepo: 'reader' })
   const threads = [trueThread(pull), falseThread(pull), falseThread(fork)]
   world.repo.protectedBranches = ['paging']
   expect((await world.run()).outputs.status).toBe('partial')
+  expect((await world.run()).modelCalls).toEqual([])
   expect((await world.run({ 'pull-request': 2 })).errors[0].message).toContain('comes from a fork')
   expect(threads.map(stateOf)).toEqual(['open', 'open', 'open'])
 })
