@@ -70,6 +70,7 @@ function feedbackSection({ record, reports }: Cluster, quotable: Report[]): Sect
     return `${md.code(id)}${about.length > 0 ? ` (${about.join(', ')})` : ''}: ${md.text(clip(text.title ?? text.body ?? '', 160))}`
   })
   if (reports.length > REPORTS_LISTED) lines.push(`and ${reports.length - REPORTS_LISTED} more`)
-  const tally = `${count(reports.length, 'report')} from ${count(agentsOf(reports), 'agent')}, kind: ${record.kind}`
+  const senders = agentsOf(reports) > 0 ? count(agentsOf(reports), 'agent') : 'unnamed agents'
+  const tally = `${count(reports.length, 'report')} from ${senders}, kind: ${record.kind}`
   return { heading: 'Agent feedback', body: md.blocks([tally, md.bullets(lines)]) }
 }
