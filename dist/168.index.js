@@ -1,0 +1,1 @@
+var d=Object.defineProperty;var o=(t,_)=>d(t,"name",{value:_,configurable:!0});export const id=168,ids=[168],modules={20168:((t,_,n)=>{var a;n.d(_,{path:o(()=>a||(a=n.t(s,2)),"path")});var s=n(76760)})};
