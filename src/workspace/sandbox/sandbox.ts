@@ -14,7 +14,7 @@ import type { ShellResult } from './shell.js'
 export const HOME = 'home'
 
 /** They say where a toolchain is, and hold no secret. */
-const TOOLCHAIN_VARIABLES = [
+export const TOOLCHAIN_VARIABLES = [
   'JAVA_HOME',
   'GOROOT',
   'LD_LIBRARY_PATH',
