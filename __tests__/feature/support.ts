@@ -1,30 +1,9 @@
-import { DAY_MS, MINUTE_MS } from '../../src/core/time.js'
-import { call, calls, inTurn } from '../stand-ins/model/index.js'
-import { FIX, finish, NEW_TEST, QUICK_COMMANDS, SAMPLE_FILES } from '../support/sample.js'
+import { QUICK_COMMANDS, SAMPLE_FILES } from '../support/sample.js'
 import { testWorld } from '../support/test-world.js'
 import type { Run, WorldOptions } from '../support/world.js'
+import { note } from './script.js'
 
-export const minutesAgo = (minutes: number) => Date.now() - minutes * MINUTE_MS
-export const daysAgo = (days: number) => Date.now() - days * DAY_MS
-
-export const ANNOUNCEMENT = {
-  name: 'Full pages',
-  what: 'Every page is now as long as the first.',
-  why: 'Later pages came back short.',
-  how: 'The slice ends after the offset.',
-  next: 'Cursors could follow.',
-}
-
-export const fix = inTurn(calls([FIX, NEW_TEST]), finish(undefined, { extra: ANNOUNCEMENT }))
-
-/** A change that takes one run of the checks. */
-export const note = (title = 'Add notes', extra = {}) =>
-  inTurn(
-    call('write', { path: 'NOTES.md', content: `${title}\n` }),
-    finish(['NOTES.md'], { type: 'docs', title, extra: { ...ANNOUNCEMENT, ...extra } }),
-  )
-
-export const giveUp = (outcome: string, summary: string) => () => call('finish', { outcome, summary })
+export * from './script.js'
 
 export const SCHEDULE = { event: { name: 'schedule' } }
 
@@ -36,11 +15,6 @@ export const featureWorld = (options: WorldOptions = {}) =>
     repo: { files: SAMPLE_FILES, ...options.repo },
     inputs: { mode: 'feature', ...QUICK_COMMANDS, 'check-command': 'true', ...options.inputs },
   })
-
-export const approvedIssue = (repo, fields = {}) =>
-  repo
-    .addIssue({ title: 'Later pages are short', body: 'Page two is empty.', createdAt: minutesAgo(60), ...fields })
-    .label('ai-build', { at: minutesAgo(30) })
 
 export const ending = ({ outputs, exitCode }: Run) => [outputs.status, outputs.code, exitCode]
 export const outcomes = ({ result }: Run) => result.repos.map(({ repo, outcome }) => `${repo} ${outcome}`)

@@ -1,10 +1,8 @@
 // What only shows over many nights: the same thing paid for again, or a queue that never moves.
 import { expect, test } from 'vitest'
 import { call, calls, inTurn, refusal, withUsage } from '../stand-ins/model/index.js'
-import { FIX, finish, NEW_TEST, reportsIn } from '../support/sample.js'
+import { FIX, finish, INSTANT_COMMANDS, NEW_TEST, reportsIn } from '../support/sample.js'
 import { callsTo, EVIDENCE, feedbackWorld, judging, model, problems, report, topicOf, verdictsOf } from './setup.js'
-
-const INSTANT = { 'check-command': '[ ! -e test/second.test.js ] || grep -q "offset + limit" src/page.js' }
 
 test.each(['the cache', 'the branch'])(
   'a pull request opened by hand stays declined while %s is left',
@@ -12,7 +10,7 @@ test.each(['the cache', 'the branch'])(
     const world = await feedbackWorld({
       items: [report(1), report(2)],
       repo: { allowActionsPrs: false },
-      inputs: INSTANT,
+      inputs: INSTANT_COMMANDS,
     })
     await world.run()
     const head = world.repo.branches().find((name) => name !== 'main')
@@ -31,7 +29,7 @@ test('a left branch whose commit has reached the base does not hold up the queue
   const world = await feedbackWorld({
     items: [report(1), report(2, 'other')],
     repo: { allowActionsPrs: false },
-    inputs: INSTANT,
+    inputs: INSTANT_COMMANDS,
   })
   await world.run()
   world.repo.git(
@@ -47,7 +45,7 @@ test('a left branch whose commit has reached the base does not hold up the queue
 })
 
 test('a push that a ruleset refuses is built twice at most, until the settings change', async () => {
-  const world = await feedbackWorld({ inputs: INSTANT })
+  const world = await feedbackWorld({ inputs: INSTANT_COMMANDS })
   const lift = world.github.intercept(
     ({ operation }) => operation.endsWith('/git/refs') && { status: 422, message: 'Repository rule violations found' },
   )
@@ -110,7 +108,7 @@ test('a backlog larger than the budget still gets verdicts, and leaves enough to
     return withUsage(request.turn < 4 ? call('read', { path: 'src/page.js' }) : last, { output_tokens: 3000 })
   }
   const items = Array.from({ length: 40 }, (_, id) => report(id, `topic${id}`))
-  const world = await feedbackWorld({ items, inputs: INSTANT })
+  const world = await feedbackWorld({ items, inputs: INSTANT_COMMANDS })
   world.model.script = model({ verdict, finish: () => calls([FIX, NEW_TEST, finish()]) })
   const tight = await world.run({ 'max-cost-usd': 1, 'dry-run': true })
   expect(tight.result.clusters.length).toBeGreaterThanOrEqual(6)

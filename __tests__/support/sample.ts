@@ -14,6 +14,12 @@ export const SAMPLE_FILES = {
 /** The same checks as would be detected, without the time that npm takes to start. */
 export const QUICK_COMMANDS = { 'setup-command': 'none', 'check-command': 'node --test' }
 
+/** They take no time, and still give red-green proof for the fix below. */
+export const INSTANT_COMMANDS = {
+  'setup-command': ':',
+  'check-command': '[ ! -e test/second.test.js ] || grep -q "offset + limit" src/page.js',
+}
+
 export const FIX = ['edit', { path: 'src/page.js', old: 'offset, limit)\n}', new: 'offset, offset + limit)\n}' }]
 export const NEW_TEST = [
   'write',

@@ -1,11 +1,14 @@
+import { approvedIssue, fix } from '../../__tests__/feature/script.js'
 import { call } from '../../__tests__/stand-ins/model/index.js'
-import { SAMPLE_FILES } from '../../__tests__/support/sample.js'
+import { INSTANT_COMMANDS, SAMPLE_FILES } from '../../__tests__/support/sample.js'
 import { type Run, startWorld } from '../../__tests__/support/world.js'
-import { atMost, type Row, repeat, seconds } from './frame.js'
+import { atMost, footprint, type Row, repeat } from './frame.js'
 
 const ROUND_TRIP_MS = 100
 
 export default async function* (): AsyncGenerator<Row> {
+  yield footprint('A labelled issue to a pull request', await repeat(buildIssue))
+
   const one = await idle(1)
   yield* costs('1 idle repo', one)
   yield atMost('1 idle repo: wall time', one.median / 1000, 0.8, ' s')
@@ -18,12 +21,20 @@ export default async function* (): AsyncGenerator<Row> {
 
 function* costs(name: string, result: Awaited<ReturnType<typeof idle>>): Generator<Row> {
   const most = (amount: (run: Run) => number) => Math.max(...result.runs.map(amount))
-  yield { measure: name, value: `${seconds(result)}, ${most((run) => run.requests.length)} requests` }
+  yield footprint(name, result)
   yield atMost(
     `${name}: model calls and clones`,
     most((run) => run.modelCalls.length + Number(run.cloned)),
     0,
   )
+}
+
+async function buildIssue() {
+  const world = await startWorld({ repo: { files: SAMPLE_FILES }, script: fix })
+  approvedIssue(world.repo)
+  const run = await world.run({ mode: 'feature', ...INSTANT_COMMANDS }).finally(() => world.close())
+  if (run.outputs.code !== 'FEATURE_OK') throw new Error(run.summary)
+  return run
 }
 
 /** Every repo has open issues, and a labelled one that a pull request covers. In every tenth, another awaits an answer. */

@@ -1,7 +1,7 @@
 import { groupByTopic, judging, model, report } from '../../__tests__/feedback-builder/script.js'
 import { startFeed } from '../../__tests__/stand-ins/feed.js'
 import { call, calls, inTurn } from '../../__tests__/stand-ins/model/index.js'
-import { FIX, finish, NEW_TEST, SAMPLE_FILES } from '../../__tests__/support/sample.js'
+import { FIX, finish, INSTANT_COMMANDS, NEW_TEST, SAMPLE_FILES } from '../../__tests__/support/sample.js'
 import { type Run, startWorld } from '../../__tests__/support/world.js'
 import { sum } from '../../src/core/collections.js'
 import { installClaudeCode, LEANEST, runClaudeCode } from './claude-code.js'
@@ -10,8 +10,6 @@ import { atLeast, atMost, footprint, type Row, race, repeat } from './frame.js'
 const ROUND_TRIP_MS = 100
 const MODEL_CALL_MS = 1000
 const TRIAGE_ONLY = { 'min-weight': 1_000_000 }
-/** It takes no time, and still gives red-green proof. */
-const INSTANT_CHECK = '[ ! -e test/second.test.js ] || grep -q "offset + limit" src/page.js'
 
 export default async function* (): AsyncGenerator<Row> {
   yield* firstRequest()
@@ -31,8 +29,7 @@ async function inWorld<T>({ items = [report(1)], files = {}, scripts = {}, ...op
     inputs: {
       mode: 'feedback-builder',
       'feedback-sources': feed.url,
-      'setup-command': ':',
-      'check-command': INSTANT_CHECK,
+      ...INSTANT_COMMANDS,
     },
   })
   try {

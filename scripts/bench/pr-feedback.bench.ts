@@ -11,7 +11,7 @@ import {
   subjectOf,
 } from '../../__tests__/pr-feedback/scene.js'
 import { type Run, startWorld } from '../../__tests__/support/world.js'
-import { atLeast, atMost, type Benchmark, repeat, seconds } from './frame.js'
+import { atLeast, atMost, type Benchmark, footprint, repeat } from './frame.js'
 
 const CALL_MS = 1000
 const REQUEST_MS = 100
@@ -57,7 +57,7 @@ async function* fortyClaims() {
   try {
     answering(Infinity)
     const together = await repeat(() => run({}, NO_CACHE))
-    yield { measure: '40 claims, 1 s a model call, 100 ms a request', value: seconds(together) }
+    yield footprint('40 claims, 1 s a model call, 100 ms a request', together)
     const cold = conversations(together.runs[0]).filter(({ cachedBytes }) => cachedBytes === 0)
     yield atMost('Conversations that missed the shared prefix', cold.length, 1)
 
@@ -70,10 +70,9 @@ async function* fortyClaims() {
     yield atLeast('Faster than in turn', inTurn.wallMs / together.median, 5, 'x')
 
     const idle = await repeat(run)
-    const target = { text: 'under 0.8 s', met: idle.median < 800 }
-    yield { measure: 'Rerun with nothing changed, state from the cache', value: seconds(idle), target }
+    yield footprint('Rerun with nothing changed, state from the cache', idle)
+    yield atMost('Its wall time', idle.median / 1000, 0.8, ' s')
     yield atMost('Its model calls and clones', idle.runs[0].modelCalls.length + Number(idle.runs[0].cloned), 0)
-    yield { measure: 'Its requests to GitHub', value: String(idle.runs[0].requests.length) }
 
     answering(Infinity)
     world.repo.commit('paging', { [pathOf(0)]: source(99) })
@@ -87,6 +86,7 @@ async function* memory() {
   const { world, pull, run } = await reviewed(500)
   try {
     const cold = await run({ 'max-cost-usd': 50 })
+    yield footprint('500 threads, one run', { runs: [cold], median: cold.wallMs, min: cold.wallMs, max: cold.wallMs })
     yield atMost('Peak memory, 500 threads all judged', cold.peakRssMb, 200, ' MB')
     const megabyte = `2027-01-02T03:04:05.6789012Z ${'compiling '.repeat(7)}\n`.repeat(10_000)
     const log = () => [...Array(50).fill(megabyte), '##[error]The last line\n']
