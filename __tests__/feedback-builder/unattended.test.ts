@@ -44,6 +44,25 @@ test('a left branch whose commit has reached the base does not hold up the queue
   expect(run.log).toMatch(/has the commit on feedback\/\w+ already[\s\S]*Build other/)
 })
 
+test('a report whose count doubles after its merge is triaged afresh, and a decline of that holds too', async () => {
+  const world = await feedbackWorld({ items: [report(1, 'paging', { count: 4 })], inputs: { 'check-command': 'none' } })
+  await world.run()
+  world.repo.pulls[0].merge()
+  world.feed.items[0].count = 5
+  expect((await world.run()).modelCalls).toEqual([])
+  world.feed.items[0].count = 10
+  const again = ['write', { path: 'src/page.js', content: '// Another try.' }]
+  world.model.script = model({
+    verdict: judging({ paging: { evidence: [{ path: 'src/page.js', line: 1 }] } }),
+    finish: () => calls([again, finish(['src/page.js'])]),
+  })
+  const run = await world.run()
+  expect(run.result.clusters).toMatchObject([{ slug: 'paging-2', weight: 6, pr_state: 'open' }, { pr_state: 'merged' }])
+  world.repo.pulls[1].close()
+  world.cache.clear()
+  expect(await world.run()).toMatchObject({ modelCalls: [], result: { clusters: [{ verdict: 'DECLINED' }] } })
+})
+
 test('a push that a ruleset refuses is built twice at most, until the settings change', async () => {
   const world = await feedbackWorld({ inputs: INSTANT_COMMANDS })
   const lift = world.github.intercept(

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { approvedIssue, fix } from '../../__tests__/feature/script.js'
 import { call } from '../../__tests__/stand-ins/model/index.js'
 import { INSTANT_COMMANDS, SAMPLE_FILES } from '../../__tests__/support/sample.js'
@@ -61,5 +62,6 @@ async function idle(size: number) {
   }
   // The first run asks the questions.
   await expecting('ok')()
+  world.cache.intercept(() => sleep(ROUND_TRIP_MS))
   return repeat(expecting('skipped')).finally(() => world.close())
 }

@@ -111,6 +111,7 @@ function updateMembers(backlog: Backlog, feeds: Feed[]): boolean {
       const count = counts.get(member.key)
       rose ||= (count ?? 0) > member.count
       member.count = count ?? member.count
+      if (cluster.pull?.state === 'merged') member.countAtMerge ??= member.count
       if (count !== undefined) member.missingSince = undefined
       else if (read.has(member.source)) member.missingSince ??= now
     }

@@ -1,6 +1,6 @@
 import { endsModelUse } from '../../agent/errors.js'
 import { isCapped } from '../../change/admit.js'
-import { groupBy, uniqueBy } from '../../core/collections.js'
+import { groupBy } from '../../core/collections.js'
 import { splitLines } from '../../core/lists.js'
 import { type RunReport, skippedReport } from '../../core/run-report.js'
 import { digest } from '../../core/text.js'
@@ -14,6 +14,7 @@ import { feedbackInputs, type Settings } from './inputs.js'
 import { LABEL, MODE } from './names.js'
 import { buildQueue, queueOf, renewAttempts } from './queue.js'
 import { reconcile } from './reconcile.js'
+import { rekeyRecurrences } from './recurrence.js'
 import { EMPTY_RESULT, type RepoRun, toRunReport } from './result.js'
 import { emptyState, type State, stateSchema } from './state.js'
 import { Triage } from './triage.js'
@@ -71,9 +72,11 @@ async function triageRepo(
   try {
     const history = await historyOf(repo, context)
     await requireShowable(context, history.repo)
-    const reports = uniqueBy(
-      feeds.flatMap((feed) => feed.reports),
-      ({ key }) => key,
+    const reports = feeds.flatMap((feed) => feed.reports)
+    rekeyRecurrences(
+      reports,
+      state.clusters.filter((record) => record.repo === repo),
+      history,
     )
     const backlog = new Backlog(history, reports, state, repo)
     renewAttempts(backlog, context)

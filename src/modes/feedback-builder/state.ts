@@ -24,6 +24,8 @@ const memberSchema = z.object({
   judgedCount: z.number().optional(),
   /** The fingerprint of the words that the judge read. Only a report that has one reaches the builder. */
   vetted: z.string().optional(),
+  /** Its count when its pull request was first seen merged. */
+  countAtMerge: z.number().optional(),
   /** When its source stopped serving it. A "last seen" time would make every idle run save the state. */
   missingSince: z.number().optional(),
 })
