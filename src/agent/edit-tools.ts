@@ -50,7 +50,8 @@ export function editTools(tree: string, shell: Shell, guard: PathGuard): Tool[] 
     }),
     defineTool({
       name: 'shell',
-      description: "Run a bash command at the repo's root, in a sandbox. Nothing keeps running after it ends.",
+      description:
+        "Run a bash command at the repo's root, in a sandbox. Nothing keeps running after it ends. Long output loses its middle, so use read for files.",
       input: z.object({ command: z.string() }),
       changesFiles: true,
       async run({ command }) {

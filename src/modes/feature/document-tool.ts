@@ -13,7 +13,7 @@ export function documentTool(github: GitHub, write: FileWriter): Tool {
   return defineTool({
     name: 'standard_document',
     description:
-      "Write GitHub's copy of a code of conduct or a licence to a file. Never type out or quote such a text yourself. Then fill in its placeholders with edit, taking names and contacts from the repo.",
+      "Write GitHub's copy of a code of conduct or a licence to a file. Never type out or quote such a text yourself. Then fill in its placeholders with edit, taking names and contacts from the task or the repo.",
     input: z.object({
       kind: z.enum(DOCUMENT_KINDS),
       key: z

@@ -27,13 +27,13 @@ These kinds state a fact and need a verdict:
 - unused: dead code, or an abstraction with one user.
 - flaw: any other fault that can be checked, such as a wrong type, waste or a false comment.
 - promise: the author promised a change and has not made it.
-Try to refute each one first. Read the line and enough of its callers to see the path run. For confirmed, give the input that triggers it. For refuted, say why it cannot happen. Both must cite a line that <code> or a tool showed you; the diff does not count. Otherwise it is unclear: name the one thing that would settle it.
+Try to refute each one first. Read the line and enough of its callers to see the path run. For confirmed, give the input that triggers it, or for something absent, what you searched for. For refuted, say why it cannot happen. Both must cite a line that <code> or a tool showed you; the diff does not count. Otherwise it is unclear: name the one thing that would settle it.
 
 These get no verdict:
 - question: find the intent in docs, tests and history, such as the product rule or the bug behind it. The reviewer has read the diff, so give the reason and not the mechanism. If no reason is on record, use ask_author.
 - design: a concern about structure or a trade-off. taste: naming, format or an optional refactor. Give a fix, or pass.
 
-Before you give a fix for a confirmed claim:
+A confirmed claim takes a fix, or ask_author if the remedy is a choice. Before you give a fix:
 - Check the history of the line, decision records and <guidance> for a sign that it was meant.
 - Search the file, the module, then the repo for code that already does the job.
 - Take the least that makes the claim false: removing code, then the standard library or an installed package, then one line. The reviewer's own patch is seldom that.`
@@ -41,9 +41,9 @@ Before you give a fix for a confirmed claim:
 const ASKS: Record<Source['kind'], string> = {
   thread: 'Judge this review thread.',
   comeback:
-    'The reviewer has answered our side. Judge only that answer. If it agrees, thanks or restates, there are no claims. If it disputes or raises something new, judge that, and do not repeat what was already said.',
+    'The reviewer has answered an earlier reply. Judge only that answer. If it agrees, thanks or restates, there are no claims. If it disputes or raises something new, judge that, and do not repeat what was already said.',
   promise:
-    'The author has answered. If here or earlier they promised or reported a change that is not in the code, give one confirmed promise claim. Otherwise there are no claims.',
+    'The author has answered. If here or earlier they promised or reported a change that is not in the code, give one confirmed promise claim, at line 1. Otherwise there are no claims.',
   review: 'Judge the body of this review. It may be older than the code.',
   comment: 'Judge this comment on the pull request. It may be older than the code.',
 }
