@@ -71,7 +71,8 @@ async function consider(surveyed: SurveyedRepo, candidate: Candidate, context: F
   const { history } = surveyed
   const brief = ruledOut(history, candidate.keys, candidate.selfPicked) ?? (await candidate.open())
   if (isHalted(brief)) return brief
-  const tally = context.memory.tally(history.repo.name, keyOf(candidate), brief.fingerprint, brief.commentState?.tally)
+  const memory = await context.memory
+  const tally = memory.tally(history.repo.name, keyOf(candidate), brief.fingerprint, brief.commentState?.tally)
   const insisted = candidate.asked && context.runner.event.name !== 'schedule'
   if (insisted) return { brief, tally: { ...tally, tries: 0 } }
   if (!isSpent(tally)) return { brief, tally }
@@ -80,7 +81,8 @@ async function consider(surveyed: SurveyedRepo, candidate: Candidate, context: F
 }
 
 async function attempt(surveyed: SurveyedRepo, candidate: Candidate, context: FeatureContext): Promise<Attempt> {
-  const { pipeline, memory, model } = context
+  const { pipeline, model } = context
+  const memory = await context.memory
   const due = await consider(surveyed, candidate, context)
   if (isHalted(due)) return unpaid(candidate, due)
   const { brief } = due

@@ -52,10 +52,10 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
 
   const sweeping = branch === 'watched' && !target.repo
   const repos = sweeping && target.instruction ? list.repos.slice(0, 1) : list.repos
-  const [memory, reads] = await Promise.all([
-    openMemory(target, settings, context),
-    surveyListed(repos, sweeping ? settings.issueLabel : undefined, context),
-  ])
+  const memory = openMemory(target, settings, context)
+  // Whoever awaits it reports a failure.
+  memory.catch(() => {})
+  const reads = await surveyListed(repos, sweeping ? settings.issueLabel : undefined, context)
   const own: FeatureContext = { ...context, settings, target, memory, isWriter: writerCheck(context.github) }
   const runs = sweeping
     ? await sweep(reads, ideasByRepo(list.repos, own), own)

@@ -15,12 +15,13 @@ export async function sweep(
   ideasFor: Idea[][],
   context: FeatureContext,
 ): Promise<RepoRun[]> {
-  const { memory, signal } = context
+  const { signal } = context
   const turns = await Promise.all(
     reads.map((read, index) =>
       isSurveyed(read) ? screenRepo(read, ideasFor[index] ?? [], context) : { ...read, rest: [] },
     ),
   )
+  const memory = await context.memory
   const queue: Turn[] = memory.inTurn(turns)
   let stopped = false
   for (const turn of queue) {

@@ -17,7 +17,8 @@ export const BRANCH_FOLDERS: Record<Branch, string> = { watched: 'feat/', extern
 export interface FeatureContext extends Context {
   settings: Settings
   target: BuildTarget
-  memory: Memory
+  /** The cache is restored while GitHub is being read. */
+  memory: Promise<Memory>
   isWriter(repo: Repo, login: string): Promise<boolean>
 }
 
