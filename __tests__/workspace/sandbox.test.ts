@@ -137,3 +137,13 @@ test('with no working sandbox nothing is built or paid for', async () => {
   expect(problems(run)).toMatch(/no permission to create namespaces.*install bubblewrap/)
   expect(run).toMatchObject({ exitCode: 1, modelCalls: [] })
 })
+
+test("the project's virtual environment comes first on PATH, and pnpm's store stays out of the tree", async () => {
+  const world = await feedbackWorld({ files: { 'pnpm-lock.yaml': '' } })
+  const run = await world.run({
+    'setup-command':
+      'mkdir -p .venv/bin && printf "#!/bin/sh\\necho venv\\n" > .venv/bin/git && chmod +x .venv/bin/git',
+    'check-command': '[ "$(git)" = venv ] && [ "$npm_config_store_dir" = "$HOME/pnpm-store" ] && node --test',
+  })
+  expect(run.result.pull_requests).toMatchObject([{ proof: 'red-green' }])
+})
