@@ -47,7 +47,8 @@ test('the inputs add, lift and narrow, but never lift a workflow', () => {
 
 test('scripts that the checks start are found, but not the code or tests that they are given', () => {
   const files = ['scripts/test.sh', 'tools/run.js', 'index.js', 'test.js', 'ci/all.sh', 'bin/verify']
-  const commands = 'sh scripts/test.sh && eslint index.js\nnode --no-warnings tools/run.js\nnode test.js\n./bin/verify'
+  const commands =
+    'sh scripts/test.sh && eslint index.js && node --check index.js\nnode --no-warnings tools/run.js\nnode test.js\n./bin/verify'
   expect(new Set(scriptsStartedBy(commands, 'test:\n\t./ci/all.sh', files))).toEqual(
     new Set(['scripts/test.sh', 'ci/all.sh', 'tools/run.js', 'bin/verify']),
   )

@@ -72,7 +72,10 @@ test.each([
   ],
   [
     'a build on install',
-    { 'package.json': pkg({ 'test:unit': 'x', prepare: 'tsc', postinstall: 'husky' }), 'package-lock.json': '' },
+    {
+      'package.json': pkg({ 'test:unit': 'x', prepare: 'cp -r src dist', postinstall: 'playwright install' }),
+      'package-lock.json': '',
+    },
     'npm ci',
     'npm run prepare && npm run test:unit',
   ],
@@ -81,6 +84,12 @@ test.each([
     { 'package.json': pkg({ lint: 'x' }), 'package-lock.json': '', Makefile: 'test:\n' },
     'npm ci',
     'npm run lint && make test',
+  ],
+  [
+    'hooks on install',
+    { 'package.json': pkg({ test: 'x', prepare: 'husky' }), 'package-lock.json': '' },
+    'npm ci',
+    'npm test',
   ],
   ['Cargo', { 'Cargo.toml': '', 'Cargo.lock': '' }, 'cargo fetch --locked', 'cargo test --workspace --offline'],
   ['Make', { Makefile: 'all:\n\tcc a.c\ncheck: all\n\t./a.out\n' }, undefined, 'make check'],

@@ -42,7 +42,8 @@ const PROTECTED_BY_DEFAULT: Record<string, string[]> = {
 const NOT_ALLOWED = 'is outside allowed-paths.'
 const SHELL_SCRIPT = /(?<![\w./-])[\w./-]+\.(?:sh|bash)\b/g
 const PRELOADED_FILE = / (?:-r|--require|--import|--loader)[ =]([\w./-]+)/g
-const STARTED_FILE = /(?:\b(?:node|tsx|bash|sh|python3?|ruby)(?: +--?[\w-]+)* +|(?:^|[;&|]) *(?=[\w.-]+\/))([\w./-]+)/gm
+const STARTED_FILE =
+  /(?:\b(?:node|tsx|bash|sh|python3?|ruby)(?! +(?:--check|-c|-n) )(?: +--?[\w-]+)* +|(?:^|[;&|]) *(?=[\w.-]+\/))([\w./-]+)/gm
 
 /** Says why a path may not be changed, or undefined if it may. */
 export type PathPolicy = (path: string) => string | undefined

@@ -37,6 +37,7 @@ export async function readMakefile({ files, read }: Project): Promise<string> {
 }
 
 const BUILDS_CODE = /build|compile|bundle|\b(?:tsc|tshy|tsup|tsdown|rollup|babel|webpack|swc|make|gulp)\b/
+const INSTALLS_HOOKS = /husky|lefthook|hooks|pre-commit/i
 
 const node: Detector = async (project) => {
   const manifest = await readPackageJson(project)
@@ -63,7 +64,10 @@ const node: Detector = async (project) => {
   const linters = ['typecheck', 'type-check', 'lint'].filter((name) => defined(name) && !runByTest(name))
   const checks = [...(test ? [test] : []), ...linters]
   // What installing builds is built from the base. Unless it is built again, the checks never meet the change.
-  const builds = ['postinstall', 'prepare'].filter((name) => defined(name) && BUILDS_CODE.test(String(scripts[name])))
+  // `prepare` is there to build, where `postinstall` more often downloads.
+  const mayBuild = (name: string, script: string): boolean =>
+    BUILDS_CODE.test(script) || (name === 'prepare' && !INSTALLS_HOOKS.test(script))
+  const builds = ['postinstall', 'prepare'].filter((name) => defined(name) && mayBuild(name, String(scripts[name])))
   const check = checks.length > 0 ? [...builds, ...checks].map(command).join(' && ') : undefined
   return { setup, check, lintOnly: !test, programs: ['node', tool] }
 }
