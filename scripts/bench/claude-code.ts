@@ -9,7 +9,7 @@ import { describeRequest } from '../../__tests__/stand-ins/model/request.js'
 import { respond } from '../../__tests__/stand-ins/model/response.js'
 import { writeFiles } from '../../__tests__/stand-ins/runner-folders.js'
 
-const HOME = join(import.meta.dirname, '../../.tools/peers')
+const HOME = join(import.meta.dirname, '../../node_modules/.cache/peers')
 const PACKAGE = join(HOME, 'node_modules/@anthropic-ai/claude-code')
 
 /** No tool beyond those that the job needs, and none of its optional features. */
