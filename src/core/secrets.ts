@@ -1,3 +1,4 @@
+import { gitCredentials } from './git-auth.js'
 import { stripHidden } from './hidden.js'
 import { REDACTED, redactShapes } from './redact.js'
 
@@ -13,7 +14,7 @@ export class Secrets {
   add(secret: string | undefined): void {
     if (!secret || secret.length < MIN_LENGTH || this.forms.includes(secret)) return
     this.onAdd(secret)
-    const encoded = [secret, `x-access-token:${secret}`].map((text) => Buffer.from(text).toString('base64'))
+    const encoded = [Buffer.from(secret).toString('base64'), gitCredentials(secret)]
     const forms = [secret, encodeURIComponent(secret.toWellFormed()), ...encoded.map((text) => text.replace(/=+$/, ''))]
     this.forms = [...new Set([...this.forms, ...forms])].sort((a, b) => b.length - a.length)
   }

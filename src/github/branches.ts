@@ -51,11 +51,15 @@ export async function stampedBranches(github: GitHub, repo: Repo, folder: string
 }
 
 export async function strandedBranches(github: GitHub, repo: Repo, folder: string): Promise<StrandedBranch[]> {
-  return (await stampedBranches(github, repo, folder)).filter(({ hasPull }) => !hasPull)
+  return (await stampedBranches(github, repo, folder)).filter(isStranded)
 }
 
 export function strandedAmong(refs: RefNode[], repo: Repo, folder: string): StrandedBranch[] {
-  return stampedAmong(refs, repo, folder).filter(({ hasPull }) => !hasPull)
+  return stampedAmong(refs, repo, folder).filter(isStranded)
+}
+
+export function isStranded({ hasPull }: StampedBranch): boolean {
+  return !hasPull
 }
 
 function stampedAmong(refs: RefNode[], repo: Repo, folder: string): StampedBranch[] {

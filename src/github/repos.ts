@@ -1,4 +1,5 @@
 import { Problem } from '../core/errors.js'
+import { gitCredentials } from '../core/git-auth.js'
 import { type Repo, repoParts } from '../core/repo.js'
 import { isApp } from './actors.js'
 import { branchTip } from './branches.js'
@@ -99,7 +100,7 @@ export async function pullRequestPolicy(github: GitHub, repo: Repo): Promise<'an
 export async function refusesPush(github: GitHub, repo: Repo): Promise<boolean> {
   const { fetch, serverUrl, token, signal } = github.options
   const response = await fetch(`${serverUrl}/${repo}.git/info/refs?service=git-receive-pack`, {
-    headers: { authorization: `Basic ${Buffer.from(`x-access-token:${token}`).toString('base64')}` },
+    headers: { authorization: `Basic ${gitCredentials(token)}` },
     signal,
   }).catch(() => undefined)
   if (response?.status === 403) return !RATE_LIMITED.test(await response.text().catch(() => ''))

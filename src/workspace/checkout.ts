@@ -1,6 +1,7 @@
 import { mkdir, mkdtemp, readlink, realpath } from 'node:fs/promises'
 import { join, posix } from 'node:path'
 import { remember } from '../core/collections.js'
+import { gitCredentials } from '../core/git-auth.js'
 import type { Repo } from '../core/repo.js'
 import { pause } from '../core/time.js'
 import { BASIC_VARIABLES, CERTIFICATE_VARIABLES, type Host, PROXY_VARIABLES, pick, type Variables } from './host.js'
@@ -132,7 +133,7 @@ export class Checkout {
       ...pick(this.host.env, [...PROXY_VARIABLES, ...CERTIFICATE_VARIABLES]),
       GIT_CONFIG_COUNT: '1',
       GIT_CONFIG_KEY_0: `http.${serverUrl}/.extraheader`,
-      GIT_CONFIG_VALUE_0: `Authorization: Basic ${Buffer.from(`x-access-token:${token}`).toString('base64')}`,
+      GIT_CONFIG_VALUE_0: `Authorization: Basic ${gitCredentials(token)}`,
     }
     const args = ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', `--depth=${depth}`]
     const attempt = (): Promise<string> => this.git([...args, `${serverUrl}/${this.repo}.git`, sha], { env })

@@ -3,7 +3,7 @@ import { groupBy } from '../../core/collections.js'
 import { digest } from '../../core/text.js'
 import { DAY_MS } from '../../core/time.js'
 import { type Stamp, sharesKey } from '../../core/work.js'
-import { type StampedBranch, stampedBranches } from '../../github/branches.js'
+import { isStranded, type StampedBranch, stampedBranches } from '../../github/branches.js'
 import type { GitHub } from '../../github/client.js'
 import { type OurPull, pullsFromBranch } from '../../github/history.js'
 import { stillOpen } from '../../github/issues.js'
@@ -21,7 +21,7 @@ export async function reconcile(backlog: Backlog, feeds: Feed[], github: GitHub)
   linkPulls(backlog, backlog.history.pulls, adopt)
   const [branches, lapsed] = await Promise.all([unknownBranches(backlog, github), lapsedVerdicts(backlog, github)])
   linkPulls(backlog, await openedByHand(branches, backlog, github), adopt)
-  for (const branch of branches.filter(({ hasPull }) => !hasPull)) {
+  for (const branch of branches.filter(isStranded)) {
     adopt(branch.stamp, 'Built by an earlier run.')
     const cluster = backlog.clusters.find((candidate) => sharesKey(keysOf(candidate), branch.stamp.keys))
     if (cluster && !cluster.pull) cluster.stranded = branch
