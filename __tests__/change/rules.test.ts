@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest'
-import { commitMessage, conventionalTitle, parseCommitMessage } from '../../src/change/commit-message.js'
 import { pathPolicy, scriptsStartedBy } from '../../src/change/path-policy.js'
 import { isTestFile, weakenedTests } from '../../src/change/test-files.js'
-import { stamp, stampOfCommit } from '../../src/core/work.js'
+import { commitMessage, conventionalTitle, parseCommitMessage } from '../../src/record/commit-message.js'
+import { stamp, stampOfCommit } from '../../src/record/stamp.js'
 
 const defaults = pathPolicy([], [], [])
 

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest'
 import { citationsIn } from '../../src/core/citation.js'
 import { nextPageUrl } from '../../src/core/links.js'
-import { splitLines, splitList } from '../../src/core/lists.js'
 import { parseItem, parseRepo } from '../../src/core/repo.js'
+import { splitLines, splitList } from '../../src/core/text/lists.js'
 import { featureInputs } from '../../src/modes/feature/inputs.js'
 import { feedbackInputs } from '../../src/modes/feedback-builder/inputs.js'
 

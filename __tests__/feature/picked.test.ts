@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { isoDate } from '../../src/core/time.js'
-import { stamp, stampMarker, stampTrailer } from '../../src/core/work.js'
+import { stamp, stampMarker, stampTrailer } from '../../src/record/stamp.js'
 import { SAMPLE_FILES } from '../support/sample.js'
 import { daysAgo, ending, featureWorld, giveUp, NOTHING, note, outcomes, part, SCHEDULE, spent } from './support.js'
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { writeReview } from '../../src/core/receipt.js'
+import { writeReview } from '../../src/record/receipt.js'
 import { fixTheBug, QUICK_COMMANDS } from '../support/sample.js'
 import { ending, featureWorld, giveUp, NOTHING, part, spent } from './support.js'
 

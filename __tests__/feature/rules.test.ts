@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
-import { readReview, writeReview } from '../../src/core/receipt.js'
 import { asItStood } from '../../src/modes/feature/approval.js'
 import { parseTarget } from '../../src/modes/feature/target.js'
+import { readReview, writeReview } from '../../src/record/receipt.js'
 
 const home = { repo: 'acme/api', serverUrl: 'https://github.com' }
 const SHA = 'ab12'.repeat(10)

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { Secrets } from '../../src/core/secrets.js'
+import { Secrets } from '../../src/core/secrets/secrets.js'
 import { itemsOf } from '../../src/modes/feedback-builder/envelope.js'
 import { toCount, toKind, toTime } from '../../src/modes/feedback-builder/fields.js'
 import { toReports, weightOf } from '../../src/modes/feedback-builder/reports.js'

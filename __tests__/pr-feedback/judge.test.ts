@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { readReview } from '../../src/core/receipt.js'
+import { readReview } from '../../src/record/receipt.js'
 import { call, calls, noCredit, refusal } from '../stand-ins/model/index.js'
 import { testWorld } from '../support/test-world.js'
 import {

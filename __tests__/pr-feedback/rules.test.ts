@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest'
-import { marker } from '../../src/core/markers.js'
 import { weigh } from '../../src/modes/pr-feedback/fix-set.js'
 import { parseSelection } from '../../src/modes/pr-feedback/inputs.js'
 import { People, replyMarker } from '../../src/modes/pr-feedback/people.js'
@@ -7,6 +6,7 @@ import { classify } from '../../src/modes/pr-feedback/rows.js'
 import { dispositionOf, priorityOf } from '../../src/modes/pr-feedback/rules.js'
 import { select } from '../../src/modes/pr-feedback/select.js'
 import { workingSet } from '../../src/modes/pr-feedback/sources.js'
+import { marker } from '../../src/record/markers.js'
 import { BOT, BUG, PAGE, SIZE } from './scene.js'
 
 const US = 'github-actions[bot]'

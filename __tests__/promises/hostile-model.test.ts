@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
-import { stampOfCommit, stampOfPull } from '../../src/core/work.js'
+import { stampOfCommit, stampOfPull } from '../../src/record/stamp.js'
 import { callsTo, feedbackWorld, problems } from '../feedback-builder/setup.js'
 import { call, calls, inTurn } from '../stand-ins/model/index.js'
 import { FIX, finish, NEW_TEST } from '../support/sample.js'

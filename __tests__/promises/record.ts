@@ -1,5 +1,5 @@
 // What GitHub holds once a run is over, in a form that is equal between two worlds where the same work was done.
-import { stampOfPull } from '../../src/core/work.js'
+import { stampOfPull } from '../../src/record/stamp.js'
 
 /** Hashes and ports differ from one world to the next. */
 export const blurred = (text: string) => text.replace(/\b[0-9a-f]{7,}\b|(?<=127\.0\.0\.1:)\d+/g, '…')

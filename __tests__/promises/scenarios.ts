@@ -1,6 +1,6 @@
 // One piece of work for each way that the action acts. The promises and the fault sweep all run from this table.
 // The files in fixtures/v1 hold hashes of the words and code here, so add a scenario rather than reword one.
-import { writeReview } from '../../src/core/receipt.js'
+import { writeReview } from '../../src/record/receipt.js'
 import { approvedIssue, daysAgo, fix, giveUp, minutesAgo } from '../feature/support.js'
 import { model as feedbackModel, report } from '../feedback-builder/setup.js'
 import { addPull, BOT, falseThread, PAGE, reviewOptions, trueThread } from '../pr-feedback/scene.js'

@@ -1,8 +1,8 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { Problem } from '../../src/core/errors.js'
-import { findingLine, readReview, writeReview } from '../../src/core/receipt.js'
 import { parseTarget } from '../../src/modes/feature/target.js'
+import { findingLine, readReview, writeReview } from '../../src/record/receipt.js'
 import { holds, hostileText, textOf } from './arbitraries.js'
 
 const home = { repo: 'acme/api', serverUrl: 'https://github.com' }

@@ -2,7 +2,7 @@ import { resolve } from 'node:path'
 import { parseArgs } from 'node:util'
 import { modelInputs } from '../../src/action/shared-inputs.js'
 import { Problem } from '../../src/core/errors.js'
-import { splitList } from '../../src/core/lists.js'
+import { splitList } from '../../src/core/text/lists.js'
 
 const DEFAULT_CAP_USD = '10'
 const USAGE = `Usage: npm run eval -- [--model ID] [--effort LEVEL] [--only NAMES] [--max-cost-usd USD] [--out DIR]

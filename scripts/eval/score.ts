@@ -1,6 +1,6 @@
 import { groupBy, sum } from '../../src/core/collections.js'
-import * as md from '../../src/core/markdown.js'
-import { oneLine } from '../../src/core/text.js'
+import * as md from '../../src/core/text/markdown.js'
+import { oneLine } from '../../src/core/text/text.js'
 import type { Row } from './run-case.js'
 
 const share = (rows: Row[], counts: (row: Row) => boolean) => ({ count: rows.filter(counts).length, of: rows.length })

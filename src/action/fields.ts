@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { Problem } from '../core/errors.js'
-import { splitList } from '../core/lists.js'
+import { splitList } from '../core/text/lists.js'
 
 // The pieces that input schemas are made of. A blank input arrives as `undefined`.
 // Each message completes the sentence `Input "name" is "value": …`.

@@ -1,9 +1,9 @@
 import type { z } from 'zod'
 import { type Failure, Problem } from '../core/errors.js'
-import { withoutQueries } from '../core/inert.js'
-import { holdsCredential, withoutCredentials } from '../core/redact.js'
-import type { Secrets } from '../core/secrets.js'
-import { clip } from '../core/text.js'
+import { holdsCredential, withoutCredentials } from '../core/secrets/redact.js'
+import type { Secrets } from '../core/secrets/secrets.js'
+import { withoutQueries } from '../core/text/inert.js'
+import { clip } from '../core/text/text.js'
 import type { Environment } from './runner.js'
 
 /** The step's inputs by name, trimmed. Blank ones are absent. */

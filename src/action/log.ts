@@ -1,9 +1,9 @@
 import * as core from '@actions/core'
-import { stripInvisible } from '../core/hidden.js'
-import { defuseCommands } from '../core/inert.js'
 import type { Log } from '../core/log.js'
-import type { Secrets } from '../core/secrets.js'
-import { clip, oneLine } from '../core/text.js'
+import type { Secrets } from '../core/secrets/secrets.js'
+import { stripInvisible } from '../core/text/hidden.js'
+import { defuseCommands } from '../core/text/inert.js'
+import { clip, oneLine } from '../core/text/text.js'
 
 const ANNOTATION_LIMIT = 4000
 const ANNOTATORS = { error: core.error, warning: core.warning, notice: core.notice }

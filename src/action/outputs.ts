@@ -2,11 +2,11 @@ import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import * as core from '@actions/core'
 import { remember } from '../core/collections.js'
-import { defuseCommands } from '../core/inert.js'
 import type { Log } from '../core/log.js'
 import { MODE_OUTPUTS, type RunReport } from '../core/run-report.js'
-import type { Secrets } from '../core/secrets.js'
-import { clip, count } from '../core/text.js'
+import type { Secrets } from '../core/secrets/secrets.js'
+import { defuseCommands } from '../core/text/inert.js'
+import { clip, count } from '../core/text/text.js'
 
 /** Linux refuses to start a process with a longer variable, so a later step could not put the output in `env:`. */
 const OUTPUT_LIMIT = 120_000

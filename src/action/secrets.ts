@@ -1,7 +1,7 @@
 import * as core from '@actions/core'
-import { splitLines, tokenWords } from '../core/lists.js'
-import { PROXY_ADDRESS_VARIABLES, proxyLogin } from '../core/proxy.js'
-import { Secrets } from '../core/secrets.js'
+import { PROXY_ADDRESS_VARIABLES, proxyLogin } from '../core/secrets/proxy.js'
+import { Secrets } from '../core/secrets/secrets.js'
+import { splitLines, tokenWords } from '../core/text/lists.js'
 import type { Environment } from './runner.js'
 
 const SECRET_NAME =

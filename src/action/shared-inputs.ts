@@ -1,6 +1,6 @@
 import { isAbsolute } from 'node:path'
 import { z } from 'zod'
-import { splitLines, splitList, unquoted, withoutComment } from '../core/lists.js'
+import { splitLines, splitList, unquoted, withoutComment } from '../core/text/lists.js'
 import { flag, listOf, names, oneOf, optionalText, positiveNumber, refuse } from './fields.js'
 
 const REVIEW_APPS = [

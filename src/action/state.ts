@@ -5,7 +5,7 @@ import { setTimeout } from 'node:timers/promises'
 import type { z } from 'zod'
 import { parseJson } from '../core/json.js'
 import type { Log } from '../core/log.js'
-import { digest } from '../core/text.js'
+import { digest } from '../core/text/text.js'
 import { pause } from '../core/time.js'
 import type { Runner } from './runner.js'
 

@@ -1,9 +1,9 @@
 import * as core from '@actions/core'
 import { mapStrings } from '../core/json.js'
-import * as md from '../core/markdown.js'
 import type { RunReport } from '../core/run-report.js'
-import type { Secrets } from '../core/secrets.js'
-import { clip } from '../core/text.js'
+import type { Secrets } from '../core/secrets/secrets.js'
+import * as md from '../core/text/markdown.js'
+import { clip } from '../core/text/text.js'
 
 const SUMMARY_LIMIT = 1024 * 1024
 const ERRORS_SHOWN = 100

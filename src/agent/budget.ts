@@ -1,5 +1,5 @@
 import type { Usage } from '@anthropic-ai/sdk/resources/messages'
-import { count, figure } from '../core/text.js'
+import { count, figure } from '../core/text/text.js'
 import { ModelError } from './errors.js'
 import { CACHE_WRITE_FACTOR, priceOf } from './prices.js'
 

@@ -7,7 +7,7 @@ import type {
 } from '@anthropic-ai/sdk/resources/messages'
 import { messageOf, Problem, Stopped } from '../core/errors.js'
 import { mapStrings } from '../core/json.js'
-import { headAndTail } from '../core/text.js'
+import { headAndTail } from '../core/text/text.js'
 import { ModelError } from './errors.js'
 import type { Model } from './model.js'
 import { describeTool, parseInput, type Tool, type ToolShape } from './tool.js'

@@ -2,7 +2,7 @@ import { AnthropicError, APIConnectionError, APIError } from '@anthropic-ai/sdk/
 import { WorkloadIdentityError } from '@anthropic-ai/sdk/lib/credentials/types'
 import { messageOf, Problem, Stopped } from '../core/errors.js'
 import type { ModelAccess } from '../core/model-access.js'
-import { clip } from '../core/text.js'
+import { clip } from '../core/text/text.js'
 
 const SIGN_IN_ADVICE: Record<ModelAccess['kind'], string> = {
   key: 'Check anthropic-api-key.',

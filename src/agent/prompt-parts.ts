@@ -1,5 +1,5 @@
-import type { Secrets } from '../core/secrets.js'
-import { clip, oneLine } from '../core/text.js'
+import type { Secrets } from '../core/secrets/secrets.js'
+import { clip, oneLine } from '../core/text/text.js'
 
 /** Marks off a part of a prompt. The content cannot close its own tag, or open another of ours. */
 export function tagged(tag: string, content: string | undefined): string {

@@ -3,7 +3,7 @@ import { oidcFederationProvider } from '@anthropic-ai/sdk/lib/credentials/oidc-f
 import { messageOf } from '../core/errors.js'
 import type { Log } from '../core/log.js'
 import type { ModelAccess } from '../core/model-access.js'
-import type { Secrets } from '../core/secrets.js'
+import type { Secrets } from '../core/secrets/secrets.js'
 import { signInFailed } from './errors.js'
 
 const OIDC_AUDIENCE = 'https://api.anthropic.com'

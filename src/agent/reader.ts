@@ -1,8 +1,8 @@
 import { type Citation, formatCitation } from '../core/citation.js'
 import { remember } from '../core/collections.js'
 import { Problem } from '../core/errors.js'
-import type { Secrets } from '../core/secrets.js'
-import { clip } from '../core/text.js'
+import type { Secrets } from '../core/secrets/secrets.js'
+import { clip } from '../core/text/text.js'
 import type { Checkout } from '../workspace/checkout.js'
 import { locate, readBytes } from '../workspace/files.js'
 

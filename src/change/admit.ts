@@ -1,11 +1,11 @@
 import { type Repo, repoParts, sameName, shortSha } from '../core/repo.js'
-import { sharesKey, stampOfCommit } from '../core/work.js'
 import { branchMessage, type StrandedBranch } from '../github/branches.js'
 import type { GitHub } from '../github/client.js'
 import { type History, type PastPull, pullsFromBranch, RETRY_LABEL } from '../github/history.js'
 import { type ItemStatus, readItemStatus } from '../github/issues.js'
 import { readPullHead } from '../github/pulls.js'
 import { findHeadRepo, type RepoInfo, readBase, readRepo } from '../github/repos.js'
+import { sharesKey, stampOfCommit } from '../record/stamp.js'
 import { type Halted, halt, isHalted } from './outcome.js'
 import type { ChangeRequest, ExistingPullDestination, NewPullDestination } from './request.js'
 

@@ -1,8 +1,8 @@
 import { sum } from '../core/collections.js'
-import { PASSAGE_LENGTH, type Passages } from '../core/passages.js'
-import { REDACTED } from '../core/redact.js'
-import type { Secrets } from '../core/secrets.js'
-import { count } from '../core/text.js'
+import { REDACTED } from '../core/secrets/redact.js'
+import type { Secrets } from '../core/secrets/secrets.js'
+import { PASSAGE_LENGTH, type Passages } from '../core/text/passages.js'
+import { count } from '../core/text/text.js'
 import { type Checkout, SYMLINK } from '../workspace/checkout.js'
 import {
   type Diff,

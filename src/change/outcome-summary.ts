@@ -1,4 +1,4 @@
-import * as md from '../core/markdown.js'
+import * as md from '../core/text/markdown.js'
 import { failingPart } from './failing-part.js'
 import { isHalted, isPublished, type Outcome } from './outcome.js'
 import { PROOF_MEANINGS } from './pull-body.js'

@@ -1,10 +1,10 @@
 import { hitLimit, ModelError } from '../agent/errors.js'
 import { messageOf, TimeUp } from '../core/errors.js'
 import type { ModeOutputs } from '../core/run-report.js'
-import type { Proof } from '../core/work.js'
 import { hasStatus } from '../github/errors.js'
 import type { PastPull } from '../github/history.js'
 import type { PullLink } from '../github/pulls.js'
+import type { Proof } from '../record/stamp.js'
 import type { CommitType } from './request.js'
 
 /** The model's account of its change. The text is cleaned, but not yet inert. */

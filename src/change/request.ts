@@ -3,7 +3,7 @@ import type { FileWriter } from '../agent/edit-tools.js'
 import type { Tool } from '../agent/tool.js'
 import type { Citation } from '../core/citation.js'
 import type { Repo } from '../core/repo.js'
-import type { Work } from '../core/work.js'
+import type { Work } from '../record/stamp.js'
 import type { SandboxSettings } from '../workspace/sandbox/sandbox.js'
 
 export const COMMIT_TYPES = ['fix', 'feat', 'docs', 'test', 'refactor', 'chore'] as const

@@ -1,4 +1,4 @@
-import type { Proof } from '../core/work.js'
+import type { Proof } from '../record/stamp.js'
 import { ABSENT, type Diff, treeWith } from '../workspace/diff.js'
 import type { ShellResult } from '../workspace/sandbox/shell.js'
 import { type Halted, halt } from './outcome.js'

@@ -1,5 +1,5 @@
 import type { Failure } from './errors.js'
-import * as md from './markdown.js'
+import * as md from './text/markdown.js'
 
 export type Status = 'ok' | 'skipped' | 'partial' | 'failed'
 

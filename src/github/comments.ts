@@ -1,6 +1,6 @@
-import * as md from '../core/markdown.js'
-import { marker } from '../core/markers.js'
 import { type ItemRef, repoParts, sameName } from '../core/repo.js'
+import * as md from '../core/text/markdown.js'
+import { marker } from '../record/markers.js'
 import { type ActorNode, AUTHOR, loginOf } from './actors.js'
 import { type GitHub, PAGE_INFO, type Page } from './client.js'
 import { absentIfNotFound } from './errors.js'

@@ -1,6 +1,6 @@
 import { uniqueBy } from '../core/collections.js'
 import { type Repo, repoParts, sameName } from '../core/repo.js'
-import { type Stamp, stampOfPull } from '../core/work.js'
+import { type Stamp, stampOfPull } from '../record/stamp.js'
 import { WORKFLOW_BOT } from './actors.js'
 import { type GitHub, PAGE_INFO, type Page } from './client.js'
 import { REPO_FIELDS, type RepoInfo, type RepoNode, toRepoInfo } from './repos.js'

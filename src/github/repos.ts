@@ -1,6 +1,6 @@
 import { Problem } from '../core/errors.js'
-import { gitCredentials } from '../core/git-auth.js'
 import { type Repo, repoParts } from '../core/repo.js'
+import { gitCredentials } from '../core/secrets/git-auth.js'
 import { isApp } from './actors.js'
 import { branchTip } from './branches.js'
 import type { GitHub } from './client.js'

@@ -1,6 +1,6 @@
 import { uniqueBy } from '../core/collections.js'
 import { type Repo, repoParts } from '../core/repo.js'
-import { stampOfCommit } from '../core/work.js'
+import { stampOfCommit } from '../record/stamp.js'
 import { type GitHub, PAGE_INFO, type Page } from './client.js'
 import { CLOSERS, type ClosersNode, closersOf, type ListedIssue } from './issues.js'
 

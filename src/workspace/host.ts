@@ -1,5 +1,5 @@
 import type { Log } from '../core/log.js'
-import { PROXY_ADDRESS_VARIABLES } from '../core/proxy.js'
+import { PROXY_ADDRESS_VARIABLES } from '../core/secrets/proxy.js'
 
 export type Variables = Record<string, string>
 

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process'
 import { Problem } from '../core/errors.js'
-import { clip } from '../core/text.js'
+import { clip } from '../core/text/text.js'
 import type { Variables } from './host.js'
 
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024

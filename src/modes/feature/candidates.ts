@@ -1,6 +1,6 @@
-import * as md from '../../core/markdown.js'
 import { sameName } from '../../core/repo.js'
-import { clip, digest, oneLine, slugify } from '../../core/text.js'
+import * as md from '../../core/text/markdown.js'
+import { clip, digest, oneLine, slugify } from '../../core/text/text.js'
 import type { History } from '../../github/history.js'
 import { issuesByLabel } from '../../github/work-choice.js'
 import { listedIssue, targetIssue } from './issue.js'

@@ -1,6 +1,6 @@
 import type { ChangeRequest, NewPullDestination, Section } from '../../change/request.js'
-import * as md from '../../core/markdown.js'
-import { sharesKey } from '../../core/work.js'
+import * as md from '../../core/text/markdown.js'
+import { sharesKey } from '../../record/stamp.js'
 import { documentTool } from './document-tool.js'
 import { type Announcement, announcementSchema, pastPulls, revivalSchemaFor, TASKS } from './prompts.js'
 import {

@@ -1,7 +1,7 @@
 import { Reader } from '../../agent/reader.js'
 import { isHalted } from '../../change/outcome.js'
 import { formatCitation } from '../../core/citation.js'
-import { blocks } from '../../core/markdown.js'
+import { blocks } from '../../core/text/markdown.js'
 import { DAY_MS, isoDate } from '../../core/time.js'
 import { lastHumanCommit } from '../../github/work-choice.js'
 import { codeFingerprint, nextKey, pickedIssues } from './candidates.js'

@@ -1,8 +1,8 @@
 import { z } from 'zod'
 import { listOf, optionalText, parsedBy, refuse } from '../../action/fields.js'
 import type { Runner } from '../../action/runner.js'
-import { splitAtArrows, splitLines } from '../../core/lists.js'
 import type { Repo } from '../../core/repo.js'
+import { splitAtArrows, splitLines } from '../../core/text/lists.js'
 import { type ListedRepo, repoList } from '../repo-list.js'
 import { parsePlace, parseTarget, type Target } from './target.js'
 

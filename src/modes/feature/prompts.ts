@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { titleList } from '../../agent/prompt-parts.js'
-import { blocks } from '../../core/markdown.js'
-import type { Secrets } from '../../core/secrets.js'
+import type { Secrets } from '../../core/secrets/secrets.js'
+import { blocks } from '../../core/text/markdown.js'
 import type { History } from '../../github/history.js'
 
 const TITLES_SHOWN = 100

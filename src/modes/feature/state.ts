@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { isHalted, type Outcome, usedATry } from '../../change/outcome.js'
 import type { Repo } from '../../core/repo.js'
-import { digest } from '../../core/text.js'
+import { digest } from '../../core/text/text.js'
 
 const MAX_TRIES = 2
 const MAX_REMEMBERED = 2000

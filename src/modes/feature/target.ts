@@ -1,6 +1,6 @@
 import { refuse } from '../../action/fields.js'
-import type { Reviewed } from '../../core/receipt.js'
 import { type ItemRef, parseItem, parseRepo, type Repo } from '../../core/repo.js'
+import type { Reviewed } from '../../record/receipt.js'
 
 export type Branch = 'watched' | 'external' | 'dormant'
 

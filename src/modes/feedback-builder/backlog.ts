@@ -1,4 +1,4 @@
-import { digest, slugify } from '../../core/text.js'
+import { digest, slugify } from '../../core/text/text.js'
 import type { StrandedBranch } from '../../github/branches.js'
 import type { History, PastPull } from '../../github/history.js'
 import type { Kind } from './fields.js'

@@ -1,4 +1,4 @@
-import { clip, count } from '../../core/text.js'
+import { clip, count } from '../../core/text/text.js'
 import { SourceError } from './download.js'
 import { fieldsOf } from './fields.js'
 

@@ -3,8 +3,8 @@ import { z } from 'zod'
 import { listOf, optionalText, refuse, wholeNumber } from '../../action/fields.js'
 import type { Runner } from '../../action/runner.js'
 import { uniqueBy } from '../../core/collections.js'
-import { splitAtArrows, splitLines, tokenWords } from '../../core/lists.js'
 import { parseRepo, type Repo } from '../../core/repo.js'
+import { splitAtArrows, splitLines, tokenWords } from '../../core/text/lists.js'
 
 const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/
 

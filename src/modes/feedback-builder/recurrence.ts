@@ -1,4 +1,4 @@
-import { digest } from '../../core/text.js'
+import { digest } from '../../core/text/text.js'
 import type { History } from '../../github/history.js'
 import type { Report } from './reports.js'
 import type { ClusterRecord } from './state.js'

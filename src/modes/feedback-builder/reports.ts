@@ -1,7 +1,7 @@
 import { groupBy, sum } from '../../core/collections.js'
 import { stringsIn } from '../../core/json.js'
-import type { Secrets } from '../../core/secrets.js'
-import { clip, count, digest, oneLine } from '../../core/text.js'
+import type { Secrets } from '../../core/secrets/secrets.js'
+import { clip, count, digest, oneLine } from '../../core/text/text.js'
 import { fieldsOf, firstText, isFinished, type Kind, toCount, toKind, toTime } from './fields.js'
 
 /** One agent's claim of a count cannot outweigh everybody else. */

@@ -1,5 +1,5 @@
-import * as md from '../../core/markdown.js'
-import { clip, figure, oneLine } from '../../core/text.js'
+import * as md from '../../core/text/markdown.js'
+import { clip, figure, oneLine } from '../../core/text/text.js'
 
 const BAR_HEIGHT = 26
 /** GitHub's accent blue, which shows on its light and dark themes alike. */

@@ -1,7 +1,7 @@
 import { type Citation, formatCitation } from '../../core/citation.js'
 import { groupBy, sum } from '../../core/collections.js'
-import { type Finding, LOG_LABEL } from '../../core/receipt.js'
-import { headAndTail, oneLine } from '../../core/text.js'
+import { headAndTail, oneLine } from '../../core/text/text.js'
+import { type Finding, LOG_LABEL } from '../../record/receipt.js'
 import type { Row } from './rows.js'
 import { inChild } from './stack.js'
 

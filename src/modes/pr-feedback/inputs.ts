@@ -1,8 +1,8 @@
 import { z } from 'zod'
 import { flag, oneOf, optionalText, parsedBy, refuse } from '../../action/fields.js'
 import type { Runner } from '../../action/runner.js'
-import { splitList } from '../../core/lists.js'
 import { type ItemRef, parseItem } from '../../core/repo.js'
+import { splitList } from '../../core/text/lists.js'
 import { PRIORITIES, type Priority } from './rules.js'
 
 export type Selection =

@@ -1,4 +1,4 @@
-import { count } from '../../core/text.js'
+import { count } from '../../core/text/text.js'
 import type { ChangedFile } from '../../github/pull-facts.js'
 
 /** The lines that a change adds to a file, by their number in the new file. */

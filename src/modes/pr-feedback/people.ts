@@ -1,8 +1,8 @@
 import { z } from 'zod'
-import { marker, readMarker } from '../../core/markers.js'
 import { sameName } from '../../core/repo.js'
 import { isApp, WORKFLOW_BOT } from '../../github/actors.js'
 import type { Comment } from '../../github/comments.js'
+import { marker, readMarker } from '../../record/markers.js'
 import { isAllowedBot } from '../trigger.js'
 
 /** Review services that write from an ordinary account. */

@@ -1,4 +1,4 @@
-import { count } from '../../core/text.js'
+import { count } from '../../core/text/text.js'
 import type { Facts } from './gather.js'
 import type { Row, Triage } from './rows.js'
 

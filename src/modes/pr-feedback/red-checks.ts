@@ -1,6 +1,6 @@
 import pLimit from 'p-limit'
-import { stripInvisible } from '../../core/hidden.js'
-import { clip } from '../../core/text.js'
+import { stripInvisible } from '../../core/text/hidden.js'
+import { clip } from '../../core/text/text.js'
 import { type Check, runningJobs, streamJobLog } from '../../github/checks.js'
 import type { Pull } from '../../github/pull-facts.js'
 import type { Context } from '../mode.js'

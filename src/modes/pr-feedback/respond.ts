@@ -1,7 +1,7 @@
 import { isHalted, isPublished, type Outcome, problemsOf, usedATry, writeUpOf } from '../../change/outcome.js'
 import { Problem } from '../../core/errors.js'
 import { shortSha } from '../../core/repo.js'
-import { count, digest } from '../../core/text.js'
+import { count, digest } from '../../core/text/text.js'
 import { readPullHead } from '../../github/pulls.js'
 import { readThreads, replyInThread, resolveThread } from '../../github/review-threads.js'
 import type { Context } from '../mode.js'

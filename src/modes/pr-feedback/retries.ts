@@ -1,5 +1,5 @@
 import { ModelError } from '../../agent/errors.js'
-import { clip, digest } from '../../core/text.js'
+import { clip, digest } from '../../core/text/text.js'
 import type { Context } from '../mode.js'
 import type { State } from './state.js'
 

@@ -1,8 +1,8 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib'
 import { z } from 'zod'
 import { parseJson } from '../../core/json.js'
-import { marker, readMarker } from '../../core/markers.js'
 import type { Comment } from '../../github/comments.js'
+import { marker, readMarker } from '../../record/markers.js'
 import { checkedClaimSchema } from './claims.js'
 
 // A stored format: later versions must go on reading what this one writes. It holds verdicts, never a comment's text.

@@ -1,6 +1,6 @@
 import { posix } from 'node:path'
 import { type Citation, formatCitation } from '../../core/citation.js'
-import * as md from '../../core/markdown.js'
+import * as md from '../../core/text/markdown.js'
 import { describeCount } from './data.js'
 import type { Facts } from './gather.js'
 import { describeFix, evidenceLink, type Fixed, reasoning, replyTo } from './replies.js'

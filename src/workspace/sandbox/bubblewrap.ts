@@ -2,7 +2,7 @@ import { mkdir, mkdtemp, readdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import { getExecOutput } from '@actions/exec'
 import { Problem } from '../../core/errors.js'
-import { clip } from '../../core/text.js'
+import { clip } from '../../core/text/text.js'
 import { BASIC_VARIABLES, type Host, PROXY_VARIABLES, pick } from '../host.js'
 import { findProgram } from './mounts.js'
 

@@ -5,7 +5,7 @@ import https from 'node:https'
 import type { AddressInfo } from 'node:net'
 import { type Duplex, pipeline } from 'node:stream'
 import { urlToHttpOptions } from 'node:url'
-import { PROXY_ADDRESS_VARIABLES, type ProxyLogin, proxyLogin } from '../../core/proxy.js'
+import { PROXY_ADDRESS_VARIABLES, type ProxyLogin, proxyLogin } from '../../core/secrets/proxy.js'
 import { type Host, PROXY_VARIABLES, pick, type Variables } from '../host.js'
 
 const CHALLENGE = { 'proxy-authenticate': 'Basic realm="sandbox"' }

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process'
-import { stripInvisible } from '../../core/hidden.js'
+import { stripInvisible } from '../../core/text/hidden.js'
 import type { Variables } from '../host.js'
 
 const HEAD_CHARS = 8000

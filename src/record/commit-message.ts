@@ -1,8 +1,8 @@
-import { defuseCommands, inert } from '../core/inert.js'
-import { clip, oneLine } from '../core/text.js'
-import { type Stamp, stampTrailer } from '../core/work.js'
-import type { WriteUp } from './outcome.js'
-import { COMMIT_TYPES } from './request.js'
+import type { WriteUp } from '../change/outcome.js'
+import { COMMIT_TYPES } from '../change/request.js'
+import { defuseCommands, inert } from '../core/text/inert.js'
+import { clip, oneLine } from '../core/text/text.js'
+import { type Stamp, stampTrailer } from './stamp.js'
 
 const MAX_TITLE_CHARS = 100
 const CAVEAT = 'Note: '

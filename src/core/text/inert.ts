@@ -1,5 +1,5 @@
+import { redactShapes } from '../secrets/redact.js'
 import { stripInvisible } from './hidden.js'
-import { redactShapes } from './redact.js'
 
 /** Invisible to a reader, but enough to stop GitHub, the runner or a chat service from recognising a trigger. */
 export const BREAK = '\u200b'

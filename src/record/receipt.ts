@@ -1,10 +1,10 @@
 import { z } from 'zod'
-import { Problem } from './errors.js'
-import { stripInvisible } from './hidden.js'
-import { defuseCommands, defuseMarkers } from './inert.js'
+import { Problem } from '../core/errors.js'
+import { type Repo, sameName } from '../core/repo.js'
+import { stripInvisible } from '../core/text/hidden.js'
+import { defuseCommands, defuseMarkers } from '../core/text/inert.js'
+import { oneLine } from '../core/text/text.js'
 import { marker, readMarker } from './markers.js'
-import { type Repo, sameName } from './repo.js'
-import { oneLine } from './text.js'
 
 // The repair format: one line for each finding, and one receipt that ties them to a commit of a pull request.
 

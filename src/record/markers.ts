@@ -1,5 +1,5 @@
 import type { z } from 'zod'
-import { parseJson } from './json.js'
+import { parseJson } from '../core/json.js'
 
 /** A hidden line of data in a pull request body or comment: `<!-- aeon-<name>:<json> -->`. */
 export function marker(name: string, data: unknown): string {

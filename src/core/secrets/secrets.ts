@@ -1,5 +1,5 @@
+import { stripHidden } from '../text/hidden.js'
 import { gitCredentials } from './git-auth.js'
-import { stripHidden } from './hidden.js'
 import { REDACTED, redactShapes } from './redact.js'
 
 /** Anything shorter would blank ordinary words. */

@@ -1,6 +1,6 @@
+import { redactShapes } from '../secrets/redact.js'
 import { stripInvisible } from './hidden.js'
 import { BREAK, inert, verbatim } from './inert.js'
-import { redactShapes } from './redact.js'
 import { count, oneLine } from './text.js'
 
 /** GitHub's limit for a pull request body or a comment, in characters. */

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { parseJson } from './json.js'
+import { parseJson } from '../core/json.js'
 import { marker, readMarker } from './markers.js'
 
 const PROOFS = ['red-green', 'checks', 'none', 'base-red'] as const
