@@ -1,5 +1,5 @@
 import { expect, onTestFinished } from 'vitest'
-import { GitHub } from '../../src/github/client.js'
+import { GitHub } from '../../src/github/client/client.js'
 import { startGitHub } from '../stand-ins/github/index.js'
 
 export const REPO = 'acme/api'

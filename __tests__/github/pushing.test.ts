@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { obstacleToPulls } from '../../src/change/obstacles.js'
-import { createBranch, storeCommit } from '../../src/github/commits.js'
-import { readRepo } from '../../src/github/repos.js'
+import { createBranch, storeCommit } from '../../src/github/git/commits.js'
+import { readRepo } from '../../src/github/repos/repos.js'
 import { connect, REPO } from './connect.js'
 
 const WORKFLOW = '.github/workflows/ci.yml'

@@ -1,9 +1,9 @@
 import { hitLimit, ModelError } from '../agent/errors.js'
 import { messageOf, TimeUp } from '../core/errors.js'
 import type { ModeOutputs } from '../core/run-report.js'
-import { hasStatus } from '../github/errors.js'
-import type { PastPull } from '../github/history.js'
-import type { PullLink } from '../github/pulls.js'
+import { hasStatus } from '../github/client/errors.js'
+import type { PastPull } from '../github/pulls/history.js'
+import type { PullLink } from '../github/pulls/write.js'
 import type { Proof } from '../record/stamp.js'
 import type { CommitType } from './request.js'
 

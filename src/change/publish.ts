@@ -1,9 +1,9 @@
 import { messageOf } from '../core/errors.js'
 import { repoParts } from '../core/repo.js'
-import type { GitHub } from '../github/client.js'
-import { advanceBranch, createBranch, type NewCommit, storeCommit, storeCommitInFork } from '../github/commits.js'
-import { isBadToken } from '../github/errors.js'
-import { readItemStatus } from '../github/issues.js'
+import type { GitHub } from '../github/client/client.js'
+import { isBadToken } from '../github/client/errors.js'
+import { advanceBranch, createBranch, type NewCommit, storeCommit, storeCommitInFork } from '../github/git/commits.js'
+import { readItemStatus } from '../github/issues/issues.js'
 import {
   addLabels,
   ensureLabel,
@@ -12,8 +12,8 @@ import {
   refusedAsDraft,
   refusedAsEmpty,
   requestReviewers,
-} from '../github/pulls.js'
-import { createFork } from '../github/repos.js'
+} from '../github/pulls/write.js'
+import { createFork } from '../github/repos/repos.js'
 import type { Checkout } from '../workspace/checkout.js'
 import { ABSENT, type Diff } from '../workspace/diff.js'
 import type { Admission, NewPullAdmission } from './admit.js'

@@ -7,7 +7,7 @@ import type { Pipeline } from '../change/pipeline.js'
 import type { Log } from '../core/log.js'
 import type { RunReport } from '../core/run-report.js'
 import type { Secrets } from '../core/secrets/secrets.js'
-import type { GitHub } from '../github/client.js'
+import type { GitHub } from '../github/client/client.js'
 import type { Checkouts } from '../workspace/checkouts.js'
 import type { Permissions } from './permissions.js'
 

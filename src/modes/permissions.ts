@@ -1,5 +1,5 @@
 import type { Failure } from '../core/errors.js'
-import { PERMISSION_ADVICE } from '../github/errors.js'
+import { PERMISSION_ADVICE } from '../github/client/errors.js'
 
 /** A job's `permissions` block. */
 export type Permissions = Record<string, 'read' | 'write'>

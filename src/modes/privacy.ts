@@ -2,8 +2,8 @@ import { z } from 'zod'
 import { remember } from '../core/collections.js'
 import { Problem } from '../core/errors.js'
 import { type Repo, sameName } from '../core/repo.js'
-import { absentIfNotFound } from '../github/errors.js'
-import { readRepo } from '../github/repos.js'
+import { absentIfNotFound } from '../github/client/errors.js'
+import { readRepo } from '../github/repos/repos.js'
 import type { Context } from './mode.js'
 
 const payloadSchema = z.object({ repository: z.object({ private: z.boolean() }) })

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { sameName } from '../core/repo.js'
-import { isApp, restLoginOf, WORKFLOW_BOT } from '../github/actors.js'
-import { hasWriteAccess, readRepo } from '../github/repos.js'
+import { isApp, restLoginOf, WORKFLOW_BOT } from '../github/client/actors.js'
+import { hasWriteAccess, readRepo } from '../github/repos/repos.js'
 import type { Context } from './mode.js'
 
 /** Only someone with write access, or the clock, can cause these. Any other event is open to anyone. */

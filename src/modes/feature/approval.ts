@@ -1,10 +1,10 @@
 import { remember } from '../../core/collections.js'
 import type { Repo } from '../../core/repo.js'
-import type { GitHub } from '../../github/client.js'
-import type { Comment } from '../../github/comments.js'
-import { hasStatus } from '../../github/errors.js'
-import type { IssueStory, Revision } from '../../github/issue-story.js'
-import { hasWriteAccess } from '../../github/repos.js'
+import type { GitHub } from '../../github/client/client.js'
+import { hasStatus } from '../../github/client/errors.js'
+import type { Comment } from '../../github/issues/comments.js'
+import type { IssueStory, Revision } from '../../github/issues/revisions.js'
+import { hasWriteAccess } from '../../github/repos/repos.js'
 
 /** Each later comment costs a look-up of its author. */
 const LATER_COMMENTS = 30

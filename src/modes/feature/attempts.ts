@@ -4,7 +4,7 @@ import { type Halted, halt, haltOnError, isHalted, type Outcome } from '../../ch
 import { chunks } from '../../core/collections.js'
 import { failure } from '../../core/errors.js'
 import { sameName } from '../../core/repo.js'
-import { hasStatus } from '../../github/errors.js'
+import { hasStatus } from '../../github/client/errors.js'
 import { changeFor } from './change.js'
 import { issueEventOf } from './event.js'
 import { questionIn, tellIssue } from './issue-comment.js'

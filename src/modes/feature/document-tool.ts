@@ -2,8 +2,8 @@ import { z } from 'zod'
 import type { FileWriter } from '../../agent/edit-tools.js'
 import { defineTool, type Tool } from '../../agent/tool.js'
 import { Problem } from '../../core/errors.js'
-import type { GitHub } from '../../github/client.js'
-import { DOCUMENT_KINDS, readStandardDocument } from '../../github/documents.js'
+import type { GitHub } from '../../github/client/client.js'
+import { DOCUMENT_KINDS, readStandardDocument } from '../../github/repos/documents.js'
 
 const PLACEHOLDER =
   /\[(?:INSERT [^\]\n]+|year|yyyy|fullname|name of [^\]\n]+|email|project\w*)\]|\[[A-Z]+(?:_[A-Z]+)+\]/g

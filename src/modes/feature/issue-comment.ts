@@ -2,8 +2,14 @@ import { isHalted, type Outcome } from '../../change/outcome.js'
 import { describeOutcome } from '../../change/outcome-summary.js'
 import type { ItemRef } from '../../core/repo.js'
 import * as md from '../../core/text/markdown.js'
-import { WORKFLOW_BOT } from '../../github/actors.js'
-import { type Comment, claimsToBeKept, type Discussion, keepComment, keptComment } from '../../github/comments.js'
+import { WORKFLOW_BOT } from '../../github/client/actors.js'
+import {
+  type Comment,
+  claimsToBeKept,
+  type Discussion,
+  keepComment,
+  keptComment,
+} from '../../github/issues/comments.js'
 import { marker, readMarker } from '../../record/markers.js'
 import { type Tally, tallySchema } from './state.js'
 import { type Attempt, type FeatureContext, MODE } from './work.js'

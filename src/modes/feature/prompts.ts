@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { titleList } from '../../agent/prompt-parts.js'
 import type { Secrets } from '../../core/secrets/secrets.js'
 import { blocks } from '../../core/text/markdown.js'
-import type { History } from '../../github/history.js'
+import type { History } from '../../github/pulls/history.js'
 
 const TITLES_SHOWN = 100
 const POST_CHARS = 280

@@ -1,6 +1,6 @@
 import { digest, slugify } from '../../core/text/text.js'
-import type { StrandedBranch } from '../../github/branches.js'
-import type { History, PastPull } from '../../github/history.js'
+import type { StrandedBranch } from '../../github/git/branches.js'
+import type { History, PastPull } from '../../github/pulls/history.js'
 import type { Kind } from './fields.js'
 import { fingerprint, type Report, weightOf } from './reports.js'
 import type { ClusterRecord, State, Verdict } from './state.js'

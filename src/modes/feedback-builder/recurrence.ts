@@ -1,5 +1,5 @@
 import { digest } from '../../core/text/text.js'
-import type { History } from '../../github/history.js'
+import type { History } from '../../github/pulls/history.js'
 import type { Report } from './reports.js'
 import type { ClusterRecord } from './state.js'
 

@@ -1,6 +1,6 @@
 import { MINUTE_MS } from '../../core/time.js'
-import { type BacklogItem, ITEMS_PER_PAGE } from '../../github/backlog.js'
-import { MAX_CONCURRENT_REQUESTS } from '../../github/transport.js'
+import { MAX_CONCURRENT_REQUESTS } from '../../github/client/transport.js'
+import { type BacklogItem, ITEMS_PER_PAGE } from '../../github/issues/open-items.js'
 
 /** A repo's open items, least recently updated first, from a time on. */
 type PageSource = (since?: number) => AsyncIterable<BacklogItem[]>

@@ -1,5 +1,5 @@
 import { uniqueBy } from '../../core/collections.js'
-import { type Comment, claimsToBeKept } from '../../github/comments.js'
+import { type Comment, claimsToBeKept } from '../../github/issues/comments.js'
 import { type Facts, MODE } from './gather.js'
 import type { People } from './people.js'
 import type { Cover } from './prompt.js'

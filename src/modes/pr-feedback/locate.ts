@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { Problem } from '../../core/errors.js'
 import { type ItemRef, sameName, shortSha } from '../../core/repo.js'
-import { openPullsOn } from '../../github/open-pulls.js'
+import { openPullsOn } from '../../github/pulls/stack.js'
 import type { Context } from '../mode.js'
 
 const payloadSchema = z.object({

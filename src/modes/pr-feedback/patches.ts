@@ -1,5 +1,5 @@
 import { count } from '../../core/text/text.js'
-import type { ChangedFile } from '../../github/pull-facts.js'
+import type { ChangedFile } from '../../github/pulls/read.js'
 
 /** The lines that a change adds to a file, by their number in the new file. */
 export function addedLines(files: ChangedFile[], path: string): Map<number, string> {

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { sameName } from '../../core/repo.js'
-import { isApp, WORKFLOW_BOT } from '../../github/actors.js'
-import type { Comment } from '../../github/comments.js'
+import { isApp, WORKFLOW_BOT } from '../../github/client/actors.js'
+import type { Comment } from '../../github/issues/comments.js'
 import { marker, readMarker } from '../../record/markers.js'
 import { isAllowedBot } from '../trigger.js'
 

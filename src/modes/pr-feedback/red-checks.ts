@@ -1,8 +1,8 @@
 import pLimit from 'p-limit'
 import { stripInvisible } from '../../core/text/hidden.js'
 import { clip } from '../../core/text/text.js'
-import { type Check, runningJobs, streamJobLog } from '../../github/checks.js'
-import type { Pull } from '../../github/pull-facts.js'
+import { type Check, runningJobs, streamJobLog } from '../../github/pulls/checks.js'
+import type { Pull } from '../../github/pulls/read.js'
 import type { Context } from '../mode.js'
 import { failedOnlyOnOurGate, logExcerpt } from './log-excerpt.js'
 

@@ -1,7 +1,7 @@
 import { type Citation, formatCitation } from '../../core/citation.js'
 import { groupBy } from '../../core/collections.js'
 import * as md from '../../core/text/markdown.js'
-import type { Thread } from '../../github/review-threads.js'
+import type { Thread } from '../../github/pulls/review-threads.js'
 import { describeCount } from './data.js'
 import type { Facts } from './gather.js'
 import { type People, type ReplyMark, replyMarker } from './people.js'

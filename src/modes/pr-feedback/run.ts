@@ -1,6 +1,6 @@
 import { Problem } from '../../core/errors.js'
 import { type RunReport, skippedReport } from '../../core/run-report.js'
-import { type Comment, claimsToBeKept, keepComment, keptComment } from '../../github/comments.js'
+import { type Comment, claimsToBeKept, keepComment, keptComment } from '../../github/issues/comments.js'
 import type { Context, Mode } from '../mode.js'
 import { Adjudication } from './adjudicate.js'
 import { gather, MODE } from './gather.js'

@@ -6,7 +6,7 @@ import { defineTool, type Tool } from '../../agent/tool.js'
 import { type Citation, citationUrl } from '../../core/citation.js'
 import { Problem } from '../../core/errors.js'
 import { blocks } from '../../core/text/markdown.js'
-import type { ChangedFile } from '../../github/pull-facts.js'
+import type { ChangedFile } from '../../github/pulls/read.js'
 import type { Facts } from './gather.js'
 import { diffText } from './patches.js'
 

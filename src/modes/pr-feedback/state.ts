@@ -1,7 +1,7 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib'
 import { z } from 'zod'
 import { parseJson } from '../../core/json.js'
-import type { Comment } from '../../github/comments.js'
+import type { Comment } from '../../github/issues/comments.js'
 import { marker, readMarker } from '../../record/markers.js'
 import { checkedClaimSchema } from './claims.js'
 

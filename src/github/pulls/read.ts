@@ -1,10 +1,10 @@
-import { Problem } from '../core/errors.js'
-import { type ItemRef, repoParts } from '../core/repo.js'
-import { type ActorNode, AUTHOR, loginOf } from './actors.js'
-import { type GitHub, PAGE_INFO, type Page } from './client.js'
-import { COMMENT_FIELDS, type Comment, type CommentNode, toComment } from './comments.js'
-import { explainGraphql } from './errors.js'
-import { REPO_FIELDS, type RepoInfo, type RepoNode, toRepoInfo } from './repos.js'
+import { Problem } from '../../core/errors.js'
+import { type ItemRef, repoParts } from '../../core/repo.js'
+import { type ActorNode, AUTHOR, loginOf } from '../client/actors.js'
+import { type GitHub, PAGE_INFO, type Page } from '../client/client.js'
+import { explainGraphql } from '../client/errors.js'
+import { COMMENT_FIELDS, type Comment, type CommentNode, toComment } from '../issues/comments.js'
+import { REPO_FIELDS, type RepoInfo, type RepoNode, toRepoInfo } from '../repos/repos.js'
 
 export interface Pull extends ItemRef {
   home: RepoInfo

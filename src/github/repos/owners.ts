@@ -1,6 +1,6 @@
-import { Problem } from '../core/errors.js'
-import type { Repo } from '../core/repo.js'
-import { type GitHub, PAGE_INFO, type Page } from './client.js'
+import { Problem } from '../../core/errors.js'
+import type { Repo } from '../../core/repo.js'
+import { type GitHub, PAGE_INFO, type Page } from '../client/client.js'
 
 interface RepoNode {
   nameWithOwner: string

@@ -1,7 +1,7 @@
-import { type Repo, repoParts } from '../core/repo.js'
-import { restLoginOf } from './actors.js'
-import type { GitHub } from './client.js'
-import { hasStatus } from './errors.js'
+import { type Repo, repoParts } from '../../core/repo.js'
+import { restLoginOf } from '../client/actors.js'
+import type { GitHub } from '../client/client.js'
+import { hasStatus } from '../client/errors.js'
 
 export interface PullLink {
   repo: Repo

@@ -1,6 +1,6 @@
-import { type ItemRef, repoParts } from '../core/repo.js'
-import { ACTOR, type Action, type ActorNode, AUTHOR, actionOf, loginOf } from './actors.js'
-import { type GitHub, PAGE_INFO, type Page } from './client.js'
+import { type ItemRef, repoParts } from '../../core/repo.js'
+import { ACTOR, type Action, type ActorNode, AUTHOR, actionOf, loginOf } from '../client/actors.js'
+import { type GitHub, PAGE_INFO, type Page } from '../client/client.js'
 import { COMMENT_FIELDS, type CommentNode, type Discussion, toComment } from './comments.js'
 
 /** GitHub keeps this many revisions of a text, and then drops the older ones. */

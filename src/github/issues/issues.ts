@@ -1,7 +1,7 @@
-import { chunks } from '../core/collections.js'
-import { type Repo, repoParts } from '../core/repo.js'
-import type { GitHub } from './client.js'
-import { throwUnlessItemMissing } from './errors.js'
+import { chunks } from '../../core/collections.js'
+import { type Repo, repoParts } from '../../core/repo.js'
+import type { GitHub } from '../client/client.js'
+import { throwUnlessItemMissing } from '../client/errors.js'
 
 interface Closers {
   /** Anyone's open pull requests that will close this issue. */

@@ -1,6 +1,6 @@
-import { type Repo, repoParts } from '../core/repo.js'
-import { type GitHub, PAGE_INFO, type Page } from './client.js'
-import type { Pull } from './pull-facts.js'
+import { type Repo, repoParts } from '../../core/repo.js'
+import { type GitHub, PAGE_INFO, type Page } from '../client/client.js'
+import type { Pull } from './read.js'
 
 interface OpenPull {
   number: number

@@ -1,7 +1,7 @@
-import { uniqueBy } from '../core/collections.js'
-import { type Repo, repoParts } from '../core/repo.js'
-import { stampOfCommit } from '../record/stamp.js'
-import { type GitHub, PAGE_INFO, type Page } from './client.js'
+import { uniqueBy } from '../../core/collections.js'
+import { type Repo, repoParts } from '../../core/repo.js'
+import { stampOfCommit } from '../../record/stamp.js'
+import { type GitHub, PAGE_INFO, type Page } from '../client/client.js'
 import { CLOSERS, type ClosersNode, closersOf, type ListedIssue } from './issues.js'
 
 // What it takes to choose work that nobody asked for.

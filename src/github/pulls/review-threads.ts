@@ -1,7 +1,7 @@
-import { type ItemRef, repoParts } from '../core/repo.js'
-import { type GitHub, PAGE_INFO, type Page } from './client.js'
-import { COMMENT_FIELDS, type Comment, type CommentNode, toComment } from './comments.js'
-import { pullConnection } from './pull-facts.js'
+import { type ItemRef, repoParts } from '../../core/repo.js'
+import { type GitHub, PAGE_INFO, type Page } from '../client/client.js'
+import { COMMENT_FIELDS, type Comment, type CommentNode, toComment } from '../issues/comments.js'
+import { pullConnection } from './read.js'
 
 interface ThreadComment extends Comment {
   /** The review that it was submitted with. */

@@ -1,6 +1,6 @@
-import { type Action, type ActorNode, actionOf } from './actors.js'
-import type { GitHub } from './client.js'
-import { throwUnlessItemMissing } from './errors.js'
+import { type Action, type ActorNode, actionOf } from '../client/actors.js'
+import type { GitHub } from '../client/client.js'
+import { throwUnlessItemMissing } from '../client/errors.js'
 
 export interface Activity {
   /** Entries of the timeline. They are paged in order, so any on a later page is older. */

@@ -1,9 +1,9 @@
-import { uniqueBy } from '../core/collections.js'
-import { type Repo, repoParts, sameName } from '../core/repo.js'
-import { type Stamp, stampOfPull } from '../record/stamp.js'
-import { WORKFLOW_BOT } from './actors.js'
-import { type GitHub, PAGE_INFO, type Page } from './client.js'
-import { REPO_FIELDS, type RepoInfo, type RepoNode, toRepoInfo } from './repos.js'
+import { uniqueBy } from '../../core/collections.js'
+import { type Repo, repoParts, sameName } from '../../core/repo.js'
+import { type Stamp, stampOfPull } from '../../record/stamp.js'
+import { WORKFLOW_BOT } from '../client/actors.js'
+import { type GitHub, PAGE_INFO, type Page } from '../client/client.js'
+import { REPO_FIELDS, type RepoInfo, type RepoNode, toRepoInfo } from '../repos/repos.js'
 
 export const RETRY_LABEL = 'agent-retry'
 

@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer'
-import { Problem } from '../core/errors.js'
-import { type Repo, repoParts } from '../core/repo.js'
-import { pause } from '../core/time.js'
+import { Problem } from '../../core/errors.js'
+import { type Repo, repoParts } from '../../core/repo.js'
+import { pause } from '../../core/time.js'
+import type { GitHub } from '../client/client.js'
+import { hasStatus } from '../client/errors.js'
 import { branchTip } from './branches.js'
-import type { GitHub } from './client.js'
-import { hasStatus } from './errors.js'
 
 const NEW_FORK_DELAYS_MS = [500, 1000, 2000, 4000, 8000, 15_000, 30_000, 60_000]
 

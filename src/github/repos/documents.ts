@@ -1,5 +1,5 @@
-import type { GitHub } from './client.js'
-import { absentIfNotFound } from './errors.js'
+import type { GitHub } from '../client/client.js'
+import { absentIfNotFound } from '../client/errors.js'
 
 export const DOCUMENT_KINDS = ['code-of-conduct', 'license'] as const
 

@@ -1,6 +1,6 @@
-import { type Repo, repoParts } from '../core/repo.js'
-import { type Stamp, stampOfCommit } from '../record/stamp.js'
-import { type GitHub, PAGE_INFO, type Page } from './client.js'
+import { type Repo, repoParts } from '../../core/repo.js'
+import { type Stamp, stampOfCommit } from '../../record/stamp.js'
+import { type GitHub, PAGE_INFO, type Page } from '../client/client.js'
 
 /** A branch whose last commit is ours, but which never got its pull request. */
 export interface StrandedBranch {

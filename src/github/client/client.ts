@@ -1,8 +1,8 @@
 import { getOctokit } from '@actions/github'
-import { Problem } from '../core/errors.js'
-import { nextPageUrl } from '../core/links.js'
-import { type Repo, repoParts } from '../core/repo.js'
-import { pause } from '../core/time.js'
+import { Problem } from '../../core/errors.js'
+import { nextPageUrl } from '../../core/links.js'
+import { type Repo, repoParts } from '../../core/repo.js'
+import { pause } from '../../core/time.js'
 import { explainGraphql, GitHubError, type GraphqlError } from './errors.js'
 import { RETRY_DELAYS_MS, type Reply, Transport, type TransportOptions } from './transport.js'
 

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit'
-import { messageOf } from '../core/errors.js'
-import type { Log } from '../core/log.js'
-import { MINUTE_MS, pause } from '../core/time.js'
+import { messageOf } from '../../core/errors.js'
+import type { Log } from '../../core/log.js'
+import { MINUTE_MS, pause } from '../../core/time.js'
 import { explain, GitHubError, type GraphqlError } from './errors.js'
 
 // Octokit's retry plugin re-sends writes, and its throttling plugin paces every GraphQL read at one a second,

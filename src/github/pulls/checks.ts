@@ -1,7 +1,7 @@
-import { uniqueBy } from '../core/collections.js'
-import { type ItemRef, type Repo, repoParts } from '../core/repo.js'
-import { type GitHub, PAGE_INFO, type Page } from './client.js'
-import { explainGraphql, hasStatus } from './errors.js'
+import { uniqueBy } from '../../core/collections.js'
+import { type ItemRef, type Repo, repoParts } from '../../core/repo.js'
+import { type GitHub, PAGE_INFO, type Page } from '../client/client.js'
+import { explainGraphql, hasStatus } from '../client/errors.js'
 
 /** A check run, a commit status, or a workflow that has not started. */
 export interface Check {

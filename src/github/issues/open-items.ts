@@ -1,7 +1,7 @@
-import { chunks } from '../core/collections.js'
-import { type Repo, repoParts } from '../core/repo.js'
-import { type GitHub, repoAliases } from './client.js'
-import { explainGraphql, mayBeTooHeavy } from './errors.js'
+import { chunks } from '../../core/collections.js'
+import { type Repo, repoParts } from '../../core/repo.js'
+import { type GitHub, repoAliases } from '../client/client.js'
+import { explainGraphql, mayBeTooHeavy } from '../client/errors.js'
 
 export const ITEMS_PER_PAGE = 100
 const REPOS_PER_QUERY = 25

@@ -1,5 +1,5 @@
-import { Problem } from '../core/errors.js'
-import { clip, oneLine } from '../core/text/text.js'
+import { Problem } from '../../core/errors.js'
+import { clip, oneLine } from '../../core/text/text.js'
 
 export class GitHubError extends Problem {
   constructor(

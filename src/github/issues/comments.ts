@@ -1,9 +1,9 @@
-import { type ItemRef, repoParts, sameName } from '../core/repo.js'
-import * as md from '../core/text/markdown.js'
-import { marker } from '../record/markers.js'
-import { type ActorNode, AUTHOR, loginOf } from './actors.js'
-import { type GitHub, PAGE_INFO, type Page } from './client.js'
-import { absentIfNotFound } from './errors.js'
+import { type ItemRef, repoParts, sameName } from '../../core/repo.js'
+import * as md from '../../core/text/markdown.js'
+import { marker } from '../../record/markers.js'
+import { type ActorNode, AUTHOR, loginOf } from '../client/actors.js'
+import { type GitHub, PAGE_INFO, type Page } from '../client/client.js'
+import { absentIfNotFound } from '../client/errors.js'
 
 export interface Comment {
   /** The REST id, as text because it may pass 2^53. */

@@ -1,10 +1,10 @@
-import { chunks } from '../core/collections.js'
-import { type Repo, repoParts } from '../core/repo.js'
-import { REF_FIELDS, type RefNode, type StrandedBranch, strandedAmong } from './branches.js'
-import { type GitHub, PAGE_INFO, type Page, repoAliases } from './client.js'
-import { explainGraphql, mayBeTooHeavy } from './errors.js'
-import { type History, PULL_FIELDS, type PullNode, toHistory } from './history.js'
-import { CLOSERS, type ClosersNode, closersOf, type ListedIssue } from './issues.js'
+import { chunks } from '../../core/collections.js'
+import { type Repo, repoParts } from '../../core/repo.js'
+import { type GitHub, PAGE_INFO, type Page, repoAliases } from '../client/client.js'
+import { explainGraphql, mayBeTooHeavy } from '../client/errors.js'
+import { REF_FIELDS, type RefNode, type StrandedBranch, strandedAmong } from '../git/branches.js'
+import { CLOSERS, type ClosersNode, closersOf, type ListedIssue } from '../issues/issues.js'
+import { type History, PULL_FIELDS, type PullNode, toHistory } from '../pulls/history.js'
 import { REPO_FIELDS, type RepoNode, toRepoInfo } from './repos.js'
 
 /** Few enough for GitHub's ten seconds a query, and enough for 80 repos to take one round trip. */

@@ -1,11 +1,11 @@
-import { Problem } from '../core/errors.js'
-import { type Repo, repoParts } from '../core/repo.js'
-import { gitCredentials } from '../core/secrets/git-auth.js'
-import { isApp } from './actors.js'
-import { branchTip } from './branches.js'
-import type { GitHub } from './client.js'
-import { absentIfNotFound, explainGraphql } from './errors.js'
-import { RATE_LIMITED } from './transport.js'
+import { Problem } from '../../core/errors.js'
+import { type Repo, repoParts } from '../../core/repo.js'
+import { gitCredentials } from '../../core/secrets/git-auth.js'
+import { isApp } from '../client/actors.js'
+import type { GitHub } from '../client/client.js'
+import { absentIfNotFound, explainGraphql } from '../client/errors.js'
+import { RATE_LIMITED } from '../client/transport.js'
+import { branchTip } from '../git/branches.js'
 
 export interface RepoInfo {
   /** Spelled as GitHub spells it, after any rename. */
