@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { pathPolicy, scriptsStartedBy } from '../../src/change/path-policy.js'
-import { isTestFile, weakenedTests } from '../../src/change/test-files.js'
+import { pathPolicy, scriptsStartedBy } from '../../src/change/policy/path-policy.js'
+import { isTestFile, weakenedTests } from '../../src/proof/test-files.js'
 import { commitMessage, conventionalTitle, parseCommitMessage } from '../../src/record/commit-message.js'
 import { stamp, stampOfCommit } from '../../src/record/stamp.js'
 

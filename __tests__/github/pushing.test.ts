@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { obstacleToPulls } from '../../src/change/obstacles.js'
+import { obstacleToPulls } from '../../src/change/admit/access.js'
 import { createBranch, storeCommit } from '../../src/github/git/commits.js'
 import { readRepo } from '../../src/github/repos/repos.js'
 import { connect, REPO } from './connect.js'

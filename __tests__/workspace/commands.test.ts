@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { detectCommands } from '../../src/workspace/commands.js'
+import { detectCommands } from '../../src/proof/toolchains/detect.js'
 
 const pkg = (scripts, more = {}) => JSON.stringify({ scripts, ...more })
 const VENV = 'python3 -m venv .venv && .venv/bin/python -m pip install'

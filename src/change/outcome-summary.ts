@@ -1,7 +1,7 @@
 import * as md from '../core/text/markdown.js'
-import { failingPart } from './failing-part.js'
+import { failingPart } from '../proof/results/failing-part.js'
 import { isHalted, isPublished, type Outcome } from './outcome.js'
-import { PROOF_MEANINGS } from './pull-body.js'
+import { PROOF_MEANINGS } from './publish/pull-body.js'
 
 /** One outcome as Markdown for the job summary. */
 export function describeOutcome(outcome: Outcome): string {

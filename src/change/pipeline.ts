@@ -7,12 +7,18 @@ import { type History, readHistory } from '../github/pulls/history.js'
 import { type RepoInfo, readBase } from '../github/repos/repos.js'
 import { parseCommitMessage } from '../record/commit-message.js'
 import type { Checkout } from '../workspace/checkout.js'
-import { type Admission, admitExistingPull, admitNewPull, type NewPullAdmission, settledByTitle } from './admit.js'
-import { Builder, type BuilderServices, type VerifiedChange } from './builder.js'
-import { obstacleToPulls, obstacleToPush } from './obstacles.js'
+import { obstacleToPulls, obstacleToPush } from './admit/access.js'
+import {
+  type Admission,
+  admitExistingPull,
+  admitNewPull,
+  type NewPullAdmission,
+  settledByTitle,
+} from './admit/admit.js'
 import { type Halted, halt, haltOnError, isHalted, type Outcome } from './outcome.js'
-import { openPullFor, pushNewBranch, pushToPull } from './publish.js'
-import type { PullContent } from './pull-body.js'
+import { Builder, type BuilderServices, type VerifiedChange } from './propose/propose.js'
+import { openPullFor, pushNewBranch, pushToPull } from './publish/publish.js'
+import type { PullContent } from './publish/pull-body.js'
 import type {
   BuildSettings,
   ChangeRequest,

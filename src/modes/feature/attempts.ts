@@ -1,5 +1,5 @@
 import { endsModelUse } from '../../agent/errors.js'
-import { ruledOut } from '../../change/admit.js'
+import { ruledOut } from '../../change/admit/admit.js'
 import { type Halted, halt, haltOnError, isHalted, type Outcome } from '../../change/outcome.js'
 import { chunks } from '../../core/collections.js'
 import { failure } from '../../core/errors.js'

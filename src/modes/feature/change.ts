@@ -1,7 +1,7 @@
+import { documentTool } from '../../change/propose/document-tool.js'
 import type { ChangeRequest, NewPullDestination, Section } from '../../change/request.js'
 import * as md from '../../core/text/markdown.js'
 import { sharesKey } from '../../record/stamp.js'
-import { documentTool } from './document-tool.js'
 import { type Announcement, announcementSchema, pastPulls, revivalSchemaFor, TASKS } from './prompts.js'
 import {
   BRANCH_FOLDERS,

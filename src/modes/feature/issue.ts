@@ -1,4 +1,4 @@
-import { coveredBy } from '../../change/admit.js'
+import { coveredBy } from '../../change/admit/admit.js'
 import { type Halted, halt } from '../../change/outcome.js'
 import { sameName } from '../../core/repo.js'
 import { blocks } from '../../core/text/markdown.js'

@@ -1,8 +1,8 @@
 import { posix } from 'node:path'
 import type { Reader } from '../../agent/reader.js'
-import { isTestFile } from '../../change/test-files.js'
 import type { Citation } from '../../core/citation.js'
 import { groupBy } from '../../core/collections.js'
+import { isTestFile } from '../../proof/test-files.js'
 import { type Report, wordsOf } from './reports.js'
 
 const MAX_TERMS = 12

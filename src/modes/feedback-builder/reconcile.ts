@@ -1,4 +1,4 @@
-import { settlingPull } from '../../change/admit.js'
+import { settlingPull } from '../../change/admit/admit.js'
 import { groupBy } from '../../core/collections.js'
 import { digest } from '../../core/text/text.js'
 import { DAY_MS } from '../../core/time.js'

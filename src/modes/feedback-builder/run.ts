@@ -1,5 +1,5 @@
 import { endsModelUse } from '../../agent/errors.js'
-import { isCapped } from '../../change/admit.js'
+import { isCapped } from '../../change/admit/admit.js'
 import { groupBy } from '../../core/collections.js'
 import { type RunReport, skippedReport } from '../../core/run-report.js'
 import { splitLines } from '../../core/text/lists.js'

@@ -1,10 +1,10 @@
 import { Reader } from '../../agent/reader.js'
-import { isTestFile } from '../../change/test-files.js'
 import type { Citation } from '../../core/citation.js'
 import { remember } from '../../core/collections.js'
 import type { Secrets } from '../../core/secrets/secrets.js'
 import { digest, oneLine } from '../../core/text/text.js'
 import type { Thread } from '../../github/pulls/review-threads.js'
+import { isTestFile } from '../../proof/test-files.js'
 import { type Checkout, splitAtNul } from '../../workspace/checkout.js'
 import type { Judgement, Search } from './state.js'
 

@@ -1,9 +1,9 @@
+import { type Halted, halt } from '../change/outcome.js'
 import type { Proof } from '../record/stamp.js'
 import { ABSENT, type Diff, treeWith } from '../workspace/diff.js'
 import type { ShellResult } from '../workspace/sandbox/shell.js'
-import { type Halted, halt } from './outcome.js'
-import { runChecks, type Workbench } from './prepare.js'
 import { isTestFile } from './test-files.js'
+import { runChecks, type Workbench } from './workbench.js'
 
 export interface Verification {
   proof: Proof

@@ -1,6 +1,6 @@
 import { posix } from 'node:path'
 import { z } from 'zod'
-import { parseJson } from '../core/json.js'
+import { parseJson } from '../../core/json.js'
 
 /** How to install a repo's packages and run its checks. */
 export interface Commands {

@@ -1,9 +1,15 @@
-import { messageOf } from '../core/errors.js'
-import { repoParts } from '../core/repo.js'
-import type { GitHub } from '../github/client/client.js'
-import { isBadToken } from '../github/client/errors.js'
-import { advanceBranch, createBranch, type NewCommit, storeCommit, storeCommitInFork } from '../github/git/commits.js'
-import { readItemStatus } from '../github/issues/issues.js'
+import { messageOf } from '../../core/errors.js'
+import { repoParts } from '../../core/repo.js'
+import type { GitHub } from '../../github/client/client.js'
+import { isBadToken } from '../../github/client/errors.js'
+import {
+  advanceBranch,
+  createBranch,
+  type NewCommit,
+  storeCommit,
+  storeCommitInFork,
+} from '../../github/git/commits.js'
+import { readItemStatus } from '../../github/issues/issues.js'
 import {
   addLabels,
   ensureLabel,
@@ -12,14 +18,14 @@ import {
   refusedAsDraft,
   refusedAsEmpty,
   requestReviewers,
-} from '../github/pulls/write.js'
-import { createFork } from '../github/repos/repos.js'
-import type { Checkout } from '../workspace/checkout.js'
-import { ABSENT, type Diff } from '../workspace/diff.js'
-import type { Admission, NewPullAdmission } from './admit.js'
-import { type Halted, halt, type Published } from './outcome.js'
+} from '../../github/pulls/write.js'
+import { createFork } from '../../github/repos/repos.js'
+import type { Checkout } from '../../workspace/checkout.js'
+import { ABSENT, type Diff } from '../../workspace/diff.js'
+import type { Admission, NewPullAdmission } from '../admit/admit.js'
+import { type Halted, halt, type Published } from '../outcome.js'
+import type { BuildSettings, NewPullDestination } from '../request.js'
 import { type PullContent, pullBody } from './pull-body.js'
-import type { BuildSettings, NewPullDestination } from './request.js'
 
 const LABEL_COLOR = '5319e7'
 

@@ -1,6 +1,6 @@
-import { holdsCredential } from '../core/secrets/redact.js'
-import type { Secrets } from '../core/secrets/secrets.js'
-import { stripInvisible } from '../core/text/hidden.js'
+import { holdsCredential } from '../../core/secrets/redact.js'
+import type { Secrets } from '../../core/secrets/secrets.js'
+import { stripInvisible } from '../../core/text/hidden.js'
 
 /** secretlint slows down with each match, so it reads a piece at a time. The overlap is longer than any key. */
 const PIECE_CHARS = 64_000

@@ -1,10 +1,10 @@
-import * as md from '../core/text/markdown.js'
-import { clip } from '../core/text/text.js'
-import type { CommitText } from '../record/commit-message.js'
-import { type Proof, type Stamp, stampMarker } from '../record/stamp.js'
-import { failingPart } from './failing-part.js'
-import type { WriteUp } from './outcome.js'
-import type { NewPullDestination } from './request.js'
+import * as md from '../../core/text/markdown.js'
+import { clip } from '../../core/text/text.js'
+import { failingPart } from '../../proof/results/failing-part.js'
+import type { CommitText } from '../../record/commit-message.js'
+import { type Proof, type Stamp, stampMarker } from '../../record/stamp.js'
+import type { WriteUp } from '../outcome.js'
+import type { NewPullDestination } from '../request.js'
 import { withTemplate } from './template.js'
 
 export const PROOF_MEANINGS: Record<Proof, string> = {

@@ -1,9 +1,9 @@
-import { stripHidden } from '../core/text/hidden.js'
-import * as md from '../core/text/markdown.js'
-import { clip, oneLine } from '../core/text/text.js'
-import type { Checkout } from '../workspace/checkout.js'
-import type { WriteUp } from './outcome.js'
-import type { Section } from './request.js'
+import { stripHidden } from '../../core/text/hidden.js'
+import * as md from '../../core/text/markdown.js'
+import { clip, oneLine } from '../../core/text/text.js'
+import type { Checkout } from '../../workspace/checkout.js'
+import type { WriteUp } from '../outcome.js'
+import type { Section } from '../request.js'
 
 const TEMPLATE_PATH = /^(?:\.github\/|docs\/)?pull_request_template(?:\.(?:md|txt))?$/i
 const MAX_TEMPLATE_CHARS = 8000

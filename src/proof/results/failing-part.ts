@@ -1,4 +1,4 @@
-import { headAndTail } from '../core/text/text.js'
+import { headAndTail } from '../../core/text/text.js'
 
 const FAILED_TEST = /^[ \t]*(?:not ok\b|[✖✗×●] (?!\d+ problems?)|(?:--- )?FAIL|_{3,} test|thread '.*panicked)/m
 const ERROR = /^[ \t]*\w*error\b/im

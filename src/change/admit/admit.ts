@@ -1,13 +1,13 @@
-import { type Repo, repoParts, sameName, shortSha } from '../core/repo.js'
-import type { GitHub } from '../github/client/client.js'
-import { branchMessage, type StrandedBranch } from '../github/git/branches.js'
-import { type ItemStatus, readItemStatus } from '../github/issues/issues.js'
-import { type History, type PastPull, pullsFromBranch, RETRY_LABEL } from '../github/pulls/history.js'
-import { readPullHead } from '../github/pulls/write.js'
-import { findHeadRepo, type RepoInfo, readBase, readRepo } from '../github/repos/repos.js'
-import { sharesKey, stampOfCommit } from '../record/stamp.js'
-import { type Halted, halt, isHalted } from './outcome.js'
-import type { ChangeRequest, ExistingPullDestination, NewPullDestination } from './request.js'
+import { type Repo, repoParts, sameName, shortSha } from '../../core/repo.js'
+import type { GitHub } from '../../github/client/client.js'
+import { branchMessage, type StrandedBranch } from '../../github/git/branches.js'
+import { type ItemStatus, readItemStatus } from '../../github/issues/issues.js'
+import { type History, type PastPull, pullsFromBranch, RETRY_LABEL } from '../../github/pulls/history.js'
+import { readPullHead } from '../../github/pulls/write.js'
+import { findHeadRepo, type RepoInfo, readBase, readRepo } from '../../github/repos/repos.js'
+import { sharesKey, stampOfCommit } from '../../record/stamp.js'
+import { type Halted, halt, isHalted } from '../outcome.js'
+import type { ChangeRequest, ExistingPullDestination, NewPullDestination } from '../request.js'
 
 const MAX_OPEN_PULLS = 3
 

@@ -1,5 +1,5 @@
 import picomatch from 'picomatch'
-import { isTestFile } from './test-files.js'
+import { isTestFile } from '../../proof/test-files.js'
 
 /** Patterns without a slash match at any depth, and a folder stands for all that is in it. */
 const PROTECTED_BY_DEFAULT: Record<string, string[]> = {

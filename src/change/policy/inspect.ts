@@ -1,9 +1,11 @@
-import { sum } from '../core/collections.js'
-import { REDACTED } from '../core/secrets/redact.js'
-import type { Secrets } from '../core/secrets/secrets.js'
-import { PASSAGE_LENGTH, type Passages } from '../core/text/passages.js'
-import { count } from '../core/text/text.js'
-import { type Checkout, SYMLINK } from '../workspace/checkout.js'
+import { sum } from '../../core/collections.js'
+import { REDACTED } from '../../core/secrets/redact.js'
+import type { Secrets } from '../../core/secrets/secrets.js'
+import { PASSAGE_LENGTH, type Passages } from '../../core/text/passages.js'
+import { count } from '../../core/text/text.js'
+import { bringsTests, weakenedTests } from '../../proof/test-files.js'
+import type { Plan } from '../../proof/workbench.js'
+import { type Checkout, SYMLINK } from '../../workspace/checkout.js'
 import {
   type Diff,
   editsOf,
@@ -13,11 +15,9 @@ import {
   SUBMODULE,
   snapshot,
   Uncommittable,
-} from '../workspace/diff.js'
-import { type Halted, halt } from './outcome.js'
-import type { Plan } from './prepare.js'
+} from '../../workspace/diff.js'
+import { type Halted, halt } from '../outcome.js'
 import { holdsSecret } from './secret-scan.js'
-import { bringsTests, weakenedTests } from './test-files.js'
 
 export const MAX_FILES = 50
 export const MAX_LINES = 2000

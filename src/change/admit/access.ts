@@ -1,7 +1,7 @@
-import type { Repo } from '../core/repo.js'
-import type { GitHub } from '../github/client/client.js'
-import { PERMISSION_ADVICE } from '../github/client/errors.js'
-import { pullRequestPolicy, type RepoInfo, refusesPush } from '../github/repos/repos.js'
+import type { Repo } from '../../core/repo.js'
+import type { GitHub } from '../../github/client/client.js'
+import { PERMISSION_ADVICE } from '../../github/client/errors.js'
+import { pullRequestPolicy, type RepoInfo, refusesPush } from '../../github/repos/repos.js'
 
 /** Why this token could never publish a new pull request here. */
 export async function obstacleToPulls(github: GitHub, repo: RepoInfo): Promise<string | undefined> {

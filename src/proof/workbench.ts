@@ -1,13 +1,13 @@
+import { type Halted, halt } from '../change/outcome.js'
+import { type PathPolicy, pathPolicy, scriptsStartedBy, withLinkTargets } from '../change/policy/path-policy.js'
+import type { BuildSettings } from '../change/request.js'
 import { Problem } from '../core/errors.js'
 import { MINUTE_MS } from '../core/time.js'
 import type { Checkout } from '../workspace/checkout.js'
-import { type Commands, detectCommands, type Project, readMakefile, readPackageJson } from '../workspace/commands.js'
 import { RestorePoint } from '../workspace/restore.js'
 import { HOME, type Sandbox, type Shell } from '../workspace/sandbox/sandbox.js'
 import type { ShellResult } from '../workspace/sandbox/shell.js'
-import { type Halted, halt } from './outcome.js'
-import { type PathPolicy, pathPolicy, scriptsStartedBy, withLinkTargets } from './path-policy.js'
-import type { BuildSettings } from './request.js'
+import { type Commands, detectCommands, type Project, readMakefile, readPackageJson } from './toolchains/detect.js'
 
 const COMMAND_TIMEOUT_MS = 20 * MINUTE_MS
 const NETWORK_FAULT =

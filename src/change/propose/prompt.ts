@@ -1,11 +1,11 @@
 import { z } from 'zod'
-import { tagged } from '../agent/prompt-parts.js'
-import type { ToolShape } from '../agent/tool.js'
-import { blocks } from '../core/text/markdown.js'
-import { headAndTail } from '../core/text/text.js'
-import { MAX_FILES, MAX_LINES } from './inspect.js'
-import type { Workbench } from './prepare.js'
-import { type ChangeRequest, COMMIT_TYPES } from './request.js'
+import { tagged } from '../../agent/prompt-parts.js'
+import type { ToolShape } from '../../agent/tool.js'
+import { blocks } from '../../core/text/markdown.js'
+import { headAndTail } from '../../core/text/text.js'
+import type { Workbench } from '../../proof/workbench.js'
+import { MAX_FILES, MAX_LINES } from '../policy/inspect.js'
+import { type ChangeRequest, COMMIT_TYPES } from '../request.js'
 
 export const BUILDER_SYSTEM = `You make one small change to a repository, for a maintainer to review as a pull request. You work alone: nobody can answer you until it is done.
 
