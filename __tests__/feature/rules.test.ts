@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { asItStood } from '../../src/modes/feature/approval.js'
+import { asItStood } from '../../src/modes/feature/issue/approval.js'
 import { parseTarget } from '../../src/modes/feature/target.js'
 import { readReview, writeReview } from '../../src/record/receipt.js'
 

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest'
 import { Secrets } from '../../src/core/secrets/secrets.js'
-import { itemsOf } from '../../src/modes/feedback-builder/envelope.js'
-import { toCount, toKind, toTime } from '../../src/modes/feedback-builder/fields.js'
-import { toReports, weightOf } from '../../src/modes/feedback-builder/reports.js'
+import { itemsOf } from '../../src/modes/feedback-builder/sources/envelope.js'
+import { toCount, toKind, toTime } from '../../src/modes/feedback-builder/sources/fields.js'
+import { toReports, weightOf } from '../../src/modes/feedback-builder/sources/reports.js'
 
 const read = (items) => toReports(items, { source: 'https://example.com/feedback', confidential: false }, new Secrets())
 const NOON = Date.UTC(2026, 10, 20, 12)

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest'
-import { barChart } from '../../src/modes/gh-triage/chart.js'
-import { digestOf } from '../../src/modes/gh-triage/digest.js'
-import { requireSoundDigest } from '../../src/modes/gh-triage/gate.js'
-import { summary } from '../../src/modes/gh-triage/wording.js'
+import { barChart } from '../../src/modes/gh-triage/report/chart.js'
+import { digestOf } from '../../src/modes/gh-triage/report/digest.js'
+import { requireSoundDigest } from '../../src/modes/gh-triage/report/self-check.js'
+import { summary } from '../../src/modes/gh-triage/report/wording.js'
 
 const item = (number, days, labels = [], title = 'A title') => {
   const url = `https://github.com/acme/api/issues/${number}`

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { Lister } from '../../src/modes/gh-triage/listing.js'
+import { Lister } from '../../src/modes/gh-triage/read/listing.js'
 import { DAY, seeded, skewedAge } from './backlog.js'
 
 const NOW = Date.UTC(2027, 0, 4)

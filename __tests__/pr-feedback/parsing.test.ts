@@ -1,8 +1,8 @@
 import { Readable } from 'node:stream'
 import { expect, test } from 'vitest'
-import { parseCount, probeSchema, selectFor } from '../../src/modes/pr-feedback/data.js'
-import { failedOnlyOnOurGate, headline, logExcerpt } from '../../src/modes/pr-feedback/log-excerpt.js'
-import { addedLines } from '../../src/modes/pr-feedback/patches.js'
+import { parseCount, probeSchema, selectFor } from '../../src/modes/pr-feedback/judge/data.js'
+import { addedLines } from '../../src/modes/pr-feedback/judge/patches.js'
+import { failedOnlyOnOurGate, headline, logExcerpt } from '../../src/modes/pr-feedback/read/log-excerpt.js'
 
 const noise = (lines, text = 'working') => Array(lines).fill(text)
 const step = (script) => [`##[group]Run ${script}`, script, '##[endgroup]']

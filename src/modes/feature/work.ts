@@ -5,7 +5,7 @@ import type { Repo } from '../../core/repo.js'
 import type { Survey } from '../../github/repos/overview.js'
 import type { Context } from '../mode.js'
 import type { Settings } from './inputs.js'
-import type { CommentState } from './issue-comment.js'
+import type { CommentState } from './issue/comment.js'
 import type { Memory, Tally } from './state.js'
 import type { Branch, BuildTarget } from './target.js'
 

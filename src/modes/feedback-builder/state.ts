@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { citationSchema } from '../../core/citation.js'
-import { KINDS } from './fields.js'
+import { KINDS } from './sources/fields.js'
 
 // A stored format: later versions must go on reading what this one writes. It never holds a report's text.
 

@@ -1,11 +1,11 @@
 import type { RunReport } from '../../core/run-report.js'
 import type { Context, Mode } from '../mode.js'
 import { expandRepos } from '../repo-list.js'
-import { digestOf } from './digest.js'
-import { requireSoundDigest } from './gate.js'
-import { gather } from './gather.js'
 import { type Settings, triageInputs } from './inputs.js'
-import { message, summary } from './wording.js'
+import { gather } from './read/gather.js'
+import { digestOf } from './report/digest.js'
+import { requireSoundDigest } from './report/self-check.js'
+import { message, summary } from './report/wording.js'
 
 const EMPTY_RESULT = digestOf([], 1)
 

@@ -3,7 +3,7 @@ import { flag, oneOf, optionalText, parsedBy, refuse } from '../../action/fields
 import type { Runner } from '../../action/runner.js'
 import { type ItemRef, parseItem } from '../../core/repo.js'
 import { splitList } from '../../core/text/lists.js'
-import { PRIORITIES, type Priority } from './rules.js'
+import { PRIORITIES, type Priority } from './rank/rules.js'
 
 export type Selection =
   { policy: 'confirmed' } | { policy: 'all'; priority?: Priority } | { policy: 'ids'; ids: string[] }

@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { parseJson } from '../../core/json.js'
 import type { Comment } from '../../github/issues/comments.js'
 import { marker, readMarker } from '../../record/markers.js'
-import { checkedClaimSchema } from './claims.js'
+import { checkedClaimSchema } from './judge/claims.js'
 
 // A stored format: later versions must go on reading what this one writes. It holds verdicts, never a comment's text.
 

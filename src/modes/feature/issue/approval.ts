@@ -1,0 +1,64 @@
+import { remember } from '../../../core/collections.js'
+import type { Repo } from '../../../core/repo.js'
+import type { GitHub } from '../../../github/client/client.js'
+import { hasStatus } from '../../../github/client/errors.js'
+import type { Comment } from '../../../github/issues/comments.js'
+import type { IssueStory, Revision } from '../../../github/issues/revisions.js'
+import { hasWriteAccess } from '../../../github/repos/repos.js'
+
+/** Each later comment costs a look-up of its author. */
+const LATER_COMMENTS = 30
+
+export interface IssueText {
+  title: string
+  body: string
+  comments: Comment[]
+}
+
+type IsWriter = (login: string) => Promise<boolean>
+
+/** Asks once for each person. GitHub refuses to say for a repo where the token is an outsider, so there nobody counts. */
+export function writerCheck(github: GitHub): (repo: Repo, login: string) => Promise<boolean> {
+  const answers = new Map<string, Promise<boolean>>()
+  const ask = (repo: Repo, login: string): Promise<boolean> =>
+    hasWriteAccess(github, repo, login).catch((error) => {
+      if (hasStatus(error, 403)) return false
+      throw error
+    })
+  return (repo, login) => remember(answers, `${repo} ${login}`.toLowerCase(), () => ask(repo, login))
+}
+
+/**
+ * The issue as it stood at `time`, with what people with write access have added since. Times have whole seconds, so
+ * what happened in that same second counts as later. Undefined if the text of that time is gone.
+ */
+export async function asItStood(story: IssueStory, time: number, isWriter: IsWriter): Promise<IssueText | undefined> {
+  const isEarlier = ({ createdAt, editedAt }: Comment): boolean => Date.parse(editedAt ?? createdAt) < time
+  const later = story.comments.filter((comment) => !isEarlier(comment)).slice(-LATER_COMMENTS)
+  const [title, body, byWriters] = await Promise.all([
+    revisionAt(story.titles, time, isWriter),
+    revisionAt(story.bodies, time, isWriter),
+    Promise.all(later.map(({ author }) => isWriter(author))),
+  ])
+  if (title === undefined || body === undefined) return undefined
+  const comments = story.comments.filter((comment) => isEarlier(comment) || byWriters[later.indexOf(comment)])
+  return { title, body, comments }
+}
+
+export function asItStands({ titles, bodies, comments }: IssueStory): IssueText {
+  return { title: titles.at(-1)?.text ?? '', body: bodies.at(-1)?.text ?? '', comments }
+}
+
+/** A writer's edit counts only until someone else's: after that, ticking a box would vouch for the other's words. */
+async function revisionAt(revisions: Revision[], time: number, isWriter: IsWriter): Promise<string | undefined> {
+  const start = Math.max(
+    revisions.findLastIndex(({ at }) => at < time),
+    0,
+  )
+  let text = revisions[start]?.text
+  for (const revision of revisions.slice(start + 1)) {
+    if (text === undefined || !(await isWriter(revision.by))) break
+    text = revision.text
+  }
+  return text
+}

@@ -1,0 +1,148 @@
+import { digest, slugify } from '../../../core/text/text.js'
+import type { StrandedBranch } from '../../../github/git/branches.js'
+import type { History, PastPull } from '../../../github/pulls/history.js'
+import type { Kind } from '../sources/fields.js'
+import { fingerprint, type Report, weightOf } from '../sources/reports.js'
+import type { ClusterRecord, State, Verdict } from '../state.js'
+
+const MAX_ATTEMPTS = 2
+const MAX_SETBACKS = 2000
+
+/** A stored cluster, joined with what the feeds and GitHub say about it now. */
+export interface Cluster {
+  record: ClusterRecord
+  /** Its reports that are in a feed this run. */
+  reports: Report[]
+  pull?: Pick<PastPull, 'number' | 'url' | 'state'>
+  stranded?: StrandedBranch
+  /** Its verdict no longer holds, and the judge has yet to give another. */
+  due?: boolean
+}
+
+/** One repo's clusters. Changes to it go straight into the state. */
+export class Backlog {
+  readonly clusters: Cluster[]
+  /** Reports that belong to no cluster. They stay here, and out of the state, until they have a verdict. */
+  readonly untriaged = new Set<Report>()
+  private readonly slugs: Set<string>
+
+  constructor(
+    readonly history: History,
+    reports: Report[],
+    private readonly state: State,
+    /** The repo as the inputs name it, in lower case. */
+    private readonly repoKey: string,
+  ) {
+    const unclaimed = new Map(reports.map((report) => [report.key, report]))
+    const claim = (key: string): Report[] => {
+      const report = unclaimed.get(key)
+      unclaimed.delete(key)
+      return report ? [report] : []
+    }
+    this.clusters = state.clusters
+      .filter(({ repo }) => repo === repoKey)
+      .map((record) => ({ record, reports: record.members.flatMap(({ key }) => claim(key)) }))
+    this.slugs = new Set(this.clusters.map(({ record }) => record.slug))
+    for (const report of unclaimed.values()) this.untriaged.add(report)
+  }
+
+  create(name: string, kind: Kind, verdict: Verdict, note: string): Cluster {
+    const stem = slugify(name) || 'feedback'
+    let slug = stem
+    for (let number = 2; this.slugs.has(slug); number++) slug = `${stem}-${number}`
+    this.slugs.add(slug)
+    const record = {
+      repo: this.repoKey,
+      slug,
+      kind,
+      verdict,
+      note,
+      evidence: [],
+      failures: [],
+      firstSeen: Date.now(),
+      members: [],
+    }
+    const cluster = { record, reports: [] }
+    this.state.clusters.push(record)
+    this.clusters.push(cluster)
+    return cluster
+  }
+
+  /** Moves reports into a cluster, from wherever they were. */
+  assign(cluster: Cluster, reports: Report[]): void {
+    const held = new Set(cluster.reports)
+    for (const report of reports.filter((candidate) => !held.has(candidate))) {
+      if (!this.untriaged.delete(report)) this.detach(report)
+      cluster.reports.push(report)
+      cluster.record.members.push({ key: report.key, source: digest(report.source), count: report.count })
+      cluster.record.firstSeen = Math.min(cluster.record.firstSeen, report.createdAt ?? Number.POSITIVE_INFINITY)
+    }
+  }
+
+  /** Notes that the cluster's verdict covers its reports as they stand, and which of them the judge read. */
+  markJudged(cluster: Cluster, read: Report[]): void {
+    const reports = new Map(cluster.reports.map((report) => [report.key, report]))
+    for (const member of cluster.record.members) {
+      const report = reports.get(member.key)
+      member.judgedCount = report?.count
+      member.vetted = report && read.includes(report) ? fingerprint(report) : undefined
+    }
+    cluster.due = false
+  }
+
+  /** Notes that the model failed on these reports. True if it had failed on any of them before. */
+  noteSetback(reports: Report[]): boolean {
+    const known = this.state.setbacks ?? []
+    const keys = reports.map(({ key }) => key)
+    this.state.setbacks = [...new Set([...known, ...keys])].slice(-MAX_SETBACKS)
+    return keys.some((key) => known.includes(key))
+  }
+
+  remove(cluster: Cluster): void {
+    this.slugs.delete(cluster.record.slug)
+    this.clusters.splice(this.clusters.indexOf(cluster), 1)
+    this.state.clusters.splice(this.state.clusters.indexOf(cluster.record), 1)
+  }
+
+  private detach(report: Report): void {
+    const cluster = this.clusters.find(({ reports }) => reports.includes(report))
+    if (!cluster) return
+    cluster.reports = cluster.reports.filter((other) => other !== report)
+    cluster.record.members = cluster.record.members.filter(({ key }) => key !== report.key)
+    if (cluster.record.members.length === 0) this.remove(cluster)
+  }
+}
+
+/** The reports that the judge has read, word for word as they are now. */
+export function vettedReports({ record, reports }: Cluster): Report[] {
+  const vetted = new Map(record.members.map(({ key, vetted }) => [key, vetted]))
+  return reports.filter((report) => vetted.get(report.key) && vetted.get(report.key) === fingerprint(report))
+}
+
+export function isExhausted({ failures }: ClusterRecord): boolean {
+  return failures.length >= MAX_ATTEMPTS
+}
+
+/** A closed pull request overrules whatever was stored. */
+export function verdictOf({ record, pull }: Cluster): Verdict {
+  return pull?.state === 'declined' ? 'DECLINED' : record.verdict
+}
+
+export function noteOf({ record, pull }: Cluster): string {
+  if (pull?.state === 'declined') return 'Its pull request was closed without merging.'
+  const failure = !pull && record.verdict === 'BUILD' && record.failures.at(-1)
+  return failure ? `build-failed: ${failure}` : record.note
+}
+
+/** Bugs, then missing features, then the rest. Within a kind, the heaviest and then the oldest. */
+export function byPriority(a: Cluster, b: Cluster): number {
+  return (
+    kindRank(a.record.kind) - kindRank(b.record.kind) ||
+    weightOf(b.reports) - weightOf(a.reports) ||
+    a.record.firstSeen - b.record.firstSeen
+  )
+}
+
+export function kindRank(kind: Kind): number {
+  return { bug: 0, missing_feature: 1, confusing: 2, other: 2 }[kind]
+}

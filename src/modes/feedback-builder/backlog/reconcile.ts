@@ -1,0 +1,127 @@
+import { settlingPull } from '../../../change/admit/admit.js'
+import { groupBy } from '../../../core/collections.js'
+import { digest } from '../../../core/text/text.js'
+import { DAY_MS } from '../../../core/time.js'
+import type { GitHub } from '../../../github/client/client.js'
+import { isStranded, type StampedBranch, stampedBranches } from '../../../github/git/branches.js'
+import { stillOpen } from '../../../github/issues/issues.js'
+import { type OurPull, pullsFromBranch } from '../../../github/pulls/history.js'
+import { findHeadRepo } from '../../../github/repos/repos.js'
+import { type Stamp, sharesKey } from '../../../record/stamp.js'
+import { BRANCH_FOLDER } from '../names.js'
+import type { Feed } from '../sources/feed.js'
+import { toKind } from '../sources/fields.js'
+import { type Backlog, type Cluster, vettedReports } from './backlog.js'
+
+const KEEP_MISSING_MS = 60 * DAY_MS
+
+/** Brings the stored clusters in line with GitHub and the feeds, with no model. True if any known report's count rose. */
+export async function reconcile(backlog: Backlog, feeds: Feed[], github: GitHub): Promise<boolean> {
+  const adopt = adopterFor(backlog)
+  linkPulls(backlog, backlog.history.pulls, adopt)
+  const [branches, lapsed] = await Promise.all([unknownBranches(backlog, github), lapsedVerdicts(backlog, github)])
+  linkPulls(backlog, await openedByHand(branches, backlog, github), adopt)
+  for (const branch of branches.filter(isStranded)) {
+    adopt(branch.stamp, 'Built by an earlier run.')
+    const cluster = backlog.clusters.find((candidate) => sharesKey(keysOf(candidate), branch.stamp.keys))
+    if (cluster && !cluster.pull) cluster.stranded = branch
+  }
+  for (const cluster of backlog.clusters) {
+    const open = !cluster.pull && !cluster.stranded && cluster.reports.length > 0
+    cluster.due = open && (lapsed.includes(cluster) || hasOutgrownVerdict(cluster))
+  }
+  return updateMembers(backlog, feeds)
+}
+
+function linkPulls({ clusters }: Backlog, all: OurPull[], adopt: ReturnType<typeof adopterFor>): void {
+  const pulls = all.filter(({ state }) => state !== 'lifted')
+  for (const { stamp, number } of pulls) adopt(stamp, `Built as pull request ${number}.`)
+  const pullsByKey = groupBy(
+    pulls.flatMap((pull) => pull.stamp.keys.map((key) => ({ key, pull }))),
+    ({ key }) => key,
+  )
+  for (const cluster of clusters) {
+    cluster.pull ??= settlingPull(keysOf(cluster).flatMap((key) => pullsByKey.get(key)?.map(({ pull }) => pull) ?? []))
+  }
+}
+
+/** A pull request that a person opened from our branch has no marker, so the commit says what it is for. */
+async function openedByHand(branches: StampedBranch[], { history }: Backlog, github: GitHub): Promise<OurPull[]> {
+  const lookUp = async ({ name, stamp, hasPull }: StampedBranch): Promise<OurPull[]> =>
+    hasPull ? (await pullsFromBranch(github, history.repo, name)).map((pull) => ({ ...pull, stamp })) : []
+  return (await Promise.all(branches.map(lookUp))).flat()
+}
+
+/** Reports that a commit of ours already names need no triage, whatever the cache has lost. */
+function adopterFor(backlog: Backlog): (stamp: Stamp, note: string) => void {
+  const waiting = new Map([...backlog.untriaged].map((report) => [report.key, report]))
+  const homes = new Map(backlog.clusters.flatMap((cluster) => keysOf(cluster).map((key) => [key, cluster] as const)))
+  return ({ keys, name, kind }, note) => {
+    const reports = [...new Set(keys)].flatMap((key) => (homes.has(key) ? [] : (waiting.get(key) ?? [])))
+    if (reports.length === 0) return
+    const cluster = keys.map((key) => homes.get(key)).find(Boolean) ?? backlog.create(name, toKind(kind), 'BUILD', note)
+    backlog.assign(cluster, reports)
+    for (const { key } of reports) homes.set(key, cluster)
+  }
+}
+
+/** Our branches that the history does not account for. They matter only when something might be built. */
+async function unknownBranches({ clusters, untriaged, history }: Backlog, github: GitHub): Promise<StampedBranch[]> {
+  const unbuilt = clusters.some(
+    ({ record, pull, reports }) => record.verdict === 'BUILD' && !pull && reports.length > 0,
+  )
+  if (untriaged.size === 0 && !unbuilt) return []
+  const home = await findHeadRepo(github, history.repo)
+  const branches = home ? await stampedBranches(github, home, BRANCH_FOLDER) : []
+  return branches.filter(({ name }) => !history.pulls.some(({ branch }) => branch === name))
+}
+
+/** `DUPLICATE` lasts while its issue is open, and `DECLINED` until the decline is lifted. */
+async function lapsedVerdicts({ clusters, history }: Backlog, github: GitHub): Promise<Cluster[]> {
+  const live = clusters.filter(({ reports }) => reports.length > 0)
+  const duplicates = live.filter(({ record }) => record.verdict === 'DUPLICATE')
+  const open = await stillOpen(
+    github,
+    history.repo.name,
+    duplicates.flatMap(({ record }) => record.restsOn ?? []),
+  )
+  const declined = history.pulls.filter(({ state }) => state === 'declined').map(({ number }) => number)
+  return live.filter(({ record: { verdict, restsOn = 0 } }) =>
+    verdict === 'DUPLICATE' ? !open.includes(restsOn) : verdict === 'DECLINED' && !declined.includes(restsOn),
+  )
+}
+
+function hasOutgrownVerdict(cluster: Cluster): boolean {
+  const { record, reports } = cluster
+  if (record.verdict !== 'BUILD' && record.verdict !== 'NEEDS-INFO') return false
+  // All that the judge read has been rewritten or withdrawn.
+  if (vettedReports(cluster).length === 0) return true
+  const judgedCounts = new Map(record.members.map(({ key, judgedCount }) => [key, judgedCount]))
+  return record.verdict === 'NEEDS-INFO' && reports.some(({ key, count }) => count >= 2 * (judgedCounts.get(key) ?? 0))
+}
+
+function updateMembers(backlog: Backlog, feeds: Feed[]): boolean {
+  const read = new Set(feeds.filter(({ error }) => !error).map(({ source }) => digest(source.name)))
+  const now = Date.now()
+  let rose = false
+  for (const cluster of [...backlog.clusters]) {
+    const counts = new Map(cluster.reports.map(({ key, count }) => [key, count]))
+    const { record } = cluster
+    for (const member of record.members) {
+      const count = counts.get(member.key)
+      rose ||= (count ?? 0) > member.count
+      member.count = count ?? member.count
+      if (cluster.pull?.state === 'merged') member.countAtMerge ??= member.count
+      if (count !== undefined) member.missingSince = undefined
+      else if (read.has(member.source)) member.missingSince ??= now
+    }
+    if (cluster.pull) continue
+    record.members = record.members.filter(({ missingSince = now }) => now - missingSince <= KEEP_MISSING_MS)
+    if (record.members.length === 0) backlog.remove(cluster)
+  }
+  return rose
+}
+
+function keysOf({ record }: Cluster): string[] {
+  return record.members.map(({ key }) => key)
+}

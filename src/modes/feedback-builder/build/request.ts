@@ -1,0 +1,76 @@
+import type { ChangeRequest, NewPullDestination, Section } from '../../../change/request.js'
+import { citationUrl, formatCitation } from '../../../core/citation.js'
+import * as md from '../../../core/text/markdown.js'
+import { clip, count } from '../../../core/text/text.js'
+import { isoDate } from '../../../core/time.js'
+import type { RepoInfo } from '../../../github/repos/repos.js'
+import { type Cluster, vettedReports } from '../backlog/backlog.js'
+import { BRANCH_FOLDER, LABEL, MODE } from '../names.js'
+import { agentsOf, numbered, oldestFirst, type Report, wordsOf } from '../sources/reports.js'
+
+/** Keeps the marker to about half of what a pull request's body may hold. */
+const MAX_KEYS = 2000
+const REPORTS_LISTED = 30
+
+export function branchOf({ record, reports, stranded }: Cluster): string {
+  return stranded?.name ?? record.branch ?? BRANCH_FOLDER + reports.toSorted(oldestFirst)[0]?.key
+}
+
+/** What to ask the pipeline for. `publicly` says whether strangers can read the pull request or this run's log. */
+export function changeFor(cluster: Cluster, repo: RepoInfo, publicly: boolean): [ChangeRequest, NewPullDestination] {
+  const { record, stranded } = cluster
+  const reports = cluster.reports.toSorted(oldestFirst)
+  const vetted = vettedReports(cluster)
+  const isBug = record.kind === 'bug'
+  const quotable = vetted.filter(({ confidential }) => !(confidential && publicly))
+  const request: ChangeRequest = {
+    work: { mode: MODE, name: record.slug, kind: record.kind, keys: reports.slice(0, MAX_KEYS).map(({ key }) => key) },
+    instruction: isBug
+      ? 'Fix the bug that these reports from AI agents describe, with a test that fails without the fix.'
+      : 'Make the one change that these reports from AI agents ask for.',
+    // The triage note was written with the reports in view, so it is trusted no more than they are.
+    evidence: `${numbered(vetted)}\n\nAn earlier model's diagnosis, to check against the code: ${record.note}`,
+    confidential: wordsOf(vetted.filter((report) => !quotable.includes(report))),
+    cited: record.evidence,
+    selfPicked: true,
+    type: isBug ? 'fix' : 'feat',
+  }
+  const destination: NewPullDestination = {
+    kind: 'new-pull',
+    repo: repo.name,
+    branch: branchOf(cluster),
+    finishOnly: stranded !== undefined,
+    label: LABEL,
+    summaryHeading: 'Summary',
+    sections: () => [feedbackSection(cluster, quotable), { heading: 'Triage', body: reasoning(cluster, repo) }],
+    markers: [`<!-- aeon-feedback:${record.slug} -->`],
+  }
+  return [request, destination]
+}
+
+/** The verdict's note, with links to the lines that it rests on. */
+export function reasoning({ record }: Cluster, repo: RepoInfo, note = record.note): string {
+  const { evidence, sha = 'HEAD', restsOn } = record
+  const links = evidence.map((place) => md.link(md.code(formatCitation(place)), citationUrl(repo.url, sha, place)))
+  if (restsOn) links.unshift(md.link(`#${restsOn}`, `${repo.url}/issues/${restsOn}`))
+  return `${md.prose(note)} ${links.join(', ')}`.trim()
+}
+
+function feedbackSection({ record, reports }: Cluster, quotable: Report[]): Section {
+  const ordered = [...quotable, ...reports.filter((report) => !quotable.includes(report))]
+  const lines = ordered.slice(0, REPORTS_LISTED).map((report) => {
+    const { id, agents, createdAt, text } = report
+    const times = `reported ${count(report.count, 'time')}`
+    if (!quotable.includes(report)) return `${md.code(id)} (${times})`
+    const about = [
+      agents[0] && md.text(agents[0]),
+      createdAt !== undefined && isoDate(createdAt),
+      report.count > 1 && times,
+    ].filter(Boolean)
+    return `${md.code(id)}${about.length > 0 ? ` (${about.join(', ')})` : ''}: ${md.text(clip(text.title ?? text.body ?? '', 160))}`
+  })
+  if (reports.length > REPORTS_LISTED) lines.push(`and ${reports.length - REPORTS_LISTED} more`)
+  const senders = agentsOf(reports) > 0 ? count(agentsOf(reports), 'agent') : 'unnamed agents'
+  const tally = `${count(reports.length, 'report')} from ${senders}, kind: ${record.kind}`
+  return { heading: 'Agent feedback', body: md.blocks([tally, md.bullets(lines)]) }
+}

@@ -1,0 +1,194 @@
+import { type Citation, formatCitation } from '../../../core/citation.js'
+import { uniqueBy } from '../../../core/collections.js'
+import type { Secrets } from '../../../core/secrets/secrets.js'
+import { withoutQuery } from '../../../core/text/inert.js'
+import { clip, digest, oneLine, slugify } from '../../../core/text/text.js'
+import type { CheckedClaim } from '../judge/claims.js'
+import { subjectLines } from '../judge/prompt.js'
+import { inChild } from '../judge/stack.js'
+import type { Facts } from '../read/gather.js'
+import { botsOnly, type Parked, park, placeOf, type Source, type WorkingSet } from '../read/items.js'
+import { headline } from '../read/log-excerpt.js'
+import type { People } from '../read/people.js'
+import type { CheckResult } from '../read/red-checks.js'
+import type { Judgement } from '../state.js'
+import { type Disposition, dispositionOf, PRIORITIES, type Priority, priorityOf } from './rules.js'
+
+const CLAIM_CHARS = 120
+
+export interface Row {
+  id: string
+  priority: Priority
+  /** Why the priority was rounded up. */
+  rounded?: string
+  where: string
+  url: string | undefined
+  who: string
+  whoKind: 'human' | 'bot' | 'check'
+  claim: string
+  /** Undefined while it is unjudged. */
+  disposition?: Disposition
+  /** Only the author can carry it out. */
+  handBack: boolean
+  question?: string
+  fix?: string
+  source?: Source
+  checked?: CheckedClaim
+  /** For a failed check. */
+  excerpt?: string
+  selected?: boolean
+  /** Why it is left to the author. */
+  held?: string
+}
+
+/** A claim, or a whole source, that needs no row. */
+export interface Dropped {
+  source: Source
+  why: 'no-claim' | 'recap' | 'refuted-before' | 'fixed-since'
+  /** For a recap: the id of the thread that covers it. */
+  cover?: string
+}
+
+export interface Triage {
+  rows: Row[]
+  dropped: Dropped[]
+  awaiting: Parked[]
+  held: Parked[]
+  outdated: Parked[]
+}
+
+/** Turns the working set and its judgements into rows, in the order P1, P2, Nit. */
+export function classify(
+  facts: Facts,
+  set: WorkingSet,
+  judgements: Map<string, Judgement>,
+  people: People,
+  secrets: Secrets,
+): Triage {
+  const triage: Triage = {
+    rows: [],
+    dropped: [],
+    awaiting: [...set.awaiting],
+    held: [...set.held],
+    outdated: set.outdated,
+  }
+  for (const source of set.sources) {
+    const claims = claimsIn(source, judgements.get(source.key))
+    if (source.otherwise && (claims ? claims.length === 0 : source.kind === 'promise')) continue
+    const lines = subjectLines(source, secrets)
+    if (!claims) triage.rows.push(unjudgedRow(source, lines, people))
+    else if (claims.length === 0) triage.dropped.push({ source, why: 'no-claim' })
+    for (const [index, claim] of claims?.entries() ?? []) {
+      const why = reasonToDrop(source, claim)
+      if (why) triage.dropped.push({ source, why, cover: claim.same_as })
+      else triage.rows.push(claimRow(rowId(source, claims ?? [], index), source, claim, lines, people))
+    }
+  }
+  const withRows = new Set(triage.rows.map(({ source }) => source?.thread))
+  for (const { thread, otherwise } of uniqueBy(set.sources, (source) => source.thread)) {
+    if (!thread || !otherwise || withRows.has(thread)) continue
+    triage[otherwise.list].push(park(thread, otherwise.reason, otherwise.who))
+  }
+  const rows = [...mergeRows(facts), ...checkRows(facts.checks), ...withoutRestatements(triage.rows)]
+  triage.rows = rows.toSorted((a, b) => PRIORITIES.indexOf(a.priority) - PRIORITIES.indexOf(b.priority))
+  for (const { author: who, url } of uniqueBy(set.blockers.toReversed(), ({ author }) => author)) {
+    const stillOwed = rows.some(({ source }) => source?.blocking && source.who === who)
+    if (!stillOwed)
+      triage.awaiting.push({ where: 'review', who, url, reason: 'a new review, as changes were requested' })
+  }
+  return triage
+}
+
+/** The author's answer takes a thread back from the reviewer only for a promise that is known to be unkept. */
+function claimsIn({ kind }: Source, judgement: Judgement | undefined): CheckedClaim[] | undefined {
+  return judgement?.claims.filter(({ verdict }) => kind !== 'promise' || verdict === 'confirmed')
+}
+
+function reasonToDrop({ thread }: Source, claim: CheckedClaim): Dropped['why'] | undefined {
+  if (claim.same_as) return claim.refuted_before ? 'refuted-before' : 'recap'
+  return !thread && claim.verdict === 'refuted' && claim.fixed_since ? 'fixed-since' : undefined
+}
+
+/** By the line of the comment, not by order, so that an id never comes to mean another claim. */
+function rowId({ key, thread }: Source, claims: CheckedClaim[], index: number): string {
+  if (thread && claims.length === 1) return key
+  const at = claims[index]?.at
+  const before = claims.slice(0, index).filter((claim) => claim.at === at).length
+  return `${key}-${at}${before > 0 ? String.fromCharCode(97 + (before % 26)) : ''}`
+}
+
+function origin(
+  source: Source,
+  people: People,
+  place?: Citation,
+): Pick<Row, 'where' | 'url' | 'who' | 'whoKind' | 'source'> {
+  const { thread, url, who, kind } = source
+  const where = thread ? placeOf(thread) : place && !inChild(place) ? formatCitation(place) : kind
+  return { where, url, who, whoKind: people.isBot(who) ? 'bot' : 'human', source }
+}
+
+function claimRow(id: string, source: Source, checked: CheckedClaim, lines: string[], people: People): Row {
+  const { disposition, question } = dispositionOf(checked)
+  const mayPost = source.thread !== undefined && botsOnly(source.thread, people)
+  const wording = (id === source.key ? lines[0] : lines[checked.at - 1]) ?? ''
+  return {
+    id,
+    ...priorityOf(checked, { blocking: source.blocking, wording }),
+    ...origin(source, people, checked.evidence?.[0]),
+    claim: clip(oneLine(checked.claim), CLAIM_CHARS),
+    disposition,
+    question,
+    handBack: (disposition === 'reply' || disposition === 'decline') && !mayPost,
+    fix: disposition === 'fix' ? checked.fix : undefined,
+    checked,
+  }
+}
+
+/** An unjudged claim is not P1 material, but a request for changes blocks whatever it says. */
+function unjudgedRow(source: Source, lines: string[], people: People): Row {
+  const priority = source.blocking && !source.thread ? 'P1' : 'P2'
+  const claim = clip(oneLine(lines.join(' ')), CLAIM_CHARS)
+  return { id: source.key, priority, ...origin(source, people), claim, handBack: false }
+}
+
+/** Where a bot's later review body makes a finding again, that one supersedes the older. */
+function withoutRestatements(rows: Row[]): Row[] {
+  const finding = ({ source, whoKind, checked }: Row): string | undefined => {
+    const place = checked?.evidence?.[0]
+    if (source?.kind !== 'review' || whoKind !== 'bot' || !place) return undefined
+    return [source.who, formatCitation(place), checked.kind, checked.verdict].join(' ')
+  }
+  const newest = new Map(rows.map((row) => [finding(row), row.source]))
+  return rows.filter((row) => finding(row) === undefined || newest.get(finding(row)) === row.source)
+}
+
+function checkRows(checks: CheckResult[]): Row[] {
+  const failed = checks.filter(({ state }) => state === 'failed')
+  return failed.map(({ name, required, url, excerpt, job }, index): Row => {
+    const slug = slugify(name, 40)
+    const alike = (others: CheckResult[]): number => others.filter((other) => slugify(other.name, 40) === slug).length
+    const twins = failed.slice(0, index).filter((other) => other.name === name && other.job?.workflow === job?.workflow)
+    const suffix = alike(checks) > 1 || !slug ? digest(name, job?.workflow ?? '', `${twins.length}`).slice(0, 4) : ''
+    return {
+      id: ['check', slug, suffix].filter(Boolean).join('-'),
+      priority: required ? 'P1' : 'P2',
+      where: name,
+      url: url?.startsWith('http') ? withoutQuery(url) : undefined,
+      who: 'check',
+      whoKind: 'check',
+      claim: clip(oneLine(headline(excerpt) ?? 'Failed, and gave no reason'), CLAIM_CHARS),
+      disposition: 'fix',
+      handBack: false,
+      fix: 'make the check pass',
+      excerpt,
+    }
+  })
+}
+
+function mergeRows({ pull, stack: { parent } }: Facts): Row[] {
+  if (pull.mergeable !== 'CONFLICTING') return []
+  const fix = parent ? `restack on pull request ${parent.number}` : `rebase on ${pull.base}`
+  const claim = `Conflicts with ${pull.base}: ${fix}`
+  const origin = { where: 'merge', url: pull.url, who: 'check', whoKind: 'check' } as const
+  return [{ id: 'merge', priority: 'P1', ...origin, claim, disposition: 'fix', handBack: true, fix }]
+}
