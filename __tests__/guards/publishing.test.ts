@@ -43,3 +43,19 @@ test('a pull request whose head is the default branch is never pushed to', async
   expect(spent(run)).toEqual(NOTHING)
   expect(problems(run)).toContain('has the default branch as its head')
 })
+
+test('with no checks, nothing is built for a pull request', async () => {
+  const world = await featureWorld({ inputs: { 'check-command': 'none' } })
+  const run = await world.run(repairOf(addPull(world.repo)))
+  expect([run.writes, run.modelCalls]).toEqual([[], []])
+  expect(problems(run)).toContain('an untested commit is never pushed')
+})
+
+test('a dry run opens no pull request for a branch that an earlier run left', async () => {
+  const world = await featureWorld({ repo: { allowActionsPrs: false } })
+  approvedIssue(world.repo)
+  await world.run()
+  world.repo.allowActionsPrs = true
+  const run = await world.run({ 'dry-run': true })
+  expect([outcomes(run), spent(run)]).toEqual([['acme/api previewed'], NOTHING])
+})
