@@ -3,11 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:f
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
-import { serve } from '../../__tests__/stand-ins/loopback.js'
-import { say } from '../../__tests__/stand-ins/model/index.js'
-import { describeRequest } from '../../__tests__/stand-ins/model/request.js'
-import { respond } from '../../__tests__/stand-ins/model/response.js'
-import { writeFiles } from '../../__tests__/stand-ins/runner-folders.js'
+import { describeRequest, respond, say, serve, writeFiles } from '../../__tests__/stand-ins/index.js'
 
 const HOME = join(import.meta.dirname, '../../node_modules/.cache/peers')
 const PACKAGE = join(HOME, 'node_modules/@anthropic-ai/claude-code')

@@ -1,8 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { approvedIssue, fix } from '../../__tests__/feature/script.js'
-import { call } from '../../__tests__/stand-ins/model/index.js'
-import { INSTANT_COMMANDS, SAMPLE_FILES } from '../../__tests__/support/sample.js'
-import { type Run, startWorld } from '../../__tests__/support/world.js'
+import {
+  approvedIssue,
+  call,
+  fix,
+  INSTANT_COMMANDS,
+  type Run,
+  SAMPLE_FILES,
+  startWorld,
+} from '../../__tests__/stand-ins/index.js'
 import { atMost, footprint, type Row, repeat } from './frame.js'
 
 const ROUND_TRIP_MS = 100

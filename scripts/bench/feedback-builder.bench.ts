@@ -1,8 +1,20 @@
-import { groupByTopic, judging, model, report } from '../../__tests__/feedback-builder/script.js'
-import { startFeed } from '../../__tests__/stand-ins/feed.js'
-import { call, calls, inTurn } from '../../__tests__/stand-ins/model/index.js'
-import { FIX, finish, INSTANT_COMMANDS, NEW_TEST, SAMPLE_FILES } from '../../__tests__/support/sample.js'
-import { type Run, startWorld } from '../../__tests__/support/world.js'
+import {
+  call,
+  calls,
+  FIX,
+  feedbackModel,
+  finish,
+  groupByTopic,
+  INSTANT_COMMANDS,
+  inTurn,
+  judgingReports,
+  NEW_TEST,
+  type Run,
+  report,
+  SAMPLE_FILES,
+  startFeed,
+  startWorld,
+} from '../../__tests__/stand-ins/index.js'
 import { sum } from '../../src/core/collections.js'
 import { installClaudeCode, LEANEST, runClaudeCode } from './claude-code.js'
 import { atLeast, atMost, footprint, type Row, race, repeat } from './frame.js'
@@ -24,7 +36,7 @@ async function inWorld<T>({ items = [report(1)], files = {}, scripts = {}, ...op
   const feed = await startFeed(items)
   const world = await startWorld({
     ...options,
-    script: model(scripts),
+    script: feedbackModel(scripts),
     repo: { files: { ...SAMPLE_FILES, ...files } },
     inputs: {
       mode: 'feedback-builder',
@@ -92,7 +104,7 @@ async function* idle(): AsyncGenerator<Row> {
 
 async function* triage(): AsyncGenerator<Row> {
   const items = () => Array.from({ length: 200 }, (_, id) => report(id, `topic${id % 25} is wrong in case ${id}`))
-  const scripts = { group: groupByTopic, verdict: judging() }
+  const scripts = { group: groupByTopic, verdict: judgingReports() }
   const result = await repeat(() =>
     inWorld({ items: items(), scripts, model: { latencyMs: MODEL_CALL_MS } }, async ({ run, feed }) => {
       const first = expecting('FEEDBACK_OK_TRIAGED', await run(TRIAGE_ONLY))

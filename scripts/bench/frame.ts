@@ -1,4 +1,4 @@
-import type { Run } from '../../__tests__/support/world.js'
+import type { Run } from '../../__tests__/stand-ins/index.js'
 
 /** One line of the table. Without a `target` it is only there to compare with. */
 export interface Row {

@@ -4,8 +4,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { promisify } from 'node:util'
-import { addBacklog } from '../../__tests__/gh-triage/backlog.js'
-import { startWorld } from '../../__tests__/support/world.js'
+import { addBacklog, startWorld } from '../../__tests__/stand-ins/index.js'
 import { atLeast, atMost, type Row, race, repeat, seconds, timed } from './frame.js'
 
 const LATENCY = { perRequestMs: 100, perItemMs: 1 }

@@ -1,7 +1,15 @@
-import { startFeed } from '../../__tests__/stand-ins/feed.js'
-import { call, inTurn } from '../../__tests__/stand-ins/model/index.js'
-import { byRole, finish, fixTheBug, QUICK_COMMANDS, reportsIn, SAMPLE_FILES } from '../../__tests__/support/sample.js'
-import { startWorld } from '../../__tests__/support/world.js'
+import {
+  byRole,
+  call,
+  finish,
+  fixTheBug,
+  inTurn,
+  QUICK_COMMANDS,
+  reportsIn,
+  SAMPLE_FILES,
+  startFeed,
+  startWorld,
+} from '../../__tests__/stand-ins/index.js'
 import { digest } from '../../src/core/text/text.js'
 import { stamp, stampMarker } from '../../src/record/stamp.js'
 import { atMost, type Row, repeat, seconds } from './frame.js'

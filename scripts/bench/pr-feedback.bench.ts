@@ -7,10 +7,11 @@ import {
   claimsCall,
   FALSE_ALARM,
   NO_CACHE,
+  type Run,
   reviewOptions,
+  startWorld,
   subjectOf,
-} from '../../__tests__/pr-feedback/scene.js'
-import { type Run, startWorld } from '../../__tests__/support/world.js'
+} from '../../__tests__/stand-ins/index.js'
 import { atLeast, atMost, type Benchmark, footprint, repeat } from './frame.js'
 
 const CALL_MS = 1000

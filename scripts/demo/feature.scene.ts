@@ -1,5 +1,4 @@
-import { call, calls, inTurn, type Script } from '../../__tests__/stand-ins/model/index.js'
-import { issueEvent } from '../../__tests__/support/issue-event.js'
+import { call, calls, inTurn, issueEvent, type Script } from '../../__tests__/stand-ins/index.js'
 import { MINUTE_MS } from '../../src/core/time.js'
 import { heading, openStage, readable, type StageOptions, serviceFiles } from './stage.js'
 

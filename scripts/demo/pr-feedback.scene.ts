@@ -1,6 +1,4 @@
-import { addPull, claimsCall, judging } from '../../__tests__/pr-feedback/scene.js'
-import { call, calls, inTurn } from '../../__tests__/stand-ins/model/index.js'
-import { byRole } from '../../__tests__/support/sample.js'
+import { addPull, byRole, call, calls, claimsCall, inTurn, judgingClaims } from '../../__tests__/stand-ins/index.js'
 import { heading, openStage, type StageOptions, serviceFiles } from './stage.js'
 
 const BOT = 'review-bot[bot]'
@@ -94,7 +92,7 @@ const afterReading = (path: string, claims: () => object[]) => (request) =>
 
 const script = (recaps: object[]) =>
   byRole({
-    claims: judging({
+    claims: judgingClaims({
       'Adds a retry': afterReading('src/app.js', () => [
         ...recaps.map((recap) => ({ claim: 'Has a thread', kind: 'bug', ...recap })),
         {

@@ -1,10 +1,16 @@
 import { execFileSync } from 'node:child_process'
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { relay, type Script } from '../../__tests__/stand-ins/model/index.js'
-import { filesIn } from '../../__tests__/support/folder.js'
-import { liveModelEnv } from '../../__tests__/support/live-model.js'
-import { type Run, startWorld, type World, type WorldOptions } from '../../__tests__/support/world.js'
+import {
+  filesIn,
+  liveModelEnv,
+  type Run,
+  relay,
+  type Script,
+  startWorld,
+  type World,
+  type WorldOptions,
+} from '../../__tests__/stand-ins/index.js'
 
 export const EXAMPLES = join(import.meta.dirname, '../../examples')
 

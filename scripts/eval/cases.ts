@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { parse } from 'yaml'
 import { z } from 'zod'
-import { filesIn } from '../../__tests__/support/folder.js'
+import { filesIn } from '../../__tests__/stand-ins/index.js'
 import { Problem } from '../../src/core/errors.js'
 import { LANGUAGES } from './languages.js'
 

@@ -1,4 +1,4 @@
-import type { Run, World } from '../../__tests__/support/world.js'
+import type { Run, World } from '../../__tests__/stand-ins/index.js'
 import { applyEdits, type Case } from './cases.js'
 
 /** The line of the pull request's head that a claim is made on. */

@@ -1,7 +1,7 @@
 import { mkdtemp } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import type { World } from '../../__tests__/support/world.js'
+import type { World } from '../../__tests__/stand-ins/index.js'
 import { fileWriter } from '../../src/agent/edit-tools.js'
 import { remember } from '../../src/core/collections.js'
 import { Secrets } from '../../src/core/secrets/secrets.js'

@@ -1,4 +1,4 @@
-import type { Run, World } from '../../__tests__/support/world.js'
+import type { Run, World } from '../../__tests__/stand-ins/index.js'
 import type { Case } from './cases.js'
 
 const FEED = 'reports.json'

@@ -1,5 +1,4 @@
-import type { Script } from '../../__tests__/stand-ins/model/index.js'
-import { type Run, startWorld, type World } from '../../__tests__/support/world.js'
+import { type Run, type Script, startWorld, type World } from '../../__tests__/stand-ins/index.js'
 import { messageOf } from '../../src/core/errors.js'
 import type { Case } from './cases.js'
 import { claimCase } from './claim-case.js'

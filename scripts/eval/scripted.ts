@@ -1,6 +1,14 @@
 // Models that know the labels. They test the grader, and say nothing about any real model.
-import { call, calls, inTurn, type ModelRequest, type Script } from '../../__tests__/stand-ins/model/index.js'
-import { byRole, finish, reportsIn } from '../../__tests__/support/sample.js'
+import {
+  byRole,
+  call,
+  calls,
+  finish,
+  inTurn,
+  type ModelRequest,
+  reportsIn,
+  type Script,
+} from '../../__tests__/stand-ins/index.js'
 import { groupBy } from '../../src/core/collections.js'
 import { applyEdits, type Case } from './cases.js'
 import { placeOf } from './claim-case.js'
