@@ -31,21 +31,29 @@ async function setUp({ token: tokenOptions = {}, repo: repoOptions = {}, ...opti
 }
 
 test('refuses and records what breaks the published contracts', async () => {
-  const { github, rest, graphql } = await setUp()
+  const { github, repo, rest, graphql } = await setUp()
+  repo.addIssue()
+  const timeline = 'timelineItems(last: 1, itemTypes: CLOSED_EVENT) { totalCount }'
   const nested =
-    'issues(first: 100) { nodes { comments(first: 100) { nodes { userContentEdits(first: 100) { nodes { id } } } } } }'
+    'pullRequests(first: 100) { nodes { reviewThreads(first: 100) { nodes { comments(first: 100) { nodes { url } } } } } }'
   const cases = [
     [() => rest('GET ~/issues', { state: 'merged' }), /state must be equal to one of/],
     [() => rest('GET ~/issues', { label: 'bug' }), /additional properties.*label/],
     [() => rest('GET ~/issues', { assignee: 'reader' }), /not implement the parameter assignee/],
     [() => rest('POST ~/pulls', { head: 'fix' }), /required property 'base'/],
-    [() => rest('PUT ~/pulls/1/merge'), /not implement this route/],
+    [() => rest('GET ~/issues', { sort: 'comments' }), /not implement sort=comments/],
+    [() => rest('POST ~/forks', { name: 'copy' }), /not implement the field name/],
+    [() => rest('GET ~'), /not implement this route/],
     [() => graphql(inRepo('colour')), /Field 'colour' doesn't exist on type 'Repository'/],
-    [() => graphql(inRepo('issues { nodes { id } }')), /must provide a `first` or `last`/],
-    [() => graphql(inRepo('issues(first: 101) { nodes { id } }')), /101 records/],
+    [() => graphql(inRepo('issues { nodes { number } }')), /must provide a `first` or `last`/],
+    [() => graphql(inRepo('issues(first: 101) { nodes { number } }')), /101 records/],
     [() => graphql(inRepo('issues(first: 1, after: "x") { totalCount }')), /valid cursor/],
     [() => graphql(inRepo('issues(first: 1) { nodes { bodyHTML } }')), /not implement Issue.bodyHTML/],
     [() => graphql(inRepo('forks(isLocked: true) { totalCount }')), /not implement Repository.forks\(isLocked\)/],
+    [() => graphql(inRepo('issues(filterBy: { createdBy: "a" }) { totalCount }')), /not implement filterBy.createdBy/],
+    [() => graphql(inRepo('issues(orderBy: { field: COMMENTS, direction: ASC }) { totalCount }')), /order COMMENTS/],
+    [() => graphql(inRepo(`issue(number: 1) { ${timeline} }`)), /not implement timeline items of CLOSED_EVENT/],
+    [() => graphql(inRepo(`object(oid: "${repo.git('rev-parse', 'main:run.sh')}") { oid }`)), /is a blob/],
     [() => graphql(inRepo(nested)), /exceeds the maximum limit/],
   ]
   for (const [send, message] of cases) {
@@ -55,6 +63,16 @@ test('refuses and records what breaks the published contracts', async () => {
   }
 })
 
+test('a write that is not served counts as a write and as a violation', async () => {
+  const { github, repo, rest, graphql } = await setUp()
+  const { nodeId } = repo.addPull()
+  await rest('PUT ~/pulls/1/merge')
+  await rest('PATCH ~/pulls/1', { state: 'closed' })
+  await graphql(`mutation { mergePullRequest(input: { pullRequestId: "${nodeId}" }) { clientMutationId } }`)
+  expect(github.violations).toEqual(Array(3).fill(expect.stringContaining('does not implement')))
+  expect([github.writes.length, repo.item(1).state]).toEqual([3, 'open'])
+})
+
 test('enforces tokens and permissions, with partial GraphQL data', async () => {
   const permissions = { contents: 'read', 'pull-requests': 'read', statuses: 'read' }
   const { github, repo, token, rest, graphql } = await setUp({ token: { repos: ['acme/app'], permissions } })
@@ -62,7 +80,7 @@ test('enforces tokens and permissions, with partial GraphQL data', async () => {
   const pull = repo.addPull({ author: 'review-bot[bot]' })
   pull.checkRun({ name: 'test', conclusion: 'failure' })
   pull.status({ context: 'deploy', state: 'success' })
-  const replies = [await rest('GET /user'), await rest('GET ~/issues'), await rest('GET /repos/acme/secret')]
+  const replies = [await rest('POST ~/forks'), await rest('GET ~/issues'), await rest('GET /repos/acme/secret/pulls')]
   expect(replies.map(({ status }) => status)).toEqual([403, 403, 404])
   const { data, errors } = await graphql(`{ viewer { login } repository(owner: "acme", name: "app") { viewerPermission
     pullRequest(number: 1) { author { __typename login } commits(last: 1) { nodes { commit {
@@ -74,7 +92,7 @@ test('enforces tokens and permissions, with partial GraphQL data', async () => {
   expect(JSON.stringify(data)).toContain('[null,{"context":"deploy"}]')
   expect(errors).toMatchObject([{ type: 'FORBIDDEN', message: 'Resource not accessible by integration' }])
   github.expireToken(token)
-  expect([(await rest('GET ~')).status, github.violations]).toEqual([401, []])
+  expect([(await rest('GET ~/pulls')).status, github.violations]).toEqual([401, []])
 })
 
 test('reaches deep pages by cursor only, and cursors survive changes', async () => {
@@ -109,14 +127,16 @@ test('builds real commits, and guards refs and pull requests', async () => {
   ]
   const tree = (await rest('POST ~/git/trees', { base_tree: base, tree: entries })).data.sha
   expect(tree).toBe(repo.git('rev-parse', `${expected}^{tree}`))
-  const { sha, verification } = (await rest('POST ~/git/commits', { message: 'Fix', tree, parents: [base] })).data
+  const { sha } = (await rest('POST ~/git/commits', { message: 'Fix', tree, parents: [base] })).data
   const racing = await Promise.all([1, 2].map(() => rest('POST ~/git/refs', { ref: 'refs/heads/fix/a', sha })))
-  expect([verification.verified, ...racing.map(({ status }) => status).sort()]).toEqual([true, 201, 422])
+  expect([repo.verified.has(sha), ...racing.map(({ status }) => status).sort()]).toEqual([true, 201, 422])
 
   const workflow = repo.commit('ci', { '.github/workflows/ci.yml': 'on: push\n' })
   repo.deleteBranch('ci')
   const fields = { title: 'Fix', head: 'fix/a', base: 'main' }
-  expect((await rest('POST ~/pulls', fields)).data).toMatchObject({ number: 1, changed_files: 3, additions: 2 })
+  expect((await rest('POST ~/pulls', fields)).data).toMatchObject({ number: 1, head: { sha } })
+  const changed = (await rest('GET ~/pulls/1/files')).data.map(({ filename }) => filename)
+  expect(changed).toEqual(['link', 'old.txt', 'ü b.txt'])
   for (const [route, params, message] of [
     ['POST ~/git/trees', { base_tree: tree, tree: [entries[0]] }, /BadObjectState/],
     ['POST ~/git/refs', { ref: 'refs/heads/ci', sha: workflow }, /not accessible/],
@@ -141,8 +161,8 @@ test('forks late, and serves git to those who may have it', async () => {
   const { github, repo, token, rest } = await setUp({ token: { kind: 'user', login: 'reader' } })
   expect((await rest('POST ~/git/blobs', { content: '' })).status).toBe(404)
   expect((await rest('POST ~/forks')).status).toBe(202)
-  const tip = async () => (await rest('GET /repos/reader/app/git/ref/heads/main')).status
-  expect([await tip(), await tip()]).toEqual([409, 200])
+  const store = async () => (await rest('POST /repos/reader/app/git/blobs', { content: '' })).status
+  expect([await store(), await store()]).toEqual([409, 201])
   const sha = github.repo('reader/app').commit('fix', { 'README.md': 'Hi\n' })
   expect((await rest('POST ~/pulls', { title: 'Fix', head: 'reader:fix', base: 'main' })).status).toBe(201)
 
@@ -154,14 +174,16 @@ test('forks late, and serves git to those who may have it', async () => {
   await git('fetch', '--depth=1', `${repo.url}.git`, sha)
   expect((await git('show', `${sha}:README.md`)).stdout).toBe('Hi\n')
   await git('fetch', '--deepen=1', `${repo.url}.git`, 'refs/pull/1/head')
-  await git('push', `${github.serverUrl}/reader/app.git`, `${sha}:refs/heads/copy`)
   await expect(git('push', `${repo.url}.git`, `${sha}:refs/heads/copy`)).rejects.toThrow(/denied to reader/)
   repo.private = true
   await expect(git('fetch', `${repo.url}.git`)).rejects.toThrow(/not found/)
   expect(github.violations).toEqual([])
+  await expect(git('push', `${github.serverUrl}/reader/app.git`, `${sha}:refs/heads/copy`)).rejects.toThrow(/400/)
+  expect(github.violations).toEqual([expect.stringContaining('not implement a push')])
+  expect(github.writes.at(-1).operation).toBe('git-receive-pack')
 })
 
-test('keeps timelines, threads and logs, and has no stacks on Enterprise Server', async () => {
+test('keeps timelines, threads and logs, and has fewer fields on Enterprise Server', async () => {
   const { github, repo, rest, graphql } = await setUp({ enterprise: true })
   repo.addIssue({ body: 'Before' }).label('bug').edit({ body: 'After' })
   const pull = repo.addPull({ body: 'Fixes #1', files: { 'README.md': 'Hi\n' } })
@@ -181,7 +203,7 @@ test('keeps timelines, threads and logs, and has no stacks on Enterprise Server'
   await graphql(`mutation Resolve { resolveReviewThread(input: { threadId: "${thread.nodeId}" }) { thread { id } } }`)
   expect([thread.isResolved, thread.comments[1].body, github.writes.length]).toEqual([true, 'Fixed.', 2])
   expect((await rest(`GET ~/actions/jobs/${job.id}/logs`)).data).toBe('one\ntwo\n')
-  const { errors } = await graphql(inRepo('pullRequest(number: 2) { stack { size } }'))
+  const { errors } = await graphql(inRepo('pullRequestCreationPolicy'))
   expect([errors[0].extensions.code, github.violations]).toEqual(['undefinedField', []])
   pull.merge()
   expect([repo.item(1).state, repo.file('main', 'README.md')]).toEqual(['closed', 'Hi\n'])
@@ -198,7 +220,7 @@ test('injects faults in the form that GitHub gives them', async () => {
   ]
   github.intercept(() => faults.shift())
   expect(await graphql('{ viewer { login } }')).toMatchObject({ errors: [{ type: 'RATE_LIMITED' }] })
-  expect(await rest('GET ~')).toMatchObject({ status: 403, headers: { 'x-ratelimit-remaining': '0' } })
-  expect(await rest('GET ~')).toMatchObject({ status: 403, headers: { 'retry-after': '3' } })
+  expect(await rest('GET ~/pulls')).toMatchObject({ status: 403, headers: { 'x-ratelimit-remaining': '0' } })
+  expect(await rest('GET ~/pulls')).toMatchObject({ status: 403, headers: { 'retry-after': '3' } })
   expect([(await rest('POST ~/issues/1/comments', { body: 'Hi' })).status, issue.comments.length]).toEqual([500, 1])
 })

@@ -1,4 +1,4 @@
-export const DOCS_URL = 'https://docs.github.com/rest'
+const DOCS_URL = 'https://docs.github.com/rest'
 
 /** An answer that GitHub gives to a well-formed request. `type` is how GraphQL names it. */
 export class Refusal extends Error {

@@ -1,21 +1,10 @@
 import { spawn } from 'node:child_process'
-import { mkdirSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
 import { buffer } from 'node:stream/consumers'
+import { unimplemented } from './errors.js'
 import { GIT_ENV } from './state/git-store.js'
-import { iso } from './state/values.js'
 import type { World } from './state/world.js'
 
 export const GIT_PATH = /^\/([^/]+\/[^/]+?)(?:\.git)?(\/info\/refs|\/git-upload-pack|\/git-receive-pack)$/
-
-const REFUSE_WORKFLOWS = `#!/bin/sh
-while read -r old new ref; do
-  if [ -n "$(git log --format=%H "$new" --not --all -- .github/workflows 2>/dev/null)" ]; then
-    echo 'refusing to create or update a workflow without \`workflows\` permission' >&2
-    exit 1
-  fi
-done
-`
 
 const refuse = (status: number, body: string) => ({
   status,
@@ -37,25 +26,18 @@ function refusalOf(world: World, repo, authorization: string | undefined, push: 
   }
 }
 
-function hooksFolder(world: World) {
-  const folder = join(world.folder, '.hooks')
-  if (mkdirSync(folder, { recursive: true }))
-    writeFileSync(join(folder, 'pre-receive'), REFUSE_WORKFLOWS, { mode: 0o755 })
-  return folder
-}
-
-/** Smart HTTP, answered by `git http-backend`. */
+/** Smart HTTP, answered by `git http-backend`. Of a push there is only the handshake, which tells who may push. */
 export async function answerGit(world: World, { method, path, query, headers, raw }) {
   const [, name, action] = GIT_PATH.exec(path)
+  if (action === '/git-receive-pack') throw unimplemented('a push')
   const repo = world.repo(name)
-  const push = action === '/git-receive-pack' || query.get('service') === 'git-receive-pack'
+  const push = query.get('service') === 'git-receive-pack'
   const refusal = refusalOf(world, repo, headers.authorization, push)
   if (refusal) return refusal
   if (repo.stillForking()) return refuse(404, 'Repository not found.')
   if (action === '/info/refs' && !query.has('service')) return refuse(403, 'Please upgrade your git client.')
 
   const config = ['uploadpack.allowAnySHA1InWant=true', 'uploadpack.allowFilter=true', 'http.receivepack=true']
-  if (push) config.push('receive.hideRefs=refs/pull', 'receive.autogc=false', `core.hooksPath=${hooksFolder(world)}`)
   const env = {
     ...GIT_ENV,
     GIT_HTTP_EXPORT_ALL: '1',
@@ -73,7 +55,6 @@ export async function answerGit(world: World, { method, path, query, headers, ra
   // The backend may answer without reading its input.
   backend.stdin.on('error', () => {}).end(raw)
   const output = await buffer(backend.stdout)
-  if (action === '/git-receive-pack') Object.assign(repo, { pushedAt: iso() }).refsChanged()
 
   const end = output.indexOf('\r\n\r\n')
   const lines = output.subarray(0, end).toString().split('\r\n')

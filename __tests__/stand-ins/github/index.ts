@@ -12,7 +12,7 @@ import { World } from './state/world.js'
 
 export interface GitHubOptions {
   latency?: { perRequestMs?: number; perItemMs?: number }
-  /** Enterprise Server: the API is under `/api/v3` and `/api/graphql`, and there are no native stacks. */
+  /** Enterprise Server: the API is under `/api/v3` and `/api/graphql`, and the newest fields are missing. */
   enterprise?: boolean
   /** Where the API is on any other server. Empty suits a client that takes the stand-in for its HTTP proxy. */
   apiRoot?: string
@@ -132,5 +132,3 @@ export async function startGitHub(options: GitHubOptions = {}) {
     },
   }
 }
-
-export type GitHubStandIn = Awaited<ReturnType<typeof startGitHub>>

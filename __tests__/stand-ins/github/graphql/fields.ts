@@ -1,7 +1,7 @@
 import { asListed, cursorAt, type Ordered, seek } from '../keyset.js'
 import { isBot } from '../state/values.js'
 
-export const PAGING = ['first', 'last', 'after', 'before']
+const PAGING = ['first', 'last', 'after', 'before']
 
 /** Fields that are properties of the same name. */
 export const plain = (names: string) =>
@@ -29,17 +29,13 @@ function page(list: Ordered, { first, last, after, before }, context, present) {
   const { items } = list
   let start = after ? seek(list, after, 'after') : 0
   let end = Math.max(before ? seek(list, before, 'before') : items.length, start)
-  const filteredCount = end - start
   if (last) start = Math.max(start, end - last)
   else end = Math.min(end, start + (first ?? 0))
   const nodes = items.slice(start, end).map((item) => present(item, context))
   context.items += nodes.length
   return {
     nodes,
-    edges: () => nodes.map((node, index) => ({ node, cursor: cursorAt(list, start + index) })),
-    totalCount: list.totalCount ?? items.length,
-    filteredCount,
-    pageCount: nodes.length,
+    totalCount: items.length,
     pageInfo: () => ({
       hasNextPage: end < items.length,
       hasPreviousPage: start > 0,
@@ -54,7 +50,6 @@ export const actor = (login?: string | null) =>
   login ? { type: isBot(login) ? 'Bot' : 'User', login: login.replace(/\[bot]$/, '') } : null
 
 export const nodeId = { id: (node) => node.nodeId }
-export const databaseIds = { databaseId: (node) => node.id, fullDatabaseId: (node) => String(node.id) }
 
 export const ownerOf = ({ owner, world }) => ({
   type: world.isOrganization(owner) ? 'Organization' : 'User',

@@ -19,7 +19,7 @@ import { pullTypes } from './pull.js'
 import { repositoryTypes } from './repository.js'
 import { reviewTypes } from './review.js'
 import { rootTypes } from './root.js'
-import { implementedFields, knownFields, measure } from './rules.js'
+import { costOf, implementedFields, knownFields } from './rules.js'
 import { timelineTypes } from './timeline.js'
 
 /** Resolvers by type and field. A type that is not here is a plain object, which must hold each field asked of it. */
@@ -74,11 +74,10 @@ function run(context, { query, variables = {}, operationName }) {
   const values = getVariableValues(schema, operation.variableDefinitions, variables ?? {})
   if (values.errors) return values
   try {
-    context.size = measure(schema, document, operation, values.coerced)
+    token.used.graphql += costOf(schema, document, operation, values.coerced) - 1
   } catch (error) {
     return { errors: [new GraphQLError(error.message, { originalError: error })] }
   }
-  token.used.graphql += context.size.cost - 1
   const typeResolver = (node) => node.type
   return executeSync({
     schema,

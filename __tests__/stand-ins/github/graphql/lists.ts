@@ -1,47 +1,38 @@
 import { unimplemented } from '../errors.js'
 import { sorted } from '../keyset.js'
-import { SORT_VALUES, sinceOf } from '../rest/issues.js'
 import { same } from '../state/values.js'
 
-export const REPO_FILTERS = 'affiliations ownerAffiliations privacy orderBy'
-export const PULL_FILTERS = 'states labels headRefName baseRefName orderBy'
+const ORDERS = {
+  CREATED_AT: (node) => node.createdAt,
+  UPDATED_AT: (node) => node.updatedAt,
+  NAME: (node) => node.name.toLowerCase(),
+}
 
-const ITEM_ORDERS = { CREATED_AT: SORT_VALUES.created, UPDATED_AT: SORT_VALUES.updated, COMMENTS: SORT_VALUES.comments }
-export const REPO_ORDERS = {
-  CREATED_AT: (repo) => repo.createdAt,
-  NAME: (repo) => repo.name.toLowerCase(),
-  PUSHED_AT: (repo) => repo.pushedAt ?? '',
-  UPDATED_AT: (repo) => repo.pushedAt ?? repo.createdAt,
-  STARGAZERS: (repo) => repo.stars,
+function ordered(nodes, orderBy, served: string[]) {
+  const { field = 'CREATED_AT', direction } = orderBy ?? {}
+  if (!served.includes(field)) throw unimplemented(`the order ${field}`)
+  return sorted(nodes, ORDERS[field], direction)
 }
 
 export const stateOf = (item) => (item.merged ? 'MERGED' : item.state.toUpperCase())
 const unsetOr = (wanted, actual) => (wanted ?? actual) === actual
 
 /** `affiliations` are the viewer's. */
-export function listRepos(repos, { affiliations, privacy, isFork, isArchived, orderBy }, { token }) {
+export function listRepos(repos, { affiliations, orderBy }, { token }) {
   const affiliation = (repo) => (same(repo.owner, token.login) ? 'OWNER' : repo.grantOf(token.login) && 'COLLABORATOR')
-  const keep = (repo) =>
-    token.sees(repo) &&
-    (!affiliations || affiliations.includes(affiliation(repo))) &&
-    unsetOr(privacy, repo.private ? 'PRIVATE' : 'PUBLIC') &&
-    unsetOr(isFork, Boolean(repo.parent)) &&
-    unsetOr(isArchived, repo.archived)
-  return sorted(repos.filter(keep), REPO_ORDERS[orderBy?.field ?? 'CREATED_AT'], orderBy?.direction)
+  const keep = (repo) => token.sees(repo) && (!affiliations || affiliations.includes(affiliation(repo)))
+  return ordered(repos.filter(keep), orderBy, ['CREATED_AT', 'NAME'])
 }
 
-/** Unlike REST, GraphQL takes an item that has any one of the labels. */
-export function listItems(items, { filterBy, orderBy, headRefName, baseRefName, ...args }) {
-  const { states = args.states, labels = args.labels, createdBy, since, viewerSubscribed, ...others } = filterBy ?? {}
-  const [unknown] = viewerSubscribed ? ['viewerSubscribed'] : Object.keys(others)
-  if (unknown) throw unimplemented(`filterBy.${unknown}`)
-  const earliest = sinceOf(since)
+/** An item that has any one of the labels is taken. */
+export function listItems(items, { states, labels, filterBy, orderBy, headRefName, baseRefName }) {
+  // gh sends a filter with nothing set, to which the schema adds a default.
+  const filter = Object.keys(filterBy ?? {}).find((name) => filterBy[name] !== false)
+  if (filter) throw unimplemented(`filterBy.${filter}`)
   const keep = (item) =>
     (!states || states.includes(stateOf(item))) &&
     (!labels || labels.some((name) => item.hasLabel(name))) &&
-    (!createdBy || same(item.author, createdBy)) &&
-    item.updatedAt >= earliest &&
     unsetOr(headRefName, item.head) &&
     unsetOr(baseRefName, item.base)
-  return sorted(items.filter(keep), ITEM_ORDERS[orderBy?.field ?? 'CREATED_AT'], orderBy?.direction)
+  return ordered(items.filter(keep), orderBy, ['CREATED_AT', 'UPDATED_AT'])
 }

@@ -1,7 +1,7 @@
 import { notFound } from '../errors.js'
-import { needs, nodeId, ownerOf, paged, plain, takes } from './fields.js'
-import { findObject, findRef, listRefs } from './git.js'
-import { listItems, listRepos, PULL_FILTERS, REPO_ORDERS } from './lists.js'
+import { needs, nodeId, paged, plain, takes } from './fields.js'
+import { findCommit, findRef, listRefs } from './git.js'
+import { listItems, listRepos } from './lists.js'
 
 const cachedItems = (kind: string) => (repo, args) => {
   const { first, last, after, before, ...filters } = args
@@ -20,21 +20,12 @@ const numbered = (name: string, type?: string) =>
 
 export const repositoryTypes = {
   Repository: {
-    ...nodeId,
-    ...plain('name url description createdAt pushedAt isEmpty'),
+    ...plain('url description pushedAt'),
     ...plain('hasIssuesEnabled hasPullRequestsEnabled pullRequestCreationPolicy'),
-    databaseId: (repo) => repo.id,
     nameWithOwner: (repo) => repo.fullName,
-    owner: ownerOf,
-    updatedAt: REPO_ORDERS.UPDATED_AT,
     isPrivate: (repo) => repo.private,
-    visibility: (repo) => (repo.private ? 'PRIVATE' : 'PUBLIC'),
     isArchived: (repo) => repo.archived,
-    isDisabled: (repo) => repo.disabled ?? false,
-    isLocked: (repo) => repo.locked ?? false,
-    isFork: (repo) => Boolean(repo.parent),
-    parent: (repo, _, { token }) => (token.sees(repo.parent) ? repo.parent : null),
-    forks: paged('affiliations privacy orderBy', (repo, args, context) => listRepos(repo.forks, args, context)),
+    forks: paged('affiliations', (repo, args, context) => listRepos(repo.forks, args, context)),
     stargazerCount: (repo) => repo.stars,
     repositoryTopics: paged('', (repo) => repo.topics.map((name) => ({ topic: { name } }))),
     viewerPermission: (repo, _, { token }) => (token.isUser ? repo.roleOf(token.login).toUpperCase() : null),
@@ -43,20 +34,16 @@ export const repositoryTypes = {
       'contents:read',
       takes('qualifiedName', (repo, { qualifiedName }) => findRef(repo, qualifiedName)),
     ),
-    refs: needs('contents:read', paged('refPrefix query orderBy', listRefs)),
-    object: needs(
-      'contents:read',
-      takes('expression oid', (repo, { expression, oid }) => findObject(repo, expression ?? oid)),
-    ),
+    refs: needs('contents:read', paged('refPrefix', listRefs)),
+    object: needs('contents:read', takes('oid', findCommit)),
     issues: needs('issues:read', paged('states labels filterBy orderBy', cachedItems('issues'))),
-    pullRequests: needs('pull-requests:read', paged(PULL_FILTERS, cachedItems('pulls'))),
+    pullRequests: needs(
+      'pull-requests:read',
+      paged('states labels headRefName baseRefName orderBy', cachedItems('pulls')),
+    ),
     issue: numbered('an Issue', 'Issue'),
     pullRequest: numbered('a PullRequest', 'PullRequest'),
     issueOrPullRequest: numbered('an issue or pull request'),
-    label: takes('name', (repo, { name }) => repo.findLabel(name) ?? null),
-    labels: paged('query', (repo, { query }) =>
-      repo.labels.filter(({ name }) => name.toLowerCase().includes(query?.toLowerCase() ?? '')),
-    ),
   },
   Label: { ...nodeId, ...plain('name color description') },
 }

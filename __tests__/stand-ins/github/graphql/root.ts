@@ -1,8 +1,7 @@
-import { forbidden, found, notFound, Violation } from '../errors.js'
-import { checkComment } from '../rest/comments.js'
-import { iso, same } from '../state/values.js'
+import { forbidden, notFound, Violation } from '../errors.js'
+import { same } from '../state/values.js'
 import { ownerOf, paged, plain, takes } from './fields.js'
-import { listRepos, REPO_FILTERS } from './lists.js'
+import { listRepos } from './lists.js'
 
 function findNode(id: string, { world, token }, type?: string) {
   const node = world.nodes.get(id)
@@ -25,24 +24,27 @@ function findOwner(login: string, { world }) {
   return name ? ownerOf({ owner: name, world }) : null
 }
 
-function threadToWrite(id: string, context) {
-  const thread = findNode(id, context, 'PullRequestReviewThread')
-  if (thread instanceof Error) throw thread
-  context.token.require(thread.repo, 'pull-requests:write', 'read')
-  return thread
-}
-
 /** An App needs to be able to push, too. */
-export const mayResolve = ({ repo, item }, token) =>
+const mayResolve = ({ repo, item }, token) =>
   token.isUser ? token.hasRole(repo, 'write') || same(item.author, token.login) : token.can(repo, 'contents:write')
 
-const account = { ...plain('login'), url: ({ login }, _, { world }) => `${world.serverUrl}/${login}` }
+function resolveReviewThread(_, { input }, context) {
+  const { token } = context
+  const thread = findNode(input.threadId, context, 'PullRequestReviewThread')
+  if (thread instanceof Error) throw thread
+  token.require(thread.repo, 'pull-requests:write', 'read')
+  if (mayResolve(thread, token)) return { thread: thread.resolve() }
+  throw token.isUser
+    ? forbidden(`${token.login} does not have the correct permissions to execute \`ResolveReviewThread\``)
+    : token.refusal
+}
+
+const account = plain('login')
 
 const owner = {
   ...account,
-  repository: takes('name', ({ login }, { name }, context) => findRepo(`${login}/${name}`, context)),
   // By default a user's list also holds other people's repos that they work on.
-  repositories: paged(`${REPO_FILTERS} isFork isArchived`, ({ login }, args, context) => {
+  repositories: paged('ownerAffiliations orderBy', ({ login }, args, context) => {
     const wanted = args.ownerAffiliations ?? ['OWNER', 'COLLABORATOR']
     const affiliated = (repo) =>
       same(repo.owner, login) ? wanted.includes('OWNER') : wanted.includes('COLLABORATOR') && repo.grantOf(login)
@@ -53,10 +55,6 @@ const owner = {
 export const rootTypes = {
   Query: {
     viewer: (_, __, { token }) => ({ type: 'User', login: token.login }),
-    rateLimit(_, __, { token, size }) {
-      const [limit, used] = [token.rateLimit, token.used.graphql]
-      return { ...size, limit, used, remaining: Math.max(limit - used, 0), resetAt: iso(token.resetAt) }
-    },
     node: takes('id', (_, { id }, context) => findNode(id, context)),
     nodes: takes('ids', (_, { ids }, context) => {
       if (ids.length > 100) throw new Violation(200, 'You may not provide more than 100 node ids.', 'ARGUMENT_LIMIT')
@@ -66,26 +64,7 @@ export const rootTypes = {
     repository: takes('owner name', (_, { owner, name }, context) => findRepo(`${owner}/${name}`, context)),
     repositoryOwner: takes('login', (_, { login }, context) => findOwner(login, context)),
   },
-  Mutation: {
-    resolveReviewThread: takes('input', (_, { input }, context) => {
-      const { token } = context
-      const thread = threadToWrite(input.threadId, context)
-      if (!mayResolve(thread, token)) {
-        throw token.isUser
-          ? forbidden(`${token.login} does not have the correct permissions to execute \`ResolveReviewThread\``)
-          : token.refusal
-      }
-      thread.resolutionReason = input.resolutionReason
-      return { thread: thread.resolve(token.login), clientMutationId: input.clientMutationId ?? null }
-    }),
-    addPullRequestReviewThreadReply: takes('input', (_, { input }, context) => {
-      const { body, pullRequestReviewId: reviewId, clientMutationId = null } = input
-      const thread = threadToWrite(input.pullRequestReviewThreadId, context)
-      checkComment(thread.item, context.token, body)
-      const review = reviewId ? found(thread.item.reviews.find(({ nodeId }) => nodeId === reviewId)) : undefined
-      return { comment: thread.reply(body, { author: context.token.login, review }), clientMutationId }
-    }),
-  },
+  Mutation: { resolveReviewThread: takes('input', resolveReviewThread) },
   User: owner,
   Organization: owner,
   Bot: account,

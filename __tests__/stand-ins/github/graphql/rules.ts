@@ -2,12 +2,7 @@ import { GraphQLError, getArgumentValues, getNamedType, isAbstractType, Kind } f
 import { Violation } from '../errors.js'
 
 const MOST_NODES = 500_000
-const NOT_IN_ENTERPRISE = [
-  'PullRequest.stack',
-  'PullRequest.stackEntry',
-  'Repository.hasPullRequestsEnabled',
-  'Repository.pullRequestCreationPolicy',
-]
+const NOT_IN_ENTERPRISE = ['Repository.hasPullRequestsEnabled', 'Repository.pullRequestCreationPolicy']
 
 /** Refuses, in GitHub's words, the fields that do not exist. */
 export const knownFields = (enterprise: boolean) => (validation) => ({
@@ -65,7 +60,7 @@ function pageSize(name: string, { first = null, last = null }, listed: boolean) 
 }
 
 /** Demands a page size on every connection, and works out the query's nodes and points as GitHub does. */
-export function measure(schema, document, operation, variables) {
+export function costOf(schema, document, operation, variables) {
   const fieldsOf = (type, selectionSet) =>
     (selectionSet?.selections ?? []).flatMap((node) => {
       if (node.kind === Kind.FIELD) return [{ node, field: type.getFields?.()[node.name.value] }]
@@ -96,5 +91,5 @@ export function measure(schema, document, operation, variables) {
     const message = `This query requests up to ${nodeCount} possible nodes which exceeds the maximum limit of 500,000.`
     throw new Violation(200, message, 'MAX_NODE_LIMIT_EXCEEDED')
   }
-  return { nodeCount, cost: Math.max(Math.round(fetches / 100), 1) }
+  return Math.max(Math.round(fetches / 100), 1)
 }

@@ -1,6 +1,5 @@
 import { Readable } from 'node:stream'
 import { found, Refusal } from '../errors.js'
-import { outcomeOf } from '../state/checks.js'
 import type { World } from '../state/world.js'
 import { numberedPage } from './paging.js'
 
@@ -13,21 +12,6 @@ export function answerDownload(world: World, path: string) {
     status: 200,
     headers: { 'content-type': 'text/plain' },
     body: Readable.from(typeof log === 'function' ? log() : [log]),
-  }
-}
-
-function runShape(suite) {
-  const { status, conclusion } = outcomeOf(suite)
-  return {
-    id: suite.runId,
-    name: suite.workflow,
-    event: suite.event,
-    head_sha: suite.sha,
-    check_suite_id: suite.id,
-    status: status.toLowerCase(),
-    conclusion: conclusion?.toLowerCase() ?? null,
-    created_at: suite.createdAt,
-    html_url: `${suite.repo.url}/actions/runs/${suite.runId}`,
   }
 }
 
@@ -55,19 +39,6 @@ export const actionRoutes = {
       }))
       const { headers, body } = numberedPage(call, jobs)
       return { headers, body: { total_count: jobs.length, jobs: body } }
-    },
-  },
-  'GET /repos/{owner}/{repo}/actions/runs': {
-    needs: 'actions:read',
-    query: ['head_sha', 'status', 'event', 'exclude_pull_requests'],
-    answer(call) {
-      const { head_sha, status, event } = call.query
-      const runs = workflowRuns(call.repo)
-        .map(runShape)
-        .filter((run) => (!head_sha || run.head_sha === head_sha) && (!event || run.event === event))
-        .filter((run) => !status || run.status === status || run.conclusion === status)
-      const { headers, body } = numberedPage(call, runs.reverse())
-      return { headers, body: { total_count: runs.length, workflow_runs: body } }
     },
   },
 }

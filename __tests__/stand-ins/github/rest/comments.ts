@@ -1,10 +1,9 @@
 import { checkLength, forbidden, found, invalid } from '../errors.js'
 import { same } from '../state/values.js'
-import { itemFor, sinceOf } from './issues.js'
-import { numberedPage } from './paging.js'
+import { itemToWrite } from './issues.js'
 import { writingShape } from './shapes.js'
 
-export function checkComment(item, token, body: string) {
+function checkComment(item, token, body: string) {
   if (!body.trim()) throw invalid('IssueComment', { field: 'body', message: 'Body cannot be blank' })
   checkLength('IssueComment', 'body', body)
   if (item.locked && !token.hasRole(item.repo, 'write'))
@@ -14,18 +13,10 @@ export function checkComment(item, token, body: string) {
 const withId = (comments, id: string) => found(comments.find((comment) => comment.id === Number(id)))
 
 export const commentRoutes = {
-  'GET /repos/{owner}/{repo}/issues/{issue_number}/comments': {
-    query: ['since'],
-    answer(call) {
-      const since = sinceOf(call.query.since)
-      const comments = itemFor(call, 'read').comments.filter((comment) => comment.updatedAt >= since)
-      return numberedPage(call, comments, writingShape)
-    },
-  },
   'POST /repos/{owner}/{repo}/issues/{issue_number}/comments': {
     answer(call) {
       const { token, body } = call
-      const item = itemFor(call, 'write', 'read')
+      const item = itemToWrite(call, 'read')
       checkComment(item, token, body.body)
       return { status: 201, body: writingShape(item.comment(body.body, { author: token.login })) }
     },

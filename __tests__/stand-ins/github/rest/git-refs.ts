@@ -1,8 +1,6 @@
-import { found, notFound, unprocessable } from '../errors.js'
+import { notFound, unprocessable } from '../errors.js'
 import { iso } from '../state/values.js'
 import { gitRoute, requireType } from './git-objects.js'
-
-const refShape = (ref: string, sha: string) => ({ ref, object: { type: 'commit', sha } })
 
 /** A workflow file counts as new unless the tip of some branch has the same content at the same path. */
 function bringsWorkflows(store, sha: string) {
@@ -24,7 +22,7 @@ function point({ repo, token }, ref: string, sha: string) {
   }
   if (store.ask('update-ref', ref, sha) === undefined) throw unprocessable('Reference update failed')
   Object.assign(repo, { pushedAt: iso() }).refsChanged()
-  return refShape(ref, sha)
+  return { ref, object: { type: 'commit', sha } }
 }
 
 function createRef(call) {
@@ -50,14 +48,6 @@ function updateRef(call) {
 }
 
 export const gitRefRoutes = {
-  'POST /repos/{owner}/{repo}/git/refs': gitRoute('write', createRef),
-  'PATCH /repos/{owner}/{repo}/git/refs/{ref}': gitRoute('write', updateRef),
-  'GET /repos/{owner}/{repo}/git/ref/{ref}': gitRoute('read', ({ repo, params }) => {
-    const ref = `refs/${params.ref}`
-    return { body: refShape(ref, found(repo.store.refs().get(ref))) }
-  }),
-  'GET /repos/{owner}/{repo}/git/matching-refs/{ref}': gitRoute('read', ({ repo, params }) => {
-    const refs = [...repo.store.refs()].filter(([ref]) => ref.startsWith(`refs/${params.ref}`))
-    return { body: refs.map(([ref, sha]) => refShape(ref, sha)) }
-  }),
+  'POST /repos/{owner}/{repo}/git/refs': gitRoute(createRef),
+  'PATCH /repos/{owner}/{repo}/git/refs/{ref}': gitRoute(updateRef),
 }

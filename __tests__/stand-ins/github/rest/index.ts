@@ -2,7 +2,6 @@ import { notFound, unimplemented } from '../errors.js'
 import type { World } from '../state/world.js'
 import { actionRoutes } from './actions.js'
 import { commentRoutes } from './comments.js'
-import { contentRoutes } from './contents.js'
 import { gitObjectRoutes } from './git-objects.js'
 import { gitRefRoutes } from './git-refs.js'
 import { issueRoutes } from './issues.js'
@@ -22,13 +21,12 @@ const routes = Object.entries({
   ...pullRoutes,
   ...gitObjectRoutes,
   ...gitRefRoutes,
-  ...contentRoutes,
   ...actionRoutes,
   ...templateRoutes,
 }).map(([name, route]) => ({ name, route, pattern: new RegExp(`^${name.replace(/\{(\w+)\}/g, parameterPattern)}$`) }))
 
 function parameterPattern(_, name: string) {
-  if (['ref', 'path', 'basehead'].includes(name)) return `(?<${name}>.*)`
+  if (name === 'ref') return `(?<${name}>.*)`
   return `(?<${name}>${/_(id|number)$/.test(name) ? '\\d+' : '[^/]+'})`
 }
 

@@ -1,11 +1,10 @@
-import { checkLength, forbidden, invalid, notFound, unimplemented, unprocessable } from '../errors.js'
+import { checkLength, forbidden, invalid, notFound, unprocessable } from '../errors.js'
 import { sorted } from '../keyset.js'
 import { same } from '../state/values.js'
-import { SORT_VALUES } from './issues.js'
 import { numberedPage } from './paging.js'
-import { listedPullShape, pullShape } from './shapes.js'
+import { pullShape } from './shapes.js'
 
-export const MOST_FILES = 3000
+const MOST_FILES = 3000
 const refuse = (message: string) => invalid('PullRequest', { message })
 const invalidField = (field: string) => invalid('PullRequest', { field, code: 'invalid' })
 
@@ -15,31 +14,22 @@ function pullFor({ repo, params }) {
   return pull
 }
 
-function checkText({ title, body }) {
-  checkLength('Issue', 'title', title, 256)
-  checkLength('Issue', 'body', body)
-}
-
 function listPulls(call) {
   const { world, repo, query } = call
-  const { state, head, base, sort, direction = sort === 'created' ? 'desc' : 'asc' } = query
-  if (!SORT_VALUES[sort]) throw unimplemented(`sort=${sort}`)
+  const { state, head } = query
   // GitHub ignores a head that names no owner.
   const [owner, branch] = head?.split(':') ?? []
   const keep = (pull) =>
     (state === 'all' || pull.state === state) &&
-    (!base || pull.base === base) &&
     (!branch || (pull.head === branch && same(pull.headRepo?.owner, owner)))
-  const key = [repo.id, 'rest pulls', state, head, base, sort, direction]
-  const { items } = world.view(key, () => sorted(repo.pulls.filter(keep), SORT_VALUES[sort], direction))
-  return numberedPage(call, items, listedPullShape)
+  const newestFirst = () => sorted(repo.pulls.filter(keep), (pull) => pull.createdAt, 'desc')
+  const { items } = world.view([repo.id, 'rest pulls', state, head], newestFirst)
+  return numberedPage(call, items, pullShape)
 }
 
-function findHead(repo, { head, head_repo }) {
+function findHead(repo, { head }) {
   const [branch, owner = repo.owner] = head.split(':').reverse()
-  const named = (candidate) => !head_repo || same(candidate.name, head_repo) || same(candidate.fullName, head_repo)
-  const owned = (candidate) => head_repo?.includes('/') || same(candidate.owner, owner)
-  const headRepo = [repo, ...repo.forks].find((candidate) => named(candidate) && owned(candidate))
+  const headRepo = [repo, ...repo.forks].find((candidate) => same(candidate.owner, owner))
   if (!headRepo?.tip(branch)) throw invalidField('head')
   return { headRepo, head: branch }
 }
@@ -56,10 +46,11 @@ function checkMayOpen(repo, token) {
 }
 
 function createPull({ repo, token, body: fields }) {
-  const { title, body, base, draft, maintainer_can_modify = true } = fields
+  const { title, body, base, draft } = fields
   checkMayOpen(repo, token)
   if (!title?.trim()) throw invalid('PullRequest', { field: 'title', code: 'missing_field' })
-  checkText(fields)
+  checkLength('Issue', 'title', title, 256)
+  checkLength('Issue', 'body', body)
   if (!repo.tip(base)) throw invalidField('base')
   const { headRepo, head } = findHead(repo, fields)
   if (!token.hasRole(headRepo, 'write') && !token.hasRole(repo, 'write')) throw refuse('must be a collaborator')
@@ -76,23 +67,8 @@ function createPull({ repo, token, body: fields }) {
   if (!common) throw refuse(`The ${head} branch has no history in common with ${base}`)
   if (common === tips[1]) throw refuse(`No commits between ${base} and ${head}`)
   const pull = repo.addPull({ title, body, base, head, headRepo, draft, author: token.login })
-  pull.maintainerCanModify = headRepo !== repo && maintainer_can_modify
   if (token.kind === 'workflow' && repo.store.resolve(`${pull.headSha}:.github/workflows`)) pull.awaitApproval()
-  return { status: 201, body: pullShape(pull, 'UNKNOWN') }
-}
-
-function updatePull(call) {
-  const { repo, token, body: fields } = call
-  const pull = pullFor(call)
-  const { state = pull.state, base } = fields
-  const act = { actor: token.login }
-  token.require(repo, 'pull-requests:write', same(pull.author, token.login) ? 'read' : 'write')
-  checkText(fields)
-  if (base && !repo.tip(base)) throw invalidField('base')
-  if (state !== pull.state && pull.merged) throw refuse('state cannot be changed. The pull request has been merged.')
-  if (base) Object.assign(pull, { base, baseSha: repo.tip(base) })
-  if (state !== pull.state) pull[state === 'open' ? 'reopen' : 'close'](act)
-  return { body: pullShape(pull.edit(fields, act)) }
+  return { status: 201, body: pullShape(pull) }
 }
 
 function requestReviewers(call) {
@@ -110,17 +86,13 @@ function requestReviewers(call) {
   }
   pull.reviewers = [...new Set([...pull.reviewers, ...reviewers])]
   pull.teamReviewers = [...new Set([...pull.teamReviewers, ...teams])]
-  return { status: 201, body: listedPullShape(pull) }
+  return { status: 201, body: pullShape(pull) }
 }
 
 const [read, write] = [{ needs: 'pull-requests:read' }, { needs: 'pull-requests:write', role: 'read' }]
 
 export const pullRoutes = {
-  'GET /repos/{owner}/{repo}/pulls': {
-    ...read,
-    query: ['state', 'head', 'base', 'sort', 'direction'],
-    answer: listPulls,
-  },
+  'GET /repos/{owner}/{repo}/pulls': { ...read, query: ['state', 'head'], answer: listPulls },
   'GET /repos/{owner}/{repo}/pulls/{pull_number}': { ...read, answer: (call) => ({ body: pullShape(pullFor(call)) }) },
   'GET /repos/{owner}/{repo}/pulls/{pull_number}/files': {
     ...read,
@@ -128,10 +100,9 @@ export const pullRoutes = {
   },
   'POST /repos/{owner}/{repo}/pulls': {
     ...write,
-    body: ['title', 'body', 'head', 'head_repo', 'base', 'draft', 'maintainer_can_modify'],
+    body: ['title', 'body', 'head', 'base', 'draft'],
     answer: createPull,
   },
-  'PATCH /repos/{owner}/{repo}/pulls/{pull_number}': { body: ['title', 'body', 'state', 'base'], answer: updatePull },
   'POST /repos/{owner}/{repo}/pulls/{pull_number}/requested_reviewers': {
     ...write,
     role: 'triage',

@@ -1,4 +1,4 @@
-import { loginOf } from '../state/git-store.js'
+// These hold more than is read, so that the benchmark's lists are not unfairly light.
 import { isBot } from '../state/values.js'
 
 const ids = ({ id, nodeId }) => ({ id, node_id: nodeId })
@@ -79,7 +79,7 @@ const sideShape = (repo, ref: string, sha: string) => ({
   repo: repo && repoShape(repo),
 })
 
-export const listedPullShape = (pull) => ({
+export const pullShape = (pull) => ({
   ...itemShape(pull),
   url: apiUrl(pull.repo, `/pulls/${pull.number}`),
   draft: pull.draft,
@@ -89,36 +89,3 @@ export const listedPullShape = (pull) => ({
   requested_reviewers: pull.reviewers.map(userShape),
   requested_teams: pull.teamReviewers.map((slug) => ({ slug })),
 })
-
-export const total = (files, count: string) => files.reduce((sum, file) => sum + file[count], 0)
-
-export const pullShape = (pull, mergeable = pull.readMergeable()) => ({
-  ...listedPullShape(pull),
-  merged: pull.merged,
-  mergeable: { MERGEABLE: true, CONFLICTING: false, UNKNOWN: null }[mergeable],
-  mergeable_state: { MERGEABLE: 'clean', CONFLICTING: 'dirty', UNKNOWN: 'unknown' }[mergeable],
-  maintainer_can_modify: pull.maintainerCanModify,
-  additions: total(pull.changedFiles(), 'additions'),
-  deletions: total(pull.changedFiles(), 'deletions'),
-  changed_files: pull.changedFiles().length,
-})
-
-export function gitCommitShape(repo, { sha, tree, parents, author, committer, message }) {
-  const verified = repo.verified.has(sha)
-  return {
-    sha,
-    html_url: `${repo.url}/commit/${sha}`,
-    tree: { sha: tree },
-    parents: parents.map((parent) => ({ sha: parent })),
-    author,
-    committer,
-    message,
-    verification: { verified, reason: verified ? 'valid' : 'unsigned' },
-  }
-}
-
-export function commitShape(repo, logged) {
-  const { sha, html_url, parents, ...commit } = gitCommitShape(repo, logged)
-  const [author, committer] = [logged.author, logged.committer].map(loginOf).map((login) => login && userShape(login))
-  return { sha, html_url, parents, commit, author, committer }
-}

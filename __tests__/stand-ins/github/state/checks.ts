@@ -1,5 +1,5 @@
 import type { Repo } from './repo.js'
-import { asFields, hide, iso } from './values.js'
+import { asFields, hide } from './values.js'
 
 interface SuiteOptions {
   /** The App's slug. Only `github-actions` has workflows and job logs. */
@@ -20,8 +20,6 @@ export interface CheckRunOptions extends SuiteOptions {
   log?: string | Buffer | (() => Iterable<string | Buffer>)
   title?: string
   summary?: string
-  text?: string
-  annotations?: { path: string; line: number; message: string; title?: string; level?: string }[]
 }
 
 const PASSING = ['SUCCESS', 'NEUTRAL', 'SKIPPED']
@@ -30,20 +28,12 @@ const lastOfEach = (items, name: string) => [...new Map(items.map((item) => [ite
 /** The runs that count: a re-run replaces its predecessor. */
 export const latestRuns = (suite) => lastOfEach(suite.runs, 'name')
 
-export function outcomeOf(suite) {
-  if (suite.awaitingApproval) return { status: 'COMPLETED', conclusion: 'ACTION_REQUIRED' }
+/** Null until every run has ended. */
+export function conclusionOf(suite) {
+  if (suite.awaitingApproval) return 'ACTION_REQUIRED'
   const runs = latestRuns(suite)
-  if (runs.length === 0) return { status: 'QUEUED', conclusion: null }
-  if (runs.some((run) => !run.conclusion)) return { status: 'IN_PROGRESS', conclusion: null }
-  const failed = runs.find((run) => !PASSING.includes(run.conclusion))
-  return { status: 'COMPLETED', conclusion: failed?.conclusion ?? 'SUCCESS' }
-}
-
-export function rollupState(contexts) {
-  const states = contexts.map((context) => context.state ?? context.conclusion ?? 'PENDING')
-  const unpassed = states.filter((state) => !PASSING.includes(state))
-  if (unpassed.length === 0) return 'SUCCESS'
-  return unpassed.every((state) => ['PENDING', 'EXPECTED'].includes(state)) ? 'PENDING' : 'FAILURE'
+  if (runs.length === 0 || runs.some((run) => !run.conclusion)) return null
+  return runs.find((run) => !PASSING.includes(run.conclusion))?.conclusion ?? 'SUCCESS'
 }
 
 /** One repo's check suites (which double as workflow runs), check runs and commit statuses. */
@@ -59,7 +49,7 @@ export class Checks {
     const matches = (suite) => Object.entries({ ...wanted, ...asFields({ runId }) }).every(([k, v]) => suite[k] === v)
     const known = this.suites.find(matches)
     if (known) return known
-    const suite = this.repo.world.register('CheckSuite', { ...wanted, runs: [], createdAt: iso() })
+    const suite = this.repo.world.register('CheckSuite', { ...wanted, runs: [] })
     hide(suite, { repo: this.repo })
     this.suites.push(suite)
     return Object.assign(suite, { runId: runId ?? suite.id + 1_000_000 })
@@ -69,8 +59,7 @@ export class Checks {
     const suite = this.suite(sha, options)
     const conclusion = options.conclusion?.toUpperCase() ?? null
     const status = options.status?.toUpperCase() ?? (conclusion ? 'COMPLETED' : 'IN_PROGRESS')
-    const defaults = { required: false, annotations: [], startedAt: iso(), completedAt: conclusion && iso() }
-    const run = this.repo.world.register('CheckRun', { ...defaults, ...asFields(options), conclusion, status })
+    const run = this.repo.world.register('CheckRun', { required: false, ...asFields(options), conclusion, status })
     hide(run, { suite, repo: this.repo })
     suite.runs.push(run)
     const page = suite.workflow ? `actions/runs/${suite.runId}/job` : 'runs'
@@ -78,7 +67,7 @@ export class Checks {
   }
 
   addStatus(sha: string, options: { context: string; state: string; description?: string; required?: boolean }) {
-    const fields = { required: false, createdAt: iso(), ...asFields(options), sha, state: options.state.toUpperCase() }
+    const fields = { required: false, ...asFields(options), sha, state: options.state.toUpperCase() }
     const status = this.repo.world.register('StatusContext', fields)
     hide(status, { repo: this.repo })
     this.statuses.push(status)

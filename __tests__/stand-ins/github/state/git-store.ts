@@ -109,10 +109,10 @@ export class GitStore {
   }
 
   entries(tree: string, ...args: string[]) {
-    const lines = this.ask('ls-tree', '-z', '-l', tree, ...args)?.split('\0') ?? []
+    const lines = this.ask('ls-tree', '-z', tree, ...args)?.split('\0') ?? []
     return lines.filter(Boolean).map((line) => {
-      const [, mode, type, sha, size, path] = /^(\d+) (\w+) (\w+) +(\S+)\t(.*)$/s.exec(line)
-      return { mode, type, sha, size: Number(size) || 0, path }
+      const [, sha, path] = /^\d+ \w+ (\w+)\t(.*)$/s.exec(line)
+      return { sha, path }
     })
   }
 
@@ -123,11 +123,6 @@ export class GitStore {
       const [author, committer] = [0, 3].map((at) => ({ name: rest[at], email: rest[at + 1], date: iso(rest[at + 2]) }))
       return { sha, tree, parents: parents ? parents.split(' ') : [], author, committer, message: rest[6].trimEnd() }
     })
-  }
-
-  history(sha: string, { since, until, path }: Record<string, string>) {
-    const limits = [since && `--since=${iso(since)}`, until && `--until=${iso(until)}`]
-    return this.log(...[...limits, sha, '--', path].filter(Boolean))
   }
 
   writeBlob(content: Content) {

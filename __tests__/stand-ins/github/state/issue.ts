@@ -23,7 +23,7 @@ export interface Act {
 }
 
 /** The first edit also records the original. GitHub lists edits newest first, each with the whole text. */
-export function editBody(target, body: string, { actor = target.author, at }: Act = {}) {
+function editBody(target, body: string, { actor = target.author, at }: Act = {}) {
   const record = (diff, editor, editedAt) =>
     target.edits.unshift(target.repo.world.register('UserContentEdit', { diff, editor, editedAt }))
   if (target.edits.length === 0) record(target.body, target.author, target.createdAt)
@@ -116,13 +116,14 @@ export class Issue {
 
   unlabel(name: string, act?: Act) {
     this.labels = this.labels.filter((label) => !same(label, name))
-    return this.event('UnlabeledEvent', act, { label: this.repo.addLabel(name) })
+    return this.event('UnlabeledEvent', act)
   }
 
   close(act: Act & { reason?: string } = {}) {
     const stateReason = this.isPull ? null : (act.reason ?? 'completed')
     Object.assign(this, { state: 'closed', closedAt: iso(act.at), stateReason })
-    return this.event('ClosedEvent', act)
+    this.touch(act.at)
+    return this
   }
 
   reopen(act?: Act) {

@@ -33,7 +33,6 @@ function forkOf(repo: Repo, wanted: PullOptions['headRepo']) {
 
 export class Pull extends Issue {
   declare headRepo: Repo | null
-  declare stack?: { pulls: Pull[] }
   head = ''
   headSha = ''
   base = ''
@@ -43,7 +42,6 @@ export class Pull extends Issue {
   mergedAt: string | null = null
   mergeable = 'MERGEABLE'
   unknownFor = 0
-  maintainerCanModify = false
   reviewers: string[] = []
   teamReviewers: string[] = []
   reviews = []
@@ -119,7 +117,7 @@ export class Pull extends Issue {
   merge(act: Act = {}) {
     const { repo, base, headSha } = this
     this.mergedAt = iso(act.at)
-    this.event('MergedEvent', act).close(act)
+    this.close(act)
     for (const issue of closingIssues(this)) issue.close(act)
     if (!this.hasGitData) return this
     const parents = [repo.tip(base), headSha]

@@ -157,8 +157,9 @@ export class Repo extends Settings {
     return this.labels.find((label) => same(label.name, name))
   }
 
-  addLabel(name: string, { color = 'ededed', description = null } = {}) {
-    if (!this.findLabel(name)) this.labels.push(this.world.register('Label', { repo: this, name, color, description }))
+  addLabel(name: string, { color = 'ededed' } = {}) {
+    if (!this.findLabel(name))
+      this.labels.push(this.world.register('Label', { repo: this, name, color, description: null }))
     return this.findLabel(name)
   }
 
@@ -172,12 +173,6 @@ export class Repo extends Settings {
     const pull = this.world.register('PullRequest', new Pull()).open(this, options)
     this.pulls.push(pull)
     return pull
-  }
-
-  /** A native stack, from the bottom up. */
-  addStack(pulls: Pull[]) {
-    const stack = this.world.register('PullRequestStack', { repo: this, number: ++this.lastNumber, pulls })
-    for (const pull of pulls) hide(pull, { stack })
   }
 
   /** An issue or a pull request. */

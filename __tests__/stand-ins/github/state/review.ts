@@ -13,16 +13,12 @@ interface Said {
 
 export interface ReviewOptions extends Said {
   state?: 'COMMENTED' | 'APPROVED' | 'CHANGES_REQUESTED' | 'DISMISSED' | 'PENDING'
-  sha?: string
 }
 
 export interface ThreadOptions extends Said {
   path: string
   /** Null for a comment on the whole file. */
   line?: number | null
-  startLine?: number
-  side?: 'LEFT' | 'RIGHT'
-  diffHunk?: string
   isResolved?: boolean
   isOutdated?: boolean
   /** The review that the first comment belongs to. */
@@ -31,28 +27,27 @@ export interface ThreadOptions extends Said {
 }
 
 export function addReview(pull: Pull, options: ReviewOptions) {
-  const fields = { state: 'COMMENTED', sha: pull.headSha, comments: [], ...asFields(options) }
+  const fields = { state: 'COMMENTED', ...asFields(options) }
   const review = writing(pull, 'PullRequestReview', 'pullrequestreview-', fields)
   pull.reviews.push(review)
   return review
 }
 
 export function addThread(pull: Pull, { author, body, at, review, replies = [], ...place }: ThreadOptions) {
-  const defaults = { line: 1, side: 'RIGHT', diffHunk: '', isResolved: false, isOutdated: false, resolvedBy: null }
+  const defaults = { line: 1, isResolved: false, isOutdated: false }
   const fields = { ...defaults, ...asFields(place), comments: [] }
   const thread = pull.repo.world.register('PullRequestReviewThread', fields)
 
   /** On GitHub, a comment made outside a review gets an empty review of its own. */
   function reply(body: string, said: Said & { review?: object } = {}) {
     const { author = said.review?.author, at, review = addReview(pull, { author, at }) } = said
-    const fields = { author, at, body, sha: pull.headSha }
+    const fields = { author, at, body }
     const comment = writing(pull, 'PullRequestReviewComment', 'discussion_r', fields, FIRST_COMMENT_ID)
     hide(comment, { thread, review })
     thread.comments.push(comment)
-    review.comments.push(comment)
     return comment
   }
-  const resolve = (resolvedBy = 'maintainer') => Object.assign(thread, { isResolved: true, resolvedBy })
+  const resolve = () => Object.assign(thread, { isResolved: true })
 
   hide(thread, { item: pull, repo: pull.repo, reply, resolve })
   reply(body, { author, at, review })
