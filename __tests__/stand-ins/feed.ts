@@ -26,7 +26,6 @@ export async function startFeed(source: unknown[] | Handler, options: { token?: 
     return typeof source === 'function' ? source(request) : list(request)
   })
   const feed = Object.assign(server, {
-    origin: server.url,
     url: `${server.url}/feedback`,
     items: Array.isArray(source) ? source : [],
   })

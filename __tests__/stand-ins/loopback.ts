@@ -12,9 +12,6 @@ export interface Received {
   headers: IncomingHttpHeaders
   raw: Buffer
   bytes: number
-  /** Milliseconds on the `performance.now()` clock. */
-  startedAt: number
-  endedAt?: number
   status?: number
 }
 
@@ -55,16 +52,14 @@ export async function serve<Request extends Received = Received>(
   }
 
   const server = createServer(async (incoming, response) => {
-    const startedAt = performance.now()
     const raw = await buffer(incoming).catch(() => undefined)
     if (!raw) return
     const { method = 'GET', url = '/', headers } = incoming
     const { pathname: path, searchParams: query } = new URL(url, standIn.url)
-    const request = describe({ method, url, path, query, headers, raw, bytes: raw.length, startedAt })
+    const request = describe({ method, url, path, query, headers, raw, bytes: raw.length })
     requests.push(request)
     standIn.peakConcurrency = Math.max(standIn.peakConcurrency, ++open)
     const reply = await answer(request).finally(() => open--)
-    request.endedAt = performance.now()
     if (!reply) return void response.destroy()
     request.status = reply.status
     const { body = '' } = reply

@@ -9,9 +9,7 @@ const user = (content) => ({ role: 'user', content })
 const tool = { name: 'read', input_schema: { type: 'object' } }
 const base = { model: 'claude-sonnet-5-6', max_tokens: 100, system: 'Be brief.', tools: [tool], messages: [user('Hi')] }
 const cache_control = { type: 'ephemeral' }
-const strict = (a) => ({
-  tools: [{ ...tool, strict: true, input_schema: { type: 'object', properties: { a }, additionalProperties: false } }],
-})
+const marked = { type: 'text', text: 'Hi', cache_control }
 const after = ({ content }, result = { content: 'text' }) => [
   user('Hi'),
   { role: 'assistant', content },
@@ -38,10 +36,10 @@ test.each([
   [{ messages: [user('x'.repeat(5000))] }, /too long/],
   [{ tools: [{ ...tool, name: 'a.b' }] }, /name/],
   [{ tools: [{ ...tool, input_schema: { type: 'string' } }] }, /input_schema/],
-  [strict({ type: 'integer', minimum: 1 }), /minimum/],
-  [strict({ type: 'object' }), /additionalProperties/],
-  [strict({ $ref: '#' }), /recursive/],
-  [{ cache_control, system: Array(4).fill({ type: 'text', text: 'a', cache_control }) }, /maximum of 4/],
+  [{ tools: [{ ...tool, strict: true }] }, /not implement strict/],
+  [{ cache_control }, /not implement the request's own cache_control/],
+  [{ system: [{ ...marked, cache_control: { ...cache_control, ttl: '1h' } }] }, /not implement cache_control.ttl/],
+  [{ system: Array(5).fill(marked) }, /maximum of 4/],
   [{}, /script failed.*turn 1/],
 ])('refuses bad request %#', async (body, reason) => {
   const { model, ask } = await start(m.inTurn(), { contextTokens: 1000 })
@@ -89,8 +87,11 @@ test('plays stop reasons and failures as the SDK expects them', async () => {
 
 test('caches a long enough prefix once its response has started, and looks back 20 blocks', async () => {
   const { model, ask } = await start(() => vi.waitUntil(() => model.requests.length > 1).then(() => m.say('Hello')))
-  const read = async (body) => (await ask({ cache_control, ...body })).usage.cache_read_input_tokens
-  const long = (blocks) => ({ system: 'x'.repeat(4000), messages: Array(blocks).fill(user('Hi')) })
+  const read = async (body) => (await ask({ messages: [user([marked])], ...body })).usage.cache_read_input_tokens
+  const long = (blocks) => ({
+    system: 'x'.repeat(4000),
+    messages: [...Array(blocks - 1).fill(user('Hi')), user([marked])],
+  })
   expect(await Promise.all([read(long(1)), read(long(1))])).toEqual([0, 0])
   expect(model.peakConcurrency).toBe(2)
   expect(await read(long(2))).toBeGreaterThan(1000)

@@ -43,6 +43,6 @@ export function writeFiles(dir: string, files: Record<string, string | Buffer> =
   }
 }
 
-export function handOver(root: string, uid: number, gid: number) {
-  for (const path of ['', ...readdirSync(root, { recursive: true })]) chownSync(join(root, String(path)), uid, gid)
+export function handOver(root: string, uid: number) {
+  for (const path of ['', ...readdirSync(root, { recursive: true })]) chownSync(join(root, String(path)), uid, uid)
 }

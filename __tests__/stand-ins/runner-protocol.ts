@@ -42,7 +42,6 @@ export function parseLog(output: string) {
   return {
     log: shown.join('\n'),
     commands,
-    masks: commands.filter(({ name }) => name === 'add-mask').map(({ message }) => message),
     annotations: commands
       .filter(({ name }) => ['error', 'warning', 'notice'].includes(name))
       .map(({ name, message, properties }) => ({ level: name, message, properties })),

@@ -23,7 +23,6 @@ export interface ActionOptions {
   /** A scratch folder for the job, when its paths must be known beforehand. `cleanUp` deletes it. */
   root?: string
   uid?: number
-  gid?: number
 }
 
 const PROJECT = fileURLToPath(new URL('../..', import.meta.url))
@@ -82,7 +81,7 @@ function jobVariables({ repository, github, event, actor = 'maintainer' }: Actio
 
 /** Starts the bundle as the Actions runner does. Its folders last until `cleanUp` or the next run. */
 export function startAction(options: ActionOptions) {
-  const { entry = join(PROJECT, 'dist/index.js'), uid, gid = uid } = options
+  const { entry = join(PROJECT, 'dist/index.js'), uid } = options
   const inputs = inputVariables(options)
   const { dirs, release, cleanUp } = claimFolders(options.repository.split('/')[1], options.root)
   const commandDir = join(dirs.temp, '_runner_file_commands')
@@ -91,7 +90,7 @@ export function startAction(options: ActionOptions) {
   writeFiles(dirs.home, options.homeFiles)
   writeFiles(commandDir, Object.fromEntries(COMMAND_FILES.map((name) => [name, ''])))
   writeFiles(dirs.temp, { '_github_workflow/event.json': JSON.stringify(options.event?.payload ?? {}) })
-  if (uid !== undefined) handOver(dirs.root, uid, gid ?? uid)
+  if (uid !== undefined) handOver(dirs.root, uid)
 
   const env: NodeJS.ProcessEnv = {
     ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
@@ -110,7 +109,7 @@ export function startAction(options: ActionOptions) {
     cwd: dirs.workspace,
     env,
     uid,
-    gid,
+    gid: uid,
     stdio: ['ignore', 'pipe', 'pipe'],
   })
   const streams = { stdout: '', stderr: '' }
@@ -148,5 +147,3 @@ export function startAction(options: ActionOptions) {
 }
 
 export const runAction = async (options: ActionOptions) => startAction(options).finished
-
-export type ActionRun = Awaited<ReturnType<typeof runAction>>

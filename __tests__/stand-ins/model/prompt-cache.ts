@@ -13,9 +13,8 @@ export function createPromptCache() {
     const keyOf = ({ hash, message }: Prompt[number]) =>
       JSON.stringify([body.model, hash, message >= 0 && [body.output_config?.effort, body.tool_choice, body.thinking]])
     const breakpoints = prompt.flatMap((part, index) => {
-      const marked = [part.block, ...listOf(part.block.content)].find((block) => block.cache_control)
-      const control = marked?.cache_control ?? (index === prompt.length - 1 && body.cache_control)
-      return control && tokensIn(part.bytes) >= MIN_PREFIX_TOKENS ? [{ ...part, index, ttl: control.ttl }] : []
+      const marked = [part.block, ...listOf(part.block.content)].some((block) => block.cache_control)
+      return marked && tokensIn(part.bytes) >= MIN_PREFIX_TOKENS ? [{ ...part, index }] : []
     })
     const hits = breakpoints
       .flatMap(({ index }) => prompt.slice(Math.max(0, index + 1 - LOOK_BACK_BLOCKS), index + 1))
@@ -24,14 +23,13 @@ export function createPromptCache() {
     const read = tokensIn(cachedBytes)
     const writtenUpTo = (part?: { bytes: number }) => Math.max(0, tokensIn(part?.bytes ?? 0) - read)
     const written = writtenUpTo(breakpoints.at(-1))
-    const forAnHour = writtenUpTo(breakpoints.findLast(({ ttl }) => ttl === '1h'))
     return {
       cachedBytes,
       usage: {
         input_tokens: writtenUpTo(prompt.at(-1)) - written,
         cache_read_input_tokens: read,
         cache_creation_input_tokens: written,
-        cache_creation: { ephemeral_5m_input_tokens: written - forAnHour, ephemeral_1h_input_tokens: forAnHour },
+        cache_creation: { ephemeral_5m_input_tokens: written, ephemeral_1h_input_tokens: 0 },
       },
       publish() {
         for (const part of breakpoints) entries.add(keyOf(part))

@@ -17,13 +17,11 @@ const replySchema = z
 const section = (title: string, text: string) => `===== ${title} =====\n${text}\n`
 
 function opening({ system, body }: ModelRequest) {
-  const format = body.output_config?.format
   return [
     section('system', system),
     ...listOf(body.tools).map(({ name, description = '', input_schema }) =>
       section(`tool: ${name}`, `${description}\nInput schema: ${JSON.stringify(input_schema)}`),
     ),
-    ...(format ? [section('schema of the final text', JSON.stringify(format.schema))] : []),
   ]
 }
 

@@ -1,10 +1,7 @@
 import { blocksOf, listOf, type ModelRequest, type Prompt, tokensIn } from './request.js'
-import { strictSchemaProblems } from './strict-schema.js'
 
 const FIELDS = `max_tokens messages model cache_control container diagnostics inference_geo metadata output_config
   service_tier speed stop_sequences stream system thinking tool_choice tools`.split(/\s+/)
-const BETA_FIELDS = `billing_policy compaction context_management fallback_credit_token fallbacks mcp_servers
-  resumption server_timeout_minutes thread`.split(/\s+/)
 const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max']
 const API_VERSION = '2026-10-21'
 const MAX_OUTPUT_TOKENS = 128_000
@@ -16,8 +13,7 @@ const hasLoneSurrogate = (value): boolean =>
 function* parameterProblems({ body, headers }: ModelRequest) {
   if (headers['anthropic-version'] !== API_VERSION) yield `anthropic-version: must be ${API_VERSION}`
   if (hasLoneSurrogate(body)) yield 'The request body is not valid JSON: lone surrogate in string'
-  const allowed = headers['anthropic-beta'] ? [...FIELDS, ...BETA_FIELDS] : FIELDS
-  for (const field of Object.keys(body)) if (!allowed.includes(field)) yield `${field}: Extra inputs are not permitted`
+  for (const field of Object.keys(body)) if (!FIELDS.includes(field)) yield `${field}: Extra inputs are not permitted`
   if (typeof body.model !== 'string' || !body.model) yield 'model: Field required'
   if (!Number.isInteger(body.max_tokens) || body.max_tokens < 0 || body.max_tokens > MAX_OUTPUT_TOKENS) {
     yield `max_tokens: must be an integer from 0 to ${MAX_OUTPUT_TOKENS}`
@@ -37,8 +33,8 @@ function* toolProblems({ body, tools: names }: ModelRequest) {
       yield `tools.${index}.input_schema: does not support oneOf, allOf, or anyOf at the top level`
     }
   }
-  const strict = tools.filter((tool) => tool.strict).map((tool) => tool.input_schema)
-  yield* strictSchemaProblems([...strict, body.output_config?.format?.schema].filter(Boolean))
+  if (tools.some((tool) => tool.strict) || body.output_config?.format)
+    yield 'The stand-in does not implement strict schemas'
 }
 
 function* messageProblems({ body }: ModelRequest) {
@@ -69,9 +65,11 @@ function* blockProblems({ body }: ModelRequest, prompt: Prompt, contextTokens: n
   for (const { type, text, is_error, content, cache_control } of blocks) {
     if (type === 'text' && !text?.trim()) yield 'text content blocks must be non-empty'
     if (is_error && !content?.length) yield 'tool_result: content cannot be empty if is_error is true'
+    if (cache_control?.ttl) yield 'The stand-in does not implement cache_control.ttl'
     if (type === 'thinking' && cache_control) yield 'thinking.cache_control: Extra inputs are not permitted'
   }
-  const breakpoints = [body, ...blocks].filter((block) => block.cache_control).length
+  if (body.cache_control) yield "The stand-in does not implement the request's own cache_control"
+  const breakpoints = blocks.filter((block) => block.cache_control).length
   if (breakpoints > MAX_BREAKPOINTS) yield `A maximum of ${MAX_BREAKPOINTS} blocks with cache_control may be provided`
   const tokens = tokensIn(prompt.at(-1)?.bytes ?? 0)
   if (tokens > contextTokens) yield `prompt is too long: ${tokens} tokens > ${contextTokens} maximum`
