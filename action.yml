@@ -141,6 +141,8 @@ outputs:
     description: The number of that pull request.
   patch-file:
     description: The path of the patch, which is written before publishing.
+  transcript-file:
+    description: The path of a JSON Lines file of every conversation with the model, redacted. Empty if the model was not asked.
   notify:
     description: "`true` when the run has something that a person should hear about."
   message:

@@ -6,6 +6,7 @@ import { writeOutputs } from './action/outputs.js'
 import { readRunner } from './action/runner.js'
 import { collectSecrets } from './action/secrets.js'
 import { writeSummary } from './action/summary.js'
+import { whereTimeWent } from './core/stopwatch.js'
 import { runMode } from './modes/run-mode.js'
 import { removeFolder } from './workspace/checkouts.js'
 
@@ -24,11 +25,13 @@ const { report, context } = await runMode({ runner, log, secrets, scratch, outpu
 const saved = !context || context.dryRun || (await context.state.save())
 const footnotes = [
   context?.model.budget.describe(),
+  whereTimeWent(),
   context?.dryRun && 'Dry run: nothing was written and no state was saved',
   !saved &&
     'State was not saved, as the cache is unavailable or read-only for this event. The next run may repeat model calls, but no write',
 ].filter((note) => typeof note === 'string')
-await writeOutputs(report, context?.model.budget.spentUsd ?? 0, outputFolder, secrets, log)
+const modelUse = { costUsd: context?.model.budget.spentUsd ?? 0, transcriptFile: context?.model.transcript.file }
+await writeOutputs(report, modelUse, outputFolder, secrets, log)
 await writeSummary(report, footnotes, secrets)
 
 const level = report.status === 'failed' ? 'error' : 'warning'

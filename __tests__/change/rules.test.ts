@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
-import { pathPolicy, scriptsStartedBy } from '../../src/change/policy/path-policy.js'
+import { scriptsStartedBy } from '../../src/change/policy/check-scripts.js'
+import { pathPolicy } from '../../src/change/policy/path-policy.js'
 import { isTestFile, weakenedTests } from '../../src/proof/test-files.js'
 import { commitMessage, conventionalTitle, parseCommitMessage } from '../../src/record/commit-message.js'
 import { stamp, stampOfCommit } from '../../src/record/stamp.js'

@@ -50,7 +50,7 @@ test("an issue becomes a pull request, a bot's finding is confirmed, and the rev
   }
   const repaired = await world.run(inputs, reviewEvent)
   expect([...ending(repaired), repaired.result.repos[0].proof]).toEqual(['ok', 'FEATURE_OK', 0, 'red-green'])
-  expect(part(repaired, 'task')).toContain('- [CRITICAL] src/last.js:1: Returns the first item.')
+  expect(part(repaired, 'untrusted')).toContain('critical 1: src/last.js:1: Returns the first item.')
   expect(world.repo.file(pull.head, PATHS[0])).toContain('items.length - 1')
   expect([world.repo.sha(`${pull.head}^`), world.repo.pulls.length]).toEqual([reviewed, 1])
 

@@ -7,18 +7,18 @@ const home = { repo: 'acme/api', serverUrl: 'https://github.com' }
 const SHA = 'ab12'.repeat(10)
 
 describe('the selector', () => {
-  const external = (fields: object) => ({ branch: 'external', ...fields })
+  const external = (fields: object) => ({ strategy: 'external', ...fields })
   const forms: [string, object][] = [
-    ['', { branch: 'watched' }],
-    ['Watched', { branch: 'watched' }],
-    ['watched:add a mode: dark', { branch: 'watched', instruction: 'add a mode: dark' }],
-    ['watched:build:x', { branch: 'watched', instruction: 'build:x' }],
+    ['', { strategy: 'watched' }],
+    ['Watched', { strategy: 'watched' }],
+    ['watched:add a mode: dark', { strategy: 'watched', instruction: 'add a mode: dark' }],
+    ['watched:build:x', { strategy: 'watched', instruction: 'build:x' }],
     ['external', external({})],
     ['external:', external({})],
     ['external: acme/web', external({ repo: 'acme/web' })],
     ['external:acme/web#42', external({ repo: 'acme/web', issue: 42 })],
-    ['dormant', { branch: 'dormant' }],
-    ['dormant:https://github.com/acme/old', { branch: 'dormant', repo: 'acme/old' }],
+    ['dormant', { strategy: 'dormant' }],
+    ['dormant:https://github.com/acme/old', { strategy: 'dormant', repo: 'acme/old' }],
     ['build:acme/web', external({ repo: 'acme/web' })],
     ['build:git@github.com:acme/web.git', external({ repo: 'acme/web' })],
     ['build:https://github.com/acme/web/issues/7#issuecomment-1', external({ repo: 'acme/web', issue: 7 })],
@@ -44,7 +44,7 @@ describe('the selector', () => {
     `repair: #9@${SHA.toUpperCase()} --fix-issues`,
     `repair:https://github.com/acme/api/pull/9@${SHA}`,
   ])('reads %j', (text) => {
-    expect(parseTarget(text, home)).toEqual({ branch: 'repair', repo: 'acme/api', number: 9, sha: SHA })
+    expect(parseTarget(text, home)).toEqual({ strategy: 'repair', repo: 'acme/api', number: 9, sha: SHA })
   })
 
   test.each([

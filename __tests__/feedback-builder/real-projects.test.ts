@@ -59,7 +59,7 @@ test('a lone dash is the value of a long option', function (t) {
   const run = await world.run(DETECTED)
   expect(problems(run)).toBe('')
   expect(run.result.pull_requests).toMatchObject([{ proof: 'red-green' }])
-  expect(run.log).toContain('Setup: npm install')
+  expect(run.log).toContain('Setup (npm install')
   expect(world.repo.pulls[0].body).toMatch(/not ok \d+ should be deeply equivalent/)
   expect(world.repo.git('diff', '--name-only', 'main', world.repo.pulls[0].head)).toBe('index.js\ntest/dash_value.js')
 })

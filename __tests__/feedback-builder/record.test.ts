@@ -170,7 +170,7 @@ test('builds by kind, weight and age, within max-prs and the cap on open pull re
   const world = await feedbackWorld({ items })
   const first = await world.run({ 'max-prs': 2 })
   expect(first.outputs.message).toMatch(/Built: heavy .*\nBuilt: older .*\nQueued: newer, wish, puzzle/)
-  expect(first.log.match(/Checks on the base/g)).toHaveLength(1)
+  expect(first.log.match(/Checks on the base:/g)).toHaveLength(1)
   expect((await world.run({ 'max-prs': 3 })).result.pull_requests).toHaveLength(1)
 
   const capped = await world.run()

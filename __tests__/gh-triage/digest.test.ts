@@ -8,15 +8,15 @@ const item = (number, days, labels = [], title = 'A title') => {
   const url = `https://github.com/acme/api/issues/${number}`
   return { number, title, kind: 'issue', url, labels, exempt: false, daysSinceUpdate: days, daysIdle: days }
 }
-const backlogs = [
+const repoItems = [
   { repo: 'acme/api', url: '', items: [item(1, 7, ['bug']), item(2, 7.001, ['bug', '__proto__']), item(3, 90)] },
 ]
 
 describe('the digest', () => {
   it('takes an item as stale only past the limit, and passes its own gate', () => {
-    const digest = digestOf(backlogs, 7)
+    const digest = digestOf(repoItems, 7)
     expect(digest.stale.map(({ number }) => number)).toEqual([3, 2])
-    expect(() => requireSoundDigest(digest, backlogs, 7)).not.toThrow()
+    expect(() => requireSoundDigest(digest, repoItems, 7)).not.toThrow()
   })
 
   it.each([
@@ -30,9 +30,9 @@ describe('the digest', () => {
     ['not-stale', (digest) => Object.assign(digest.stale[1], { days_since_update: 7 })],
     ['stale-unsorted', (digest) => digest.stale.reverse()],
   ])('is withheld for %s (%#)', (fault, spoil) => {
-    const digest = digestOf(backlogs, 7)
+    const digest = digestOf(repoItems, 7)
     spoil(digest)
-    expect(() => requireSoundDigest(digest, backlogs, 7)).toThrow(fault)
+    expect(() => requireSoundDigest(digest, repoItems, 7)).toThrow(fault)
   })
 })
 
@@ -50,7 +50,7 @@ describe('the summary', () => {
       return { repo, url, items: [{ ...item(1, 30, labels, '&'.repeat(256)), url: `${url}/issues/1` }] }
     })
     const settings = { staleDays: 7, exemptLabels: [] }
-    const text = summary({ backlogs: many, digest: digestOf(many, 7), settings, errors: [] })
+    const text = summary({ repoItems: many, digest: digestOf(many, 7), settings, errors: [] })
     expect(Buffer.byteLength(text)).toBeLessThan(1_000_000)
     expect(text.match(/[\d,]+ further [a-z ]+s/g)).toEqual([
       '1,001 further repos',

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { obstacleToPulls } from '../../src/change/admit/access.js'
+import { problemWithPulls } from '../../src/change/admit/access.js'
 import { createBranch, storeCommit } from '../../src/github/git/commits.js'
 import { readRepo } from '../../src/github/repos/repos.js'
 import { connect, REPO } from './connect.js'
@@ -16,7 +16,12 @@ test('a file can become a folder, and a folder a file', async () => {
     mode: '100644',
     content: text && Buffer.from(text),
   }))
-  const sha = await storeCommit(github, REPO, { message: 'Swap', parent, parentTree: treeOf(parent), tree, files })
+  const sha = await storeCommit(github, REPO, {
+    message: 'Swap',
+    base: { sha: parent, tree: treeOf(parent) },
+    tree,
+    files,
+  })
   expect(treeOf(sha)).toBe(tree)
 })
 
@@ -36,7 +41,7 @@ test.each([
   [{ login: 'outsider', fineGrained: true }, expect.stringContaining('classic')],
   [{ fineGrained: true }, undefined],
   [{ fineGrained: true, repos: [] }, expect.stringContaining('may not push')],
-])("what a user's token cannot publish is known before any spend (%j)", async (token, obstacle) => {
+])("what a user's token cannot publish is known before any spend (%j)", async (token, problem) => {
   const { github } = await connect({ token: { kind: 'user', ...token } })
-  expect(await obstacleToPulls(github, await readRepo(github, REPO))).toEqual(obstacle)
+  expect((await problemWithPulls(github, await readRepo(github, REPO)))?.message).toEqual(problem)
 })

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { parseEvent } from '../../src/action/event.js'
 import { keepComment } from '../../src/github/issues/comments.js'
 import { recentOpenItems } from '../../src/github/issues/issues.js'
 import { countOpenItems } from '../../src/github/issues/open-items.js'
@@ -71,7 +72,7 @@ test('the Apps that events call Copilot are told apart, and known by the names i
   const { github } = await connect()
   const refusalOf = (page) => {
     const payload = { sender: { login: 'Copilot', html_url: `https://github.com/${page}` } }
-    const runner = { repo: REPO, event: { name: 'pull_request_review', payload } }
+    const runner = { repo: REPO, event: parseEvent('pull_request_review', payload) }
     return triggerRefusal({ runner, github, allowedBots: ['copilot-pull-request-reviewer[bot]'] }, 'maintainer')
   }
   expect(await refusalOf('apps/copilot-pull-request-reviewer')).toBeUndefined()

@@ -20,6 +20,7 @@ test.each([
     'needs-info',
   ],
   ['the output of checks that fail', [calls([printingTest]), finish(), finish(), finish()], 'checks-failed'],
+  ['the name of a file', [calls([['write', { path: PASSAGE, content: '' }]]), finish(), finish(), finish()], 'refused'],
   ['the failing run in the proof', [calls([FIX, printingTest]), finish()], 'opened'],
 ])('a private report does not get out through %s', async (_, turns, outcome) => {
   const world = await feedbackWorld({

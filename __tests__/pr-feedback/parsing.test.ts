@@ -2,7 +2,7 @@ import { Readable } from 'node:stream'
 import { expect, test } from 'vitest'
 import { parseCount, probeSchema, selectFor } from '../../src/modes/pr-feedback/judge/data.js'
 import { addedLines } from '../../src/modes/pr-feedback/judge/patches.js'
-import { failedOnlyOnOurGate, headline, logExcerpt } from '../../src/modes/pr-feedback/read/log-excerpt.js'
+import { headline, logExcerpt, ONLY_OUR_GATE } from '../../src/modes/pr-feedback/read/log-excerpt.js'
 
 const noise = (lines, text = 'working') => Array(lines).fill(text)
 const step = (script) => [`##[group]Run ${script}`, script, '##[endgroup]']
@@ -46,12 +46,11 @@ test.each([
   expect(headline(excerpt)).toBe(expected)
   expect(excerpt.split('\n').length).toBeLessThanOrEqual(50)
   expect(excerpt).not.toMatch(/cleaning|2027/)
-  expect(failedOnlyOnOurGate(excerpt)).toBe(false)
 })
 
 test('a job that only our fail-on failed is known by its log, whatever that step annotated', async () => {
   const log = [...OUR_STEP, ...step('echo done'), 'Error: only printed', 'Post job cleanup.'].join('\r\n')
-  expect(failedOnlyOnOurGate(await logExcerpt(Readable.from([log])))).toBe(true)
+  expect(await logExcerpt(Readable.from([log]))).toBe(ONLY_OUR_GATE)
 })
 
 test.each([

@@ -85,28 +85,28 @@ test.each([
   ['the author answered a machine user', [said('lint-user'), said('author')], {}, 'promise t2 held'],
   ['we left a question', [said(BOT), ours('held')], {}, 'held'],
   ['we answered and did not resolve', [said(BOT), ours('answered')], {}, 'held unfinished'],
-  ['the bot answered us', [said(BOT), ours('answered'), said(BOT)], {}, 'comeback t3'],
-  ['the bot answered our question', [said(BOT), ours('held'), said(BOT)], {}, 'comeback t3 held'],
+  ['the bot answered us', [said(BOT), ours('answered'), said(BOT)], {}, 'follow-up t3'],
+  ['the bot answered our question', [said(BOT), ours('held'), said(BOT)], {}, 'follow-up t3 held'],
   ['a person typed our marker', [said(BOT), ours('answered', 'reader')], {}, 'thread t1'],
   ['a review bot echoed our marker', [said(BOT), ours('answered', BOT)], {}, 'thread t1'],
   ['we left a question as another App', [said(BOT), ours('held', 'our-app[bot]')], {}, 'held'],
-  ['a person followed our answer', [said(BOT), ours('answered'), said('reader')], {}, 'comeback t3 held'],
-  ['the bot thanked the author', [said(BOT), said('author'), said(BOT)], {}, 'promise t2 held comeback t3 held'],
+  ['a person followed our answer', [said(BOT), ours('answered'), said('reader')], {}, 'follow-up t3 held'],
+  ['the bot thanked the author', [said(BOT), said('author'), said(BOT)], {}, 'promise t2 held follow-up t3 held'],
   ['hidden', [hidden(said('reader'))], {}, ''],
-  ['a hidden comeback', [said('reviewer'), said('author'), hidden(said('reader'))], {}, 'promise t2 awaiting'],
+  ['a hidden follow-up', [said('reviewer'), said('author'), hidden(said('reader'))], {}, 'promise t2 awaiting'],
   ['our hidden question', [said(BOT), hidden(ours('held'))], {}, 'held'],
 ])('thread state: %s', (_, comments, more, expected) => {
   const set = sort({ threads: [thread(comments, more)] })
-  const sources = set.sources.flatMap(({ kind, key, otherwise }) => [kind, key, otherwise?.list ?? []].flat())
+  const items = set.items.flatMap(({ kind, key, otherwise }) => [kind, key, otherwise?.list ?? []].flat())
   const lists = ['held', 'outdated', 'unfinished'].filter((list) => set[list].length > 0)
-  expect([...sources, ...lists].join(' ')).toBe(expected)
+  expect([...items, ...lists].join(' ')).toBe(expected)
 })
 
 test.each([
   ['a bot thanks the author', [BOT, 'author', BOT], [], `held ${BOT}`],
   ['an outsider agrees', ['reviewer', 'author', 'reader'], [], 'awaiting reviewer'],
   ['a promise is unkept', [BOT, 'author', BOT], [{ ...BUG, kind: 'promise', at: 1 }], `rows ${BOT}`],
-])('a comeback with no claims settles nothing: %s', (_, logins, claims, expected) => {
+])('a follow-up with no claims settles nothing: %s', (_, logins, claims, expected) => {
   const set = sort({ threads: [thread(logins.map((login) => said(login)))] })
   const judgements = new Map(Object.entries({ t2: { claims }, t3: { claims: [] } }))
   const triage = classify({ pull: {}, stack: {}, checks: [] }, set, judgements, people, { clean: String })
@@ -124,8 +124,8 @@ test.each([
   [said('our-app[bot]', `${REPORT} Words.`), []],
   [hidden(said('reviewer')), []],
 ])('the comment %j is judged as %j', (comment, expected) => {
-  const { sources } = sort({ comments: [comment], reviews: [{ ...said('private-member', ''), byWriter: true }] })
-  expect(sources.map(({ outsider }) => (outsider ? 'outside' : 'inside'))).toEqual(expected)
+  const { items } = sort({ comments: [comment], reviews: [{ ...said('private-member', ''), byWriter: true }] })
+  expect(items.map(({ outsider }) => (outsider ? 'outside' : 'inside'))).toEqual(expected)
 })
 
 test.each([
@@ -150,8 +150,8 @@ test.each([
     [],
   ],
 ])('review bodies: %s', (_, reviews, expected) => {
-  const { sources } = sort({ reviews: reviews.map((review, id) => ({ id: String(id), ...review })) })
-  expect(sources.map(({ key, blocking }) => key + (blocking ? '!' : ''))).toEqual(expected)
+  const { items } = sort({ reviews: reviews.map((review, id) => ({ id: String(id), ...review })) })
+  expect(items.map(({ key, blocking }) => key + (blocking ? '!' : ''))).toEqual(expected)
 })
 
 describe('selection', () => {
@@ -160,7 +160,7 @@ describe('selection', () => {
     priority,
     disposition: 'fix',
     checked: { verdict },
-    source: { key: id, thread: thread(comments) },
+    item: { key: id, thread: thread(comments) },
     ...more,
   })
   const rows = [

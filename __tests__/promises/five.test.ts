@@ -57,9 +57,7 @@ describe.concurrent('code decides and publishes', () => {
 describe.concurrent('claims carry proof', () => {
   test.each(['reports', 'fork', 'issue', 'repair', 'respond'])('%s says that code saw its test fail', async (name) => {
     const { stdout, writes } = await cleanRun(name)
-    const checks = [...stdout.matchAll(/^Checks on (.+?) \(.*\): (passed|failed)/gm)].map((found) =>
-      found.slice(1).join(' '),
-    )
+    const checks = [...stdout.matchAll(/^Checks on (.+?): (passed|failed)/gm)].map((found) => found.slice(1).join(' '))
     expect(checks).toEqual(['the base passed', 'the change passed', 'its tests alone failed'])
     expect(writes.find(({ operation }) => operation.endsWith('commits')).body.message).toContain('"proof":"red-green"')
   })

@@ -20,6 +20,7 @@ function leaks(run, stage) {
     // The runner takes these lines out of the log.
     log: (run.stdout + run.stderr).replace(/^::add-mask::.*/gm, ''),
     summary: run.summary,
+    transcript: run.outputs['transcript-file'] && readFileSync(run.outputs['transcript-file'], 'utf8'),
     outputs: JSON.stringify([run.outputs, run.result, run.patch]),
     cache: cachedText(stage) + stage.cache.entries.map(({ key }) => key),
     model: run.modelCalls.map(({ raw }) => raw).join('\n'),

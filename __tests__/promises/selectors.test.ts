@@ -21,11 +21,11 @@ test('every spelling of an issue or a repair selects the same thing', () => {
     const parse = (word, rest) => parseTarget(`${shout ? word.toUpperCase() : word}${gap}:${gap}${rest}${flag}`, home)
     const { repo, number, sha } = pull
     for (const word of ['build', 'external']) {
-      const expected = { branch: 'external', repo, issue: number, fixIssues: flag !== '' }
+      const expected = { strategy: 'external', repo, issue: number, fixIssues: flag !== '' }
       expect(parse(word, spell(repo, number, 'issues'))).toEqual(expected)
     }
     const at = `${gap}@${gap}${shout ? sha.toUpperCase() : sha}`
-    expect(parse('repair', spell(repo, number, 'pull') + at)).toEqual({ branch: 'repair', ...pull })
+    expect(parse('repair', spell(repo, number, 'pull') + at)).toEqual({ strategy: 'repair', ...pull })
   })
 })
 
@@ -54,9 +54,9 @@ const selectorText = textOf([
 test('an instruction comes through whole, and cannot choose another repo or branch', () => {
   holds([repo, fc.oneof(hostileText, selectorText)], (repo, text) => {
     const instruction = `Do ${text}.`
-    expect(parseTarget(`watched:${instruction}`, home)).toEqual({ branch: 'watched', instruction, fixIssues: false })
+    expect(parseTarget(`watched:${instruction}`, home)).toEqual({ strategy: 'watched', instruction, fixIssues: false })
     expect(parseTarget(`build:${repo}: ${instruction}`, home)).toEqual({
-      branch: 'external',
+      strategy: 'external',
       repo,
       instruction,
       fixIssues: false,
@@ -76,7 +76,7 @@ test('any text is refused with the forms, or selects only what it names', () => 
     if (target.repo && target.repo !== home.repo) expect(text).toContain(target.repo)
     if (target.instruction) expect(text).toContain(target.instruction)
     if (target.issue !== undefined) expect(target.issue).toBeGreaterThan(0)
-    if (target.branch === 'repair') expect(text).toMatch(new RegExp(`^\\s*repair[^]*${target.sha}`))
+    if (target.strategy === 'repair') expect(text).toMatch(new RegExp(`^\\s*repair[^]*${target.sha}`))
   })
 })
 

@@ -54,16 +54,23 @@ test.concurrent("feedback-builder's state keeps every verdict, failure and faili
     expect([run.modelCalls, run.outputs.notify, stage.cache.entries.length]).toEqual([[], 'false', 2])
     // The last report had gone from its source, and is back.
     for (const member of state.clusters.flatMap(({ members }) => members)) delete member.missingSince
-    expect(savedState(stage)).toMatchObject(state)
+    const clusters = state.clusters.map(({ failures, members, ...cluster }) => ({
+      ...cluster,
+      members: members.map(({ vetted, ...member }) => ({ ...member, ...(vetted && { judgedHash: vetted }) })),
+    }))
+    const attempts = [{ count: 1, reason: 'The code does this already.' }]
+    expect(savedState(stage)).toMatchObject({ failing: state.failing, clusters, attempts })
+    expect(run.result.clusters[0].note).toBe('build-failed: The code does this already.')
   }))
 
 test.concurrent("feature's state keeps a dead end closed, and the repo that waited first", () =>
   inScenario('issue', async (stage) => {
-    const { tallies } = restore(stage, 'feature.cache.json')
+    restore(stage, 'feature.cache.json')
     stage.model.script = giveUp('nothing-to-do', 'The code does this already.')
     const { modelCalls } = await runOnIdeas(stage)
     expect(modelCalls.map(({ text }) => /cursors to (\S+)/.exec(text)[1])).toEqual(['acme/docs', 'acme/web'])
-    expect(savedState(stage).tallies).toEqual(expect.arrayContaining(tallies))
+    expect((await runOnIdeas(stage)).modelCalls).toEqual([])
+    expect((await runOnIdeas(stage, { effort: 'max' })).modelCalls).toHaveLength(3)
   }))
 
 test.concurrent("feature's comment on an issue keeps its question from being asked again", () =>
@@ -77,7 +84,7 @@ test.concurrent("feature's comment on an issue keeps its question from being ask
 test.concurrent.each([
   ['state', (stage) => restore(stage, 'pr-feedback.cache.json')],
   ['comment', ({ repo }) => repo.pulls[0].comment(fixture('pr-feedback.comment.md'), US)],
-])("pr-feedback's %s keeps its verdicts, resolves and last fruitless repair", (_, plant) =>
+])("pr-feedback's %s keeps its verdicts, resolves and last repair that came to nothing", (_, plant) =>
   inScenario('respond', async (stage) => {
     pin(stage)
     plant(stage)
@@ -85,8 +92,12 @@ test.concurrent.each([
     const { modelCalls } = await stage.run({ respond: false })
     expect([modelCalls, pull.comments.length]).toEqual([[], 1])
     const state = JSON.parse(fixture('pr-feedback.cache.json')).files['state.json']
-    const judgements = state.judgements.map((judgement) => ({ ...judgement, sha: pull.headSha }))
-    expect(savedState(stage)).toMatchObject({ ...state, judgements })
+    const judgements = state.judgements.map(({ words, setting, code, ...judgement }) => ({
+      ...judgement,
+      ...{ commentHash: words, contextHash: setting, codeHash: code, sha: pull.headSha },
+    }))
+    const attempts = [{ count: 1, answered: true, reason: state.fruitless.reason }]
+    expect(savedState(stage)).toMatchObject({ resolved: state.resolved, judgements, attempts })
   }),
 )
 

@@ -24,12 +24,14 @@ export const runOnReports = (stage, reports: object[], inputs = {}) =>
 
 export const TWO_SOURCES = { 'feedback-sources': 'reports.json\nmissing.json' }
 
-export function runOnIdeas(stage) {
+export function runOnIdeas(stage, inputs = {}) {
   const repos = ['acme/api', 'acme/web', 'acme/docs']
-  for (const repo of repos.slice(1)) stage.github.addRepo(repo, { files: { 'README.md': `# ${repo}\n` } })
+  for (const repo of repos.slice(stage.repo.world.repo(repos[1]) ? 3 : 1)) {
+    stage.github.addRepo(repo, { files: { 'README.md': `# ${repo}\n` } })
+  }
   stage.repo.issues[0].close()
   const ideas = repos.map((repo) => `${repo}: Add cursors to ${repo}`)
-  return stage.start({ repos: repos.join('\n'), ideas: ideas.join('\n') }, ON_SCHEDULE).finished
+  return stage.start({ repos: repos.join('\n'), ideas: ideas.join('\n'), ...inputs }, ON_SCHEDULE).finished
 }
 
 /** Fixes what would otherwise come from the clock, or from the stand-in's counter. */

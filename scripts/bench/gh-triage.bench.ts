@@ -63,7 +63,7 @@ async function* growth(folder: string) {
   }
 }
 
-/** A stand-in with backlogs, and the three ways to read them. Each must find every item. */
+/** A stand-in with repoItems, and the three ways to read them. Each must find every item. */
 async function stage(repos: number, size: number, folder: string) {
   const world = await startWorld({ github: { latency: LATENCY, apiRoot: '' } })
   const { github } = world

@@ -14,7 +14,7 @@ const OUTPUT_LIMIT = 120_000
 /** `folder` is where files for later steps go. */
 export async function writeOutputs(
   report: RunReport,
-  costUsd: number,
+  { costUsd, transcriptFile }: { costUsd: number; transcriptFile: string | undefined },
   folder: string,
   secrets: Secrets,
   log: Log,
@@ -30,9 +30,13 @@ export async function writeOutputs(
     code: report.code,
     result: tooLong ? '' : result,
     'result-file': resultFile,
-    errors: redactedJson(report.errors, secrets),
+    errors: redactedJson(
+      report.errors.map(({ target, message }) => ({ target, message })),
+      secrets,
+    ),
     notify: report.notify ?? false,
     message: clip(defuseCommands(secrets.redact(report.message ?? '')), OUTPUT_LIMIT / 3),
+    'transcript-file': transcriptFile ?? '',
     'cost-usd': Number(costUsd.toFixed(4)),
     ...Object.fromEntries(MODE_OUTPUTS.map((name) => [name, secrets.scrub(String(report.outputs?.[name] ?? ''))])),
   }

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import type { Repo } from '../core/repo.js'
+import { type Event, parseEvent } from './event.js'
 
 export type Environment = Readonly<Record<string, string | undefined>>
 
@@ -17,8 +18,7 @@ export interface Runner {
   /** The full ref that the workflow runs on, such as `refs/heads/main`. */
   ref: string
   actor: string
-  /** The payload is outside data: parse the part that is needed. */
-  event: { name: string; payload: unknown }
+  event: Event
   env: Environment
 }
 
@@ -36,10 +36,10 @@ export function readRunner(): Runner {
     job: env.GITHUB_JOB ?? '',
     ref: env.GITHUB_REF ?? '',
     actor: env.GITHUB_ACTOR ?? '',
-    event: {
-      name: env.GITHUB_EVENT_NAME || 'workflow_dispatch',
-      payload: env.GITHUB_EVENT_PATH ? JSON.parse(readFileSync(env.GITHUB_EVENT_PATH, 'utf8')) : {},
-    },
+    event: parseEvent(
+      env.GITHUB_EVENT_NAME || 'workflow_dispatch',
+      env.GITHUB_EVENT_PATH ? JSON.parse(readFileSync(env.GITHUB_EVENT_PATH, 'utf8')) : {},
+    ),
     env,
   }
 }

@@ -1,10 +1,13 @@
 import { randomUUID } from 'node:crypto'
-import { mkdir, readFile, writeFile } from 'node:fs/promises'
+import { mkdir, readFile, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
+import pLimit from 'p-limit'
 import type { z } from 'zod'
+import { remember } from '../core/collections.js'
 import { parseJson } from '../core/json.js'
 import type { Log } from '../core/log.js'
+import { timed } from '../core/stopwatch.js'
 import { digest } from '../core/text/text.js'
 import { pause } from '../core/time.js'
 import type { Runner } from './runner.js'
@@ -18,9 +21,16 @@ const HURRIED_SAVE_TIMEOUT_MS = 5_000
 /** The library is half of the bundle. Loading it late lets the first requests go out sooner, and gh-triage never does. */
 const loadCache = (): Promise<typeof import('@actions/cache')> => import('@actions/cache')
 
-/** One JSON document kept between runs in actions/cache. It only saves money: a mode must be right without it. */
+interface OpenState {
+  value: unknown
+  asRestored: string
+}
+
+/** JSON documents kept between runs in actions/cache. They only save money: a mode must be right without them. */
 export class StateStore {
-  private opened: { prefix: string; value: unknown; asRestored: string } | undefined
+  private readonly documents = new Map<string, Promise<OpenState>>()
+  /** All documents pass through one file, as its path is part of what the cache finds an entry by. */
+  private readonly inTurn = pLimit(1)
 
   constructor(
     private readonly folder: string,
@@ -35,22 +45,30 @@ export class StateStore {
    */
   async open<T>(mode: string, scope: string[], schema: z.ZodType<T>, empty: T): Promise<T> {
     const prefix = `feedback-action-${mode}-${digest(...scope.map((part) => part.toLowerCase()).sort())}-`
-    const json = await this.restore(prefix)
-    const restored = json === undefined ? undefined : parseJson(json, schema)
-    if (json !== undefined && !restored) this.log.info('The saved state cannot be read, so this is a cold start.')
-    const value = restored ?? empty
-    this.opened = { prefix, value, asRestored: JSON.stringify(value) }
-    return value
+    const opened = await remember(this.documents, prefix, async () => {
+      const json = await timed('the cache', () => this.inTurn(() => this.restore(prefix)))
+      const restored = json === undefined ? undefined : parseJson(json, schema)
+      if (json !== undefined && !restored) this.log.info('The saved state cannot be read, so this is a cold start.')
+      return { value: restored ?? empty, asRestored: JSON.stringify(restored ?? empty) }
+    })
+    return opened.value as T
   }
 
-  /** Saves the state if it changed. False when that was due and did not happen. */
+  /** Saves the documents that changed. False when that was due and did not happen. */
   async save(): Promise<boolean> {
-    const json = JSON.stringify(this.opened?.value)
-    if (!this.opened || json === this.opened.asRestored) return true
+    const saves = [...this.documents].map(async ([prefix, opening]) => {
+      const opened = await opening.catch(() => undefined)
+      const json = JSON.stringify(opened?.value)
+      return json === opened?.asRestored || timed('the cache', () => this.inTurn(() => this.upload(prefix, json)))
+    })
+    return (await Promise.all(saves)).every(Boolean)
+  }
+
+  private async upload(prefix: string, json: string): Promise<boolean> {
     const cache = await loadCache()
     if (!cache.isFeatureAvailable()) return false
     // Entries cannot be overwritten, so each save has a key of its own and restoring goes by prefix.
-    const key = `${this.opened.prefix}${this.runner.runId}-${this.runner.runAttempt}-${randomUUID().slice(0, 8)}`
+    const key = `${prefix}${this.runner.runId}-${this.runner.runAttempt}-${randomUUID().slice(0, 8)}`
     const timeout = this.signal.aborted ? HURRIED_SAVE_TIMEOUT_MS : SAVE_TIMEOUT_MS
     await writeFile(join(this.folder, FILE), json)
     process.chdir(this.folder)
@@ -66,6 +84,7 @@ export class StateStore {
     // An entry matches only under the same path, relative to the workspace. Giving the library a workspace of its
     // own keeps that path equal on every runner, and keeps the file out of the user's checkout.
     process.env.GITHUB_WORKSPACE = this.folder
+    await rm(join(this.folder, FILE), { force: true })
     const restoring = cache.restoreCache([FILE], prefix, [prefix])
     const hit = await Promise.race([restoring, pause(RESTORE_TIMEOUT_MS, this.signal)]).catch(() => undefined)
     return hit ? readFile(join(this.folder, FILE), 'utf8').catch(() => '') : undefined

@@ -1,5 +1,4 @@
 import * as core from '@actions/core'
-import { mapStrings } from '../core/json.js'
 import type { RunReport } from '../core/run-report.js'
 import type { Secrets } from '../core/secrets/secrets.js'
 import * as md from '../core/text/markdown.js'
@@ -11,10 +10,11 @@ const ERRORS_SHOWN = 100
 /** `footnotes` are lines of Markdown for its foot. */
 export async function writeSummary(report: RunReport, footnotes: string[], secrets: Secrets): Promise<void> {
   if (!process.env.GITHUB_STEP_SUMMARY) return
-  const errors = mapStrings(report.errors, (text) => clip(secrets.redact(text), 1000))
+  const { errors } = report
+  const safe = (text: string): string => clip(secrets.redact(text), 1000)
   const problems = errors
     .slice(0, ERRORS_SHOWN)
-    .map(({ target, message }) => `${md.code(target)}: ${md.prose(message)}`)
+    .map(({ target, message }) => `${md.code(safe(target))}: ${md.prose(safe(message))}`)
   if (errors.length > ERRORS_SHOWN) problems.push(`${errors.length - ERRORS_SHOWN} more are in the \`errors\` output.`)
   const foot = md.blocks([
     problems.length > 0 && `### Problems\n\n${md.bullets(problems)}`,

@@ -71,9 +71,10 @@ export class Budget {
     }
   }
 
-  /** Whether most of the run's spend came after it stood at `earlierUsd`. */
-  mostlySpentSince(earlierUsd: number): boolean {
-    return this.spentUsd > 2 * earlierUsd
+  /** How much of the run's spend came after it stood at `earlierUsd`. Undefined if none did. */
+  shareSpentSince(earlierUsd: number): 'some' | 'most' | undefined {
+    if (this.spentUsd === earlierUsd) return undefined
+    return this.spentUsd > 2 * earlierUsd ? 'most' : 'some'
   }
 
   exhausted(): ModelError {

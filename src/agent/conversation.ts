@@ -5,19 +5,23 @@ import type {
   ToolResultBlockParam,
   ToolUseBlock,
 } from '@anthropic-ai/sdk/resources/messages'
-import { messageOf, Problem, Stopped } from '../core/errors.js'
-import { mapStrings } from '../core/json.js'
+import { messageOf } from '../core/errors.js'
 import { headAndTail } from '../core/text/text.js'
 import { ModelError } from './errors.js'
 import type { Model } from './model.js'
-import { describeTool, parseInput, type Tool, type ToolShape } from './tool.js'
+import { describeTool, type Tool, type ToolShape } from './tool.js'
+import { readAnswer, runTools } from './tool-calls.js'
+import type { ConversationRecord } from './transcript.js'
 
 const MAX_RESULT_CHARS = 30_000
-const MAX_CALLS_A_TURN = 30
 const MAX_WASTED_TURNS = 2
 const WARN_AT_TURNS_LEFT = 3
 
 interface Conversation<T> {
+  /** Names it in the log and the transcript. */
+  purpose: 'grouping' | 'triage' | 'review' | 'build'
+  /** The repo's committed files, which the log may name. */
+  files: string[]
   system: string
   /** What conversations running side by side have in common. It goes first, so that it is cached once for all. */
   shared: string
@@ -25,22 +29,49 @@ interface Conversation<T> {
   tools: Tool[]
   /** The tool that ends the conversation. */
   answer: ToolShape<T>
-  /** Returns an objection to send the answer back, or undefined to accept it. `round` starts at 1. */
-  review?(answer: T, round: number): Promise<string | undefined>
   maxTurns: number
   /** For one reply, thinking included. */
   maxTokens: number
 }
 
-/**
- * The one agent loop, for judging and for building. History is append-only: the API refuses any other kind.
- * The answer comes back with its text cleaned, as the model may repeat anything that it read.
- */
-export function converse<T>(model: Model, conversation: Conversation<T>): Promise<T> {
-  return model.budget.admit(conversation.maxTokens, () => takeTurns(model, conversation))
+/** Returns an objection to send the answer back, or undefined to accept it. `round` starts at 1. */
+type Review<T> = (answer: T, round: number) => Promise<string | undefined>
+
+/** Holds a conversation until `review` accepts its answer. It waits for its share of the budget, as others may be running. */
+export function converse<T>(model: Model, conversation: Conversation<T> & { review: Review<T> }): Promise<T> {
+  return model.budget.admit(conversation.maxTokens, async () => {
+    const nextAnswer = startConversation(model, conversation)
+    for (let round = 1, objection: string | undefined; ; round++) {
+      const answer = await nextAnswer(objection)
+      objection = await conversation.review(answer, round)
+      if (objection === undefined) return answer
+    }
+  })
 }
 
-async function takeTurns<T>(model: Model, conversation: Conversation<T>): Promise<T> {
+/**
+ * Each call of the result runs the model up to its next answer, after giving it the objection to its last one.
+ * The answer comes back with its text cleaned, as the model may repeat anything that it read.
+ */
+export function startConversation<T>(model: Model, conversation: Conversation<T>): (objection?: string) => Promise<T> {
+  const record = model.transcript.begin(conversation.purpose)
+  const answers = takeTurns(model, conversation, record)
+  return async (objection = '') => {
+    try {
+      return (await answers.next(objection)).value
+    } catch (error) {
+      record.add('error', { message: messageOf(error) })
+      throw error
+    }
+  }
+}
+
+/** The one agent loop, for judging and for building. History is append-only: the API refuses any other kind. */
+async function* takeTurns<T>(
+  model: Model,
+  conversation: Conversation<T>,
+  record: ConversationRecord,
+): AsyncGenerator<T, never, string> {
   const { answer: answerTool, maxTurns, maxTokens } = conversation
   const safe = (text: string): string => model.secrets.scrub(text).toWellFormed()
   const say = (text: string): TextBlockParam => ({ type: 'text', text: safe(text) })
@@ -50,37 +81,40 @@ async function takeTurns<T>(model: Model, conversation: Conversation<T>): Promis
   }
   const { shared } = conversation
   const opening: TextBlockParam[] = shared ? [{ ...say(shared), cache_control: { type: 'ephemeral' } }] : []
-  const messages: MessageParam[] = [{ role: 'user', content: [...opening, say(conversation.task)] }]
+  const messages: MessageParam[] = []
+  const tell = (content: (ToolResultBlockParam | TextBlockParam)[]): void => {
+    messages.push({ role: 'user', content })
+    record.add('user', { content })
+  }
   const tools = [...conversation.tools, answerTool].map(describeTool)
   const prompt = { system: safe(conversation.system), shared, tools, messages, maxTokens }
   const goOn = say(`Nobody reads plain replies. Go on with the tools, or call ${answerTool.name}.`)
 
-  for (let turn = 1, round = 0, wasted = 0; turn <= maxTurns && wasted <= MAX_WASTED_TURNS; turn++) {
+  record.add('start', { system: prompt.system, tools })
+  tell([...opening, say(conversation.task)])
+  for (let turn = 1, wasted = 0; turn <= maxTurns && wasted <= MAX_WASTED_TURNS; turn++) {
     const reply = await model.reply(prompt)
+    record.add('assistant', { content: reply.content, stop_reason: reply.stop_reason, usage: reply.usage })
     requireComplete(reply)
     const echo = echoOf(reply)
     if (!echo) {
       wasted++
-      messages.push({ role: 'user', content: [goOn] })
+      tell([goOn])
       continue
     }
     messages.push({ role: 'assistant', content: echo })
     if (reply.stop_reason === 'pause_turn') continue
     const calls = reply.content.filter((block) => block.type === 'tool_use')
     const content: (ToolResultBlockParam | TextBlockParam)[] = []
-    const outputs = await runTools(
-      conversation.tools,
-      calls.filter(({ name }) => name !== answerTool.name),
-    )
+    const write = (line: string): void => model.wiring.log.info(`${record.name}, turn ${turn}: ${line}`)
+    const toolCalls = calls.filter(({ name }) => name !== answerTool.name)
+    const outputs = await runTools(conversation.tools, toolCalls, { files: conversation.files, write })
     for (const call of calls) {
       const output = outputs.get(call) ?? readAnswer(answerTool, call, [...outputs.values()], model.secrets.clean)
-      if ('text' in output) {
-        content.push(result(call, output.text, output.failed))
-        continue
-      }
-      const objection = await conversation.review?.(output.answer, ++round)
-      if (objection === undefined) return output.answer
-      content.push(result(call, objection, true))
+      if (!outputs.has(call)) write(`${answerTool.name}${'text' in output ? ' (not taken)' : ''}`)
+      content.push(
+        'text' in output ? result(call, output.text, output.failed) : result(call, yield output.answer, true),
+      )
     }
     if (calls.length === 0) {
       wasted++
@@ -88,15 +122,9 @@ async function takeTurns<T>(model: Model, conversation: Conversation<T>): Promis
     } else if (maxTurns - turn === WARN_AT_TURNS_LEFT) {
       content.push(say(`${WARN_AT_TURNS_LEFT} turns are left. Call ${answerTool.name} before they run out.`))
     }
-    messages.push({ role: 'user', content })
+    tell(content)
   }
   throw new ModelError(`The model gave no usable answer (it may take ${maxTurns} turns).`, 'reply')
-}
-
-interface Output {
-  text: string
-  failed: boolean
-  changedFiles?: boolean
 }
 
 function requireComplete({ stop_reason: reason, stop_details: details }: Message): void {
@@ -115,41 +143,4 @@ function echoOf({ content, stop_reason: reason }: Message): Message['content'] |
   const blocks = content.filter((block) => block.type !== 'text' || block.text.trim())
   const last = blocks.at(-1)?.type
   return reason !== 'schema_enforcement_failed' && (last === 'text' || last === 'tool_use') ? blocks : undefined
-}
-
-/** Side by side, unless one of them changes files, when the order matters. */
-async function runTools(tools: Tool[], calls: ToolUseBlock[]): Promise<Map<ToolUseBlock, Output>> {
-  const toolFor = (call: ToolUseBlock): Tool | undefined => tools.find(({ name }) => name === call.name)
-  const outputs = new Map<ToolUseBlock, Output>()
-  const run = async (call: ToolUseBlock, index: number): Promise<void> => {
-    try {
-      const tool = toolFor(call)
-      if (!tool) throw new Problem(`There is no tool named ${call.name}.`)
-      if (index >= MAX_CALLS_A_TURN) throw new Problem(`Not run: a turn may make ${MAX_CALLS_A_TURN} calls.`)
-      outputs.set(call, { text: await tool.run(call.input), failed: false, changedFiles: tool.changesFiles })
-    } catch (error) {
-      if (error instanceof Stopped) throw error
-      outputs.set(call, { text: messageOf(error), failed: true })
-    }
-  }
-  if (calls.some((call) => toolFor(call)?.changesFiles))
-    for (const [index, call] of calls.entries()) await run(call, index)
-  else await Promise.all(calls.map(run))
-  return outputs
-}
-
-function readAnswer<T>(
-  tool: ToolShape<T>,
-  call: ToolUseBlock,
-  others: Output[],
-  clean: (text: string) => string,
-): Output | { answer: T } {
-  // An answer may follow changes that worked, but not a read whose result it was written without.
-  if (others.some(({ changedFiles }) => !changedFiles))
-    return { text: `Not taken yet. Look at the other results first, then call ${tool.name} alone.`, failed: true }
-  try {
-    return { answer: parseInput(tool, mapStrings(call.input, clean)) }
-  } catch (error) {
-    return { text: messageOf(error), failed: true }
-  }
 }

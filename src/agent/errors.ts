@@ -1,6 +1,6 @@
 import { AnthropicError, APIConnectionError, APIError } from '@anthropic-ai/sdk/core/error'
 import { WorkloadIdentityError } from '@anthropic-ai/sdk/lib/credentials/types'
-import { messageOf, Problem, Stopped } from '../core/errors.js'
+import { messageOf, Problem, Stopped, TimeUp } from '../core/errors.js'
 import type { ModelAccess } from '../core/model-access.js'
 import { clip } from '../core/text/text.js'
 
@@ -34,11 +34,16 @@ export class ModelError extends Problem {
 
 /** Whether the run hit a limit that the user set, which is `partial` and never a failure. */
 export function hitLimit(error: unknown): boolean {
-  return error instanceof Stopped || (error instanceof ModelError && error.kind === 'budget')
+  return error instanceof Stopped || ranOut(error)
+}
+
+/** Whether the run reached `max-minutes` or `max-cost-usd`. */
+export function ranOut(error: unknown): boolean {
+  return error instanceof TimeUp || (error instanceof ModelError && error.kind === 'budget')
 }
 
 /** Whether the model or its service failed. That fails a run in which no work got done. */
-export function isModelFault(error: unknown): boolean {
+export function isModelFailure(error: unknown): boolean {
   return error instanceof ModelError && !hitLimit(error)
 }
 

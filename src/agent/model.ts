@@ -1,12 +1,14 @@
 import type { Message, MessageParam, OutputConfig, Tool } from '@anthropic-ai/sdk/resources/messages'
 import type { ModelAccess } from '../core/model-access.js'
+import { retry } from '../core/retry.js'
 import type { Secrets } from '../core/secrets/secrets.js'
+import { timed } from '../core/stopwatch.js'
 import { digest } from '../core/text/text.js'
-import { pause } from '../core/time.js'
 import { Budget } from './budget.js'
 import { brokeMidStream, explainModelError, ModelError } from './errors.js'
 import { cachedToTheEnd } from './prompt-cache.js'
 import { connect, type Messages, providerModelId, type Wiring } from './providers.js'
+import type { Transcript } from './transcript.js'
 
 const BROKEN_STREAM_DELAYS_MS = [500, 2000, 8000]
 
@@ -35,8 +37,9 @@ export class Model {
 
   constructor(
     private readonly settings: ModelSettings,
-    private readonly wiring: Wiring,
+    readonly wiring: Wiring,
     readonly secrets: Secrets,
+    readonly transcript: Transcript,
     private readonly signal: AbortSignal,
   ) {
     this.budget = new Budget(settings.maxCostUsd, settings.id)
@@ -45,12 +48,6 @@ export class Model {
   /** False when the step was given no credentials. */
   get available(): boolean {
     return this.settings.access !== undefined
-  }
-
-  /** A hash of the settings that a user may change to get past a failure. */
-  get setup(): string {
-    const { id, effort, maxCostUsd } = this.settings
-    return digest(id, effort ?? '', String(maxCostUsd))
   }
 
   /** A cache entry can be read only once its first reply has begun, so prompts that share a prefix wait for that. */
@@ -67,23 +64,21 @@ export class Model {
         }),
       )
     try {
-      return await this.replyWithRetries(prompt, onStart)
+      return await timed('the model', () => this.replyWithRetries(prompt, onStart))
     } finally {
       onStart()
     }
   }
 
   private async replyWithRetries(prompt: Prompt, onStart: () => void): Promise<Message> {
-    for (const delays = [...BROKEN_STREAM_DELAYS_MS]; ; ) {
-      try {
-        return await this.stream(prompt, onStart)
-      } catch (error) {
-        this.signal.throwIfAborted()
-        if (error instanceof ModelError) throw error
-        const delay = brokeMidStream(error) ? delays.shift() : undefined
-        if (delay === undefined) throw this.noted(explainModelError(error, this.settings, this.secrets.scrub))
-        await pause(delay, this.signal)
-      }
+    const policy = { delaysMs: BROKEN_STREAM_DELAYS_MS, when: brokeMidStream, signal: this.signal }
+    try {
+      return await retry(() => this.stream(prompt, onStart), policy)
+    } catch (error) {
+      this.signal.throwIfAborted()
+      throw error instanceof ModelError
+        ? error
+        : this.noted(explainModelError(error, this.settings, this.secrets.scrub))
     }
   }
 

@@ -1,121 +1,125 @@
-import { hitLimit, ModelError } from '../agent/errors.js'
-import { messageOf, TimeUp } from '../core/errors.js'
-import type { ModeOutputs } from '../core/run-report.js'
+import { endsModelUse, ModelError, ranOut } from '../agent/errors.js'
+import type { Citation } from '../core/citation.js'
+import type { Problem } from '../core/errors.js'
+import { messageOf } from '../core/errors.js'
+import type { Repo } from '../core/repo.js'
 import { hasStatus } from '../github/client/errors.js'
-import type { PastPull } from '../github/pulls/history.js'
-import type { PullLink } from '../github/pulls/write.js'
+import type { PullLink } from '../github/pulls/pull.js'
+import type { Attempts } from '../record/attempts.js'
 import type { Proof } from '../record/stamp.js'
-import type { CommitType } from './request.js'
+import type { WriteUp } from './proposal.js'
 
-/** The model's account of its change. The text is cleaned, but not yet inert. */
-export interface WriteUp {
-  type: CommitType
-  title: string
-  summary: string
-  changes: { path: string; change: string }[]
-  /** Answers to the headings of the repo's pull request template. */
-  template: { heading: string; text: string }[]
-  extra: unknown
+interface Ending {
+  /** How much of the run's spend went on this work. Undefined if the model was not asked. */
+  spent?: 'some' | 'most'
+  patchFile?: string
 }
 
-export interface Published {
-  kind: 'opened' | 'updated'
-  pull: PullLink
+/** A verified change. In a dry run it is `previewed`, and has no pull request. */
+interface Built extends Ending {
   title: string
   proof: Proof
   /** Undefined when the commit was made by an earlier run. */
-  commit?: { sha: string; writeUp: WriteUp }
-  /** What went wrong after the work was safely published, such as a reviewer who cannot be asked. */
-  warnings: string[]
-}
-
-/** A dry run's verified change. */
-interface Previewed {
-  kind: 'previewed'
-  title: string
-  proof: Proof
   writeUp: WriteUp | undefined
 }
 
-export interface Halted {
-  kind: // Not admitted: nothing was spent, unless things changed during the build.
-    | 'covered'
-    | 'declined'
-    | 'capped'
-    | 'blocked'
-    | 'base-red'
-    // The model tried.
-    | 'needs-info'
-    | 'nothing-to-do'
-    | 'not-reproduced'
-    | 'refused'
-    | 'checks-failed'
-    // The branch is there, and the next run will open its pull request.
-    | 'pull-refused'
-    | 'failed'
+export interface Published extends Built {
+  kind: 'opened' | 'updated'
+  pull: PullLink & { repo: Repo; branch: string }
+  /** The commit that this run pushed. */
+  sha: string | undefined
+  /** What went wrong after the work was safely published, such as a reviewer who cannot be asked. */
+  warnings: Problem[]
+}
+
+export interface Halted extends Ending {
+  halted: true
+  kind: Exclude<keyof typeof MEANINGS, 'opened' | 'updated' | 'previewed'>
   /** One or two sentences for the user, in plain text. For `needs-info`, the question to ask. */
   reason: string
   /** The pull request that covers or declined the work. */
-  pull?: Pick<PastPull, 'number' | 'url' | 'state'>
+  pull?: PullLink
+  /** The model chose the work, and chose that of the pull request above again. */
+  repeated?: boolean
+  /** For `nothing-to-do`: lines that the model was shown, and which do what was asked already. */
+  evidence?: { sha: string; lines: Citation[] }
   /** For `pull-refused`: where a person can open the pull request. */
   compareUrl?: string
   /** The output of the command that failed. */
   output?: string
-  /** For `failed`: what was thrown. */
+  /** What was thrown. */
   error?: unknown
 }
 
-export type Outcome = (Published | Previewed | Halted) & { patchFile?: string }
+export type Outcome = Published | (Built & { kind: 'previewed' }) | Halted
+
+export interface Meaning {
+  /** `unneeded` work was turned away. A `question` and an `answer` are the model's word in place of a change. */
+  is: 'change' | 'unneeded' | 'question' | 'answer' | 'problem'
+  /** If it was paid for: whether it uses up one of the work's attempts, or all of them. */
+  uses?: 'one' | 'all'
+  /** What else in the queue would only meet the same end. */
+  stops?: 'own-picks' | 'repo' | 'run'
+  /** Whether there is now a branch for a person to review, or in a dry run would be. */
+  delivers?: true
+}
+
+/** What each outcome means to the queue, the record of attempts and the report. */
+const MEANINGS = {
+  opened: { is: 'change', delivers: true },
+  updated: { is: 'change', delivers: true },
+  previewed: { is: 'change', delivers: true },
+  covered: { is: 'unneeded' },
+  declined: { is: 'unneeded' },
+  capped: { is: 'unneeded', stops: 'own-picks' },
+  'needs-info': { is: 'question', uses: 'all' },
+  'not-reproduced': { is: 'question', uses: 'all' },
+  'nothing-to-do': { is: 'answer', uses: 'all' },
+  refused: { is: 'problem', uses: 'one' },
+  'checks-failed': { is: 'problem', uses: 'one' },
+  'base-red': { is: 'problem', stops: 'own-picks' },
+  blocked: { is: 'problem', stops: 'repo' },
+  // The branch is there, and the next run will open its pull request.
+  'pull-refused': { is: 'problem', stops: 'repo', delivers: true },
+  // Something was thrown: see `meaningOfError`.
+  failed: { is: 'problem', stops: 'repo' },
+} as const satisfies Record<string, Meaning>
+
+export function meaningOf(outcome: Outcome): Meaning {
+  const meaning = MEANINGS[outcome.kind]
+  if (!isHalted(outcome)) return meaning
+  if (outcome.repeated) return { ...meaning, uses: 'all' }
+  return outcome.kind === 'failed' ? { ...meaning, ...meaningOfError(outcome) } : meaning
+}
+
+function meaningOfError({ error, spent, patchFile }: Halted): Partial<Meaning> {
+  // Only work that had most of the run's money or time to itself would run out again.
+  if (ranOut(error)) return { stops: 'run', uses: spent === 'most' ? 'one' : undefined }
+  if (endsModelUse(error)) return { stops: 'run' }
+  if (error instanceof ModelError) return { stops: undefined, uses: 'one' }
+  // A verified change was turned down, such as by a ruleset that forbids the branch.
+  return patchFile && hasStatus(error, 403, 422) ? { uses: 'one' } : {}
+}
+
+/** Enters an outcome in the record of attempts. `reason` is what may be stored about it. */
+export function noteAttempt(attempts: Attempts, work: string, outcome: Outcome, reason?: string): void {
+  const { uses, delivers } = meaningOf(outcome)
+  if (delivers) attempts.forget(work)
+  else if (outcome.spent && uses) attempts.note(work, { reason, answered: uses === 'all' || undefined })
+}
 
 export function halt(kind: Halted['kind'], reason: string, more: Partial<Halted> = {}): Halted {
-  return { kind, reason, ...more }
+  return { halted: true, kind, reason, ...more }
 }
 
 export function haltOnError(error: unknown): Halted {
   return halt('failed', messageOf(error), { error })
 }
 
-export function isPublished(outcome: Outcome): outcome is Published & Outcome {
-  return outcome.kind === 'opened' || outcome.kind === 'updated'
-}
-
 export function isHalted<T extends object>(value: T | Halted): value is Halted {
-  return 'reason' in value
+  return 'halted' in value
 }
 
-/** Whether the work could not be tried, or broke off for any reason but the user's own limits. */
-export function isBreakdown(outcome: Outcome): boolean {
-  return outcome.kind === 'blocked' || (outcome.kind === 'failed' && !hitLimit(outcome.error))
-}
-
-/** Undefined when this run made no change. */
-export function writeUpOf(outcome: Outcome): WriteUp | undefined {
-  if (isHalted(outcome)) return undefined
-  return isPublished(outcome) ? outcome.commit?.writeUp : outcome.writeUp
-}
-
-/** What belongs in the `errors` output. The other halts are ordinary answers. */
-export function problemsOf(outcome: Outcome): string[] {
-  if (isPublished(outcome)) return outcome.warnings
-  const troubles = ['blocked', 'base-red', 'refused', 'checks-failed', 'pull-refused', 'failed']
-  return isHalted(outcome) && troubles.includes(outcome.kind) ? [outcome.reason] : []
-}
-
-/**
- * Whether a paid build failed in a way that would only repeat, and so uses up one of the work's tries.
- * `hadTheBudget` says that most of the run's spend went on this build, so that running out of money or time counts too.
- */
-export function usedATry({ kind, error, patchFile }: Halted & Outcome, hadTheBudget: boolean): boolean {
-  if (kind === 'refused' || kind === 'checks-failed') return true
-  // Such as a ruleset that forbids the branch.
-  if (kind === 'failed' && patchFile && hasStatus(error, 403, 422)) return true
-  if (error instanceof TimeUp) return hadTheBudget
-  return error instanceof ModelError && (error.kind === 'reply' || (error.kind === 'budget' && hadTheBudget))
-}
-
-/** `pr-url`, `pr-number` and `patch-file`, for the first pull request, or else the first patch. */
-export function changeOutputs(outcomes: Outcome[]): ModeOutputs {
-  const first = outcomes.find(isPublished)
-  const patchFile = (first ?? outcomes.find((outcome) => outcome.patchFile))?.patchFile
-  return { 'pr-url': first?.pull.url, 'pr-number': first?.pull.number, 'patch-file': patchFile }
+export function isPublished(outcome: Outcome): outcome is Published {
+  return outcome.kind === 'opened' || outcome.kind === 'updated'
 }

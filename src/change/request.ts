@@ -1,17 +1,15 @@
 import type { z } from 'zod'
-import type { FileWriter } from '../agent/edit-tools.js'
-import type { Tool } from '../agent/tool.js'
 import type { Citation } from '../core/citation.js'
 import type { Repo } from '../core/repo.js'
+import type { GivenCommands } from '../proof/toolchains/project.js'
+import type { CommitType } from '../record/commit-message.js'
 import type { Work } from '../record/stamp.js'
 import type { SandboxSettings } from '../workspace/sandbox/sandbox.js'
-
-export const COMMIT_TYPES = ['fix', 'feat', 'docs', 'test', 'refactor', 'chore'] as const
-export type CommitType = (typeof COMMIT_TYPES)[number]
 
 /** What to build. The pipeline does not know which mode asks. */
 export interface ChangeRequest {
   work: Work
+  destination: Destination
   /** Trusted: what the maintainer, or the mode on their behalf, wants done. */
   instruction: string
   /** Untrusted, and cleaned already: the reports, issue or comments behind it. */
@@ -30,16 +28,8 @@ export interface ChangeRequest {
   reproduce?: boolean
   /** More for the model to report when it is done. It comes back as the write-up's `extra`. */
   extra?: z.ZodObject
-  /** For work that may be done in part: the keys of what `extra` says was done, which the commit then carries. */
-  keysDone?(extra: unknown): string[]
-  /** More tools for the builder. `write` is under the path policy. */
-  tools?(write: FileWriter): Tool[]
-}
-
-export interface Section {
-  heading: string
-  /** Markdown, with any outside text already made inert. */
-  body: string
+  /** Whether the builder may fetch a licence or a code of conduct from GitHub. */
+  standardDocuments?: boolean
 }
 
 export interface NewPullDestination {
@@ -49,12 +39,6 @@ export interface NewPullDestination {
   branch: string
   /** The label that this mode's pull requests carry and are found by. */
   label: string
-  /** The heading over the model's summary. */
-  summaryHeading: string
-  /** The mode's own sections, which follow the summary. `extra` is undefined for a branch that an earlier run left. */
-  sections(extra: unknown): Section[]
-  /** Further hidden lines for the body. */
-  markers?: string[]
   /** Only open the pull request for a branch that an earlier run left. Build nothing. */
   finishOnly?: boolean
 }
@@ -69,9 +53,7 @@ export interface ExistingPullDestination {
 
 export type Destination = NewPullDestination | ExistingPullDestination
 
-export interface BuildSettings {
-  setupCommand: string | undefined
-  checkCommand: string | undefined
+export interface BuildSettings extends GivenCommands {
   allowedPaths: string[]
   protectedPaths: string[]
   sandbox: SandboxSettings

@@ -1,4 +1,5 @@
 import { uniqueBy } from './collections.js'
+
 /** An error worded for the user: it names the cause and, where there is one, the fix. */
 export class Problem extends Error {}
 
@@ -12,6 +13,8 @@ export class TimeUp extends Stopped {}
 export interface Failure {
   target: string
   message: string
+  /** What was thrown, for code that must tell one cause from another. It is never shown. */
+  error?: unknown
 }
 
 export function messageOf(error: unknown): string {
@@ -24,7 +27,7 @@ export function messageOf(error: unknown): string {
 }
 
 export function failure(target: string, error: unknown): Failure {
-  return { target, message: messageOf(error) }
+  return { target, message: messageOf(error), error }
 }
 
 export function distinctFailures(failures: Failure[]): Failure[] {

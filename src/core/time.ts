@@ -12,3 +12,10 @@ export async function pause(ms: number, signal: AbortSignal): Promise<void> {
 export function isoDate(time: number): string {
   return new Date(time).toISOString().slice(0, 10)
 }
+
+/** `0.4 s`, `12 s` or `3 min 5 s`. */
+export function duration(ms: number): string {
+  if (ms < 9950) return `${(ms / 1000).toFixed(1)} s`
+  const seconds = Math.round(ms / 1000)
+  return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`
+}

@@ -6,6 +6,7 @@ import type { Runner } from '../action/runner.js'
 import type { buildInputs, modelInputs, runInputs } from '../action/shared-inputs.js'
 import { StateStore } from '../action/state.js'
 import { Model } from '../agent/model.js'
+import { Transcript } from '../agent/transcript.js'
 import { Pipeline } from '../change/pipeline.js'
 import type { BuildSettings } from '../change/request.js'
 import type { Log } from '../core/log.js'
@@ -50,6 +51,7 @@ export function createContext(
     { access: inputs.access, id, effort, maxCostUsd },
     { fetch, requestIdToken, log },
     secrets,
+    new Transcript(join(outputFolder, 'transcript.jsonl'), secrets),
     signal,
   )
   const checkouts = new Checkouts(host, { serverUrl, token })
@@ -67,6 +69,7 @@ export function createContext(
     model,
     checkouts,
     pipeline,
+    options: { ...settings, model: id, effort, maxCostUsd, maxMinutes: inputs.run['max-minutes'] },
     dryRun,
     allowedBots,
     instructions,

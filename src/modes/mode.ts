@@ -8,6 +8,7 @@ import type { Log } from '../core/log.js'
 import type { RunReport } from '../core/run-report.js'
 import type { Secrets } from '../core/secrets/secrets.js'
 import type { GitHub } from '../github/client/client.js'
+import type { RunOptions } from '../record/run-options.js'
 import type { Checkouts } from '../workspace/checkouts.js'
 import type { Permissions } from './permissions.js'
 
@@ -24,6 +25,8 @@ export interface Context {
   model: Model
   checkouts: Checkouts
   pipeline: Pipeline
+  /** For the record of attempts. */
+  options: RunOptions
   dryRun: boolean
   allowedBots: string[]
   instructions: string | undefined

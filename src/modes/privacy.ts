@@ -1,4 +1,3 @@
-import { z } from 'zod'
 import { remember } from '../core/collections.js'
 import { Problem } from '../core/errors.js'
 import { type Repo, sameName } from '../core/repo.js'
@@ -6,14 +5,13 @@ import { absentIfNotFound } from '../github/client/errors.js'
 import { readRepo } from '../github/repos/repos.js'
 import type { Context } from './mode.js'
 
-const payloadSchema = z.object({ repository: z.object({ private: z.boolean() }) })
 const answers = new Map<Context, Promise<boolean>>()
 
 /** Whether anyone may read this run's log and summary. */
 export function runIsPublic(context: Context): Promise<boolean> {
   const ask = async (): Promise<boolean> => {
     const { runner, github } = context
-    const told = payloadSchema.safeParse(runner.event.payload).data?.repository.private
+    const told = runner.event.repository?.private
     // A token for other repos may not see this one, which can then only be private.
     return !(told ?? (await readRepo(github, runner.repo).catch(absentIfNotFound))?.isPrivate ?? true)
   }

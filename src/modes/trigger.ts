@@ -1,6 +1,5 @@
-import { z } from 'zod'
 import { sameName } from '../core/repo.js'
-import { isApp, restLoginOf, WORKFLOW_BOT } from '../github/client/actors.js'
+import { isApp, WORKFLOW_BOT } from '../github/client/actors.js'
 import { hasWriteAccess, readRepo } from '../github/repos/repos.js'
 import type { Context } from './mode.js'
 
@@ -17,19 +16,13 @@ const WRITERS_EVENTS = [
   'deployment',
 ]
 
-const user = z.object({ login: z.string(), html_url: z.string().nullish() }).transform(restLoginOf).nullish()
-const payloadSchema = z.object({
-  sender: user,
-  workflow_run: z.object({ event: z.string().nullish(), actor: user, triggering_actor: user }).nullish(),
-})
-
 /**
  * Why this run may not spend on the model or write to GitHub, or undefined if it may.
  * `pullAuthor` is who opened the pull request in question, with `[bot]` after an App's name.
  */
 export async function triggerRefusal(context: Context, pullAuthor?: string): Promise<string | undefined> {
   const { runner, github, allowedBots } = context
-  const { sender, workflow_run: run } = payloadSchema.parse(runner.event.payload)
+  const { sender, workflow_run: run } = runner.event
   if (WRITERS_EVENTS.includes(run?.event ?? runner.event.name)) return undefined
   const actor = run?.triggering_actor ?? run?.actor ?? sender ?? runner.actor
   const isWriter = (login: string): Promise<boolean> => hasWriteAccess(github, runner.repo, login)

@@ -1,36 +1,34 @@
-import { type Halted, halt } from '../change/outcome.js'
-import type { Proof } from '../record/stamp.js'
-import { ABSENT, type Diff, treeWith } from '../workspace/diff.js'
+import type { Diff } from '../workspace/diff.js'
+import { ABSENT, treeWith } from '../workspace/diff.js'
 import type { ShellResult } from '../workspace/sandbox/shell.js'
+import type { Decision, Seen } from './decide.js'
+import { decide } from './decide.js'
 import { isTestFile } from './test-files.js'
-import { runChecks, type Workbench } from './workbench.js'
+import type { Workbench } from './workbench.js'
+import { runChecks } from './workbench.js'
 
-export interface Verification {
-  proof: Proof
-  /** For `red-green`, the run of the change's tests alone. For `base-red`, the run of the whole change. */
-  failingRun?: ShellResult
-}
+/** With the last run, if that failed: the tests alone for `red-green`, and else the whole change. */
+export type Proven = Decision & { failingRun: ShellResult | undefined }
 
-/** Code runs the checks, each time on exactly the tree in question. What the model says about them counts for nothing. */
-export async function verify(bench: Workbench, diff: Diff, reproduce: boolean): Promise<Verification | Halted> {
+/** Makes the runs that `decide` asks for, each on exactly the tree in question. The model has no part in it. */
+export async function prove(bench: Workbench, diff: Diff, mustReproduce: boolean): Promise<Proven> {
+  const tests = diff.files.filter(({ path }) => isTestFile(path))
+  const seen: Seen = {
+    checks: bench.baseline ? (bench.commands.lintOnly ? 'lint' : 'tests') : 'none',
+    basePasses: bench.baseline?.passed ?? true,
+    bringsTests: tests.some(({ mode }) => mode !== ABSENT),
+    mustReproduce,
+  }
   const check = async (tree: string, on: string): Promise<ShellResult | undefined> => {
     await bench.restorePoint.restore(tree)
     return runChecks(bench, on)
   }
-  if (!bench.baseline) return { proof: 'none' }
-  const whole = await check(diff.tree, 'the change')
-  if (!whole?.passed) {
-    if (!bench.baseline.passed) return { proof: 'base-red', failingRun: whole }
-    const reason = `The checks (\`${bench.commands.check}\`) pass on the base, but fail on the change with ${whole?.ending}.`
-    return halt('checks-failed', reason, { output: whole?.output })
+  for (let last: ShellResult | undefined; ; ) {
+    const next = decide(seen)
+    if (!('run' in next)) return { ...next, failingRun: last?.passed ? undefined : last }
+    if (next.run === 'change') last = await check(diff.tree, 'the change')
+    else if (tests.length < diff.files.length)
+      last = await check(await treeWith(bench.checkout, tests), 'its tests alone')
+    seen[next.run === 'change' ? 'changePasses' : 'testsAlonePass'] = last?.passed
   }
-  const tests = diff.files.filter(({ path }) => isTestFile(path))
-  if (tests.every(({ mode }) => mode === ABSENT) || !bench.baseline.passed || bench.commands.lintOnly)
-    return { proof: 'checks' }
-  const alone =
-    tests.length === diff.files.length ? whole : await check(await treeWith(bench.checkout, tests), 'its tests alone')
-  if (!alone?.passed) return { proof: 'red-green', failingRun: alone }
-  return reproduce
-    ? halt('not-reproduced', 'Not reproduced: the new test passes without any fix.')
-    : { proof: 'checks' }
 }

@@ -1,13 +1,13 @@
-import { type Halted, halt } from '../change/outcome.js'
-import { type PathPolicy, pathPolicy, scriptsStartedBy, withLinkTargets } from '../change/policy/path-policy.js'
-import type { BuildSettings } from '../change/request.js'
+import { remember } from '../core/collections.js'
 import { Problem } from '../core/errors.js'
-import { MINUTE_MS } from '../core/time.js'
+import { timed } from '../core/stopwatch.js'
+import { duration, MINUTE_MS } from '../core/time.js'
 import type { Checkout } from '../workspace/checkout.js'
 import { RestorePoint } from '../workspace/restore.js'
 import { HOME, type Sandbox, type Shell } from '../workspace/sandbox/sandbox.js'
 import type { ShellResult } from '../workspace/sandbox/shell.js'
-import { type Commands, detectCommands, type Project, readMakefile, readPackageJson } from './toolchains/detect.js'
+import { detectCommands, withOverrides } from './toolchains/detect.js'
+import type { Commands, GivenCommands, Project } from './toolchains/project.js'
 
 const COMMAND_TIMEOUT_MS = 20 * MINUTE_MS
 const NETWORK_FAULT =
@@ -19,7 +19,7 @@ export interface Plan {
   baseSha: string
   shell: Shell
   commands: Commands
-  policy: PathPolicy
+  project: Project
 }
 
 /** A plan whose setup and first checks have run. It serves every build on that commit. */
@@ -29,40 +29,60 @@ export interface Workbench extends Plan {
   baseline: ShellResult | undefined
 }
 
-export async function plan(
-  checkout: Checkout,
-  baseSha: string,
-  sandbox: Sandbox,
-  settings: BuildSettings,
-): Promise<Plan> {
-  const project: Project = { files: await checkout.files(baseSha), read: (path) => checkout.show(baseSha, path) }
-  const [shell, detected] = await Promise.all([sandbox.shellFor(checkout), detectCommands(project)])
-  const commands = withOverrides(detected, settings)
-  await requirePrograms(shell, commands.programs)
-  const scripts = await checkScripts(project, commands.check ?? '')
-  const policy = pathPolicy(settings.allowedPaths, settings.protectedPaths, scripts)
-  return { checkout, baseSha, shell, commands, policy: withLinkTargets(policy, await checkout.symlinks()) }
+export interface FailedSetup {
+  failedSetup: ShellResult
 }
 
-export async function prepare(plan: Plan): Promise<Workbench | Halted> {
-  const { checkout, shell, commands } = plan
-  const { log } = checkout.host
-  await RestorePoint.addScratchGit(checkout)
-  if (commands.setup) {
-    log.info(`Setup: ${commands.setup}`)
-    const { passed, ending, output } = await shell.run(commands.setup, { timeoutMs: COMMAND_TIMEOUT_MS, network: true })
-    const advice = 'Set setup-command, or let in what it needs with sandbox-env and sandbox-paths.'
-    if (!passed) return halt('base-red', `Setup (\`${commands.setup}\`) failed with ${ending}. ${advice}`, { output })
+/** Plans and prepares each clone once, however many changes are proven on it. */
+export class Workbenches {
+  private readonly plans = new Map<Checkout, Promise<Plan>>()
+  private readonly benches = new Map<Plan, Promise<Workbench | FailedSetup>>()
+
+  constructor(
+    private readonly sandbox: Sandbox,
+    private readonly given: GivenCommands,
+  ) {}
+
+  /** Throws, with the fix, if this runner cannot build the repo. The commands are those of `baseSha`. */
+  plan(checkout: Checkout, baseSha: string): Promise<Plan> {
+    return remember(this.plans, checkout, async () => {
+      const project: Project = { files: await checkout.files(baseSha), read: (path) => checkout.show(baseSha, path) }
+      const [shell, detected] = await Promise.all([this.sandbox.shellFor(checkout), detectCommands(project)])
+      const commands = withOverrides(detected, this.given)
+      await requirePrograms(shell, commands.programs)
+      return { checkout, baseSha, shell, commands, project }
+    })
   }
-  const baseline = await runChecks(plan, 'the base')
-  return { ...plan, baseline, restorePoint: await RestorePoint.save(checkout, HOME) }
+
+  prepare(plan: Plan): Promise<Workbench | FailedSetup> {
+    return remember(this.benches, plan, async () => {
+      const { checkout, commands } = plan
+      await RestorePoint.addScratchGit(checkout)
+      const setup = commands.setup && (await runLogged(plan, 'setup', 'Setup', commands.setup))
+      if (setup && !setup.passed) return { failedSetup: setup }
+      const baseline = await runChecks(plan, 'the base')
+      return { ...plan, baseline, restorePoint: await RestorePoint.save(checkout, HOME) }
+    })
+  }
 }
 
-export async function runChecks({ checkout, shell, commands }: Plan, on: string): Promise<ShellResult | undefined> {
-  if (!commands.check) return undefined
-  const result = await shell.run(commands.check, { timeoutMs: COMMAND_TIMEOUT_MS })
-  checkout.host.log.info(
-    `Checks on ${on} (${commands.check}): ${result.passed ? 'passed' : `failed with ${result.ending}`}.`,
+export async function runChecks(plan: Plan, on: string): Promise<ShellResult | undefined> {
+  return plan.commands.check ? runLogged(plan, 'checks', `Checks on ${on}`, plan.commands.check) : undefined
+}
+
+async function runLogged(
+  plan: Plan,
+  activity: 'setup' | 'checks',
+  title: string,
+  command: string,
+): Promise<ShellResult> {
+  const { log } = plan.checkout.host
+  log.info(`${title} (${command}): started.`)
+  const start = performance.now()
+  const options = { timeoutMs: COMMAND_TIMEOUT_MS, network: activity === 'setup' }
+  const result = await timed(activity, () => plan.shell.run(command, options))
+  log.info(
+    `${title}: ${result.passed ? 'passed' : `failed with ${result.ending}`} in ${duration(performance.now() - start)}.`,
   )
   return result
 }
@@ -78,21 +98,6 @@ export function adviceOnRedBase({ baseline }: Workbench): string {
     : 'Fix the base, or set check-command to the checks that matter here.'
 }
 
-function withOverrides(detected: Commands, { setupCommand, checkCommand }: BuildSettings): Commands {
-  const choose = (given: string | undefined, found: string | undefined): string | undefined =>
-    // Like a workflow's `run:`, a script of several lines stops at the first that fails.
-    given?.toLowerCase() === 'none'
-      ? undefined
-      : (given?.replace(/\r/g, '').replace(/^(?=.*\n)/, 'set -eo pipefail\n') ?? found)
-  const programs = setupCommand && checkCommand ? [] : detected.programs
-  return {
-    setup: choose(setupCommand, detected.setup),
-    check: choose(checkCommand, detected.check),
-    lintOnly: !checkCommand && detected.lintOnly,
-    programs,
-  }
-}
-
 async function requirePrograms(shell: Shell, programs: string[]): Promise<void> {
   if (programs.length === 0) return
   const probe = `for name in ${programs.join(' ')}; do command -v "$name" >/dev/null || echo "$name"; done`
@@ -101,18 +106,4 @@ async function requirePrograms(shell: Shell, programs: string[]): Promise<void> 
   throw new Problem(
     `This repo needs ${missing.replaceAll('\n', ' and ')}, which the sandbox does not have. Add its setup action before this step, name its folder in sandbox-paths, or set setup-command and check-command.`,
   )
-}
-
-async function checkScripts(project: Project, check: string): Promise<string[]> {
-  const scripts = Object.entries((await readPackageJson(project))?.scripts ?? {})
-  const commands = new Set([check])
-  // A set's loop also visits what is added on the way, so scripts that run scripts are followed to the end.
-  for (const command of commands) {
-    const words = command.split(/[^\w:.-]+/).flatMap((word) => [word, `pre${word}`, `post${word}`])
-    for (const [name, script] of scripts) {
-      if (/test|lint|check/.test(name) || words.includes(name)) commands.add(String(script))
-    }
-  }
-  const makefile = /\bmake\b/.test(check) ? await readMakefile(project) : ''
-  return scriptsStartedBy([...commands].join('\n'), makefile, project.files)
 }

@@ -1,8 +1,9 @@
-import type { WriteUp } from '../change/outcome.js'
-import { COMMIT_TYPES } from '../change/request.js'
 import { defuseCommands, inert } from '../core/text/inert.js'
 import { clip, oneLine } from '../core/text/text.js'
 import { type Stamp, stampTrailer } from './stamp.js'
+
+export const COMMIT_TYPES = ['fix', 'feat', 'docs', 'test', 'refactor', 'chore'] as const
+export type CommitType = (typeof COMMIT_TYPES)[number]
 
 const MAX_TITLE_CHARS = 100
 const CAVEAT = 'Note: '
@@ -14,7 +15,7 @@ export interface CommitText {
   caveats: string[]
 }
 
-export function conventionalTitle({ type, title }: WriteUp): string {
+export function conventionalTitle({ type, title }: { type: CommitType; title: string }): string {
   const subject = oneLine(title).replace(new RegExp(`^(?:${COMMIT_TYPES.join('|')})(?:\\(.*?\\))?!?: *`, 'i'), '')
   return clip(`${type}: ${inert(subject.replace(/\.$/, ''))}`, MAX_TITLE_CHARS)
 }

@@ -11,6 +11,8 @@ import { marker, readMarker } from './markers.js'
 export interface Finding {
   severity: 'critical' | 'issue'
   text: string
+  /** What a failed check printed. */
+  log?: string
 }
 
 /** The pull request and the head commit that a review is about. */
@@ -21,8 +23,7 @@ export interface Reviewed {
 }
 
 const FINDING = /^[ \t]*- \[(CRITICAL|ISSUE)\] +(\S.*(?:\n[ \t]+(?!- \[|<!--)\S.*)*)/gm
-/** What follows this in a finding's text was printed by a check, and is not the reviewer's word. */
-export const LOG_LABEL = ' Log excerpt: '
+const LOG_LABEL = ' Log excerpt: '
 const RECEIPT_OPENING = /<!--\s*aeon-review:/g
 
 const receiptSchema = z.object({
@@ -41,8 +42,8 @@ export function writeReview(reviewed: Reviewed, findings: Finding[]): string {
   return [...findings.map(findingLine), marker('review', receiptFor(reviewed, findings))].join('\n')
 }
 
-export function findingLine({ severity, text }: Finding): string {
-  const safe = defuseCommands(defuseMarkers(oneLine(stripInvisible(text))))
+export function findingLine({ severity, text, log }: Finding): string {
+  const safe = defuseCommands(defuseMarkers(oneLine(stripInvisible(log ? text + LOG_LABEL + log : text))))
   return `- [${severity.toUpperCase()}] ${safe || '(no text)'}`
 }
 
@@ -57,14 +58,16 @@ export function readReview(review: string, expected: Reviewed): Finding[] {
       "The review's receipt cannot be read. It has to fill one line, and hold schema 1, target, sha, verdict, critical and issues.",
     )
   }
-  const findings = [...text.matchAll(FINDING)].map(
-    ([, severity, words = '']): Finding => ({
+  const findings = [...text.matchAll(FINDING)].map(([, severity, line = '']): Finding => {
+    const [finding = '', ...log] = oneLine(line).split(LOG_LABEL)
+    return {
       severity: severity === 'CRITICAL' ? 'critical' : 'issue',
-      text: oneLine(words),
-    }),
-  )
-  const fault = disagreement(given, receiptFor(expected, findings))
-  if (fault) throw new Problem(`The review's receipt ${fault}.`)
+      text: finding,
+      ...(log.length > 0 && { log: log.join(LOG_LABEL) }),
+    }
+  })
+  const mismatch = disagreement(given, receiptFor(expected, findings))
+  if (mismatch) throw new Problem(`The review's receipt ${mismatch}.`)
   return findings
 }
 
@@ -76,10 +79,10 @@ function receiptFor({ repo, number, sha }: Reviewed, findings: Finding[]): Recei
 }
 
 function disagreement(given: Receipt, due: Receipt): string | undefined {
-  const tally = ({ critical, issues }: Receipt): string => `${critical} CRITICAL and ${issues} ISSUE`
+  const counts = ({ critical, issues }: Receipt): string => `${critical} CRITICAL and ${issues} ISSUE`
   if (!sameName(given.target, due.target)) return `is for ${given.target}, not ${due.target}`
   if (given.sha !== due.sha) return `is for commit ${given.sha}, not ${due.sha}`
-  if (tally(given) !== tally(due)) return `counts ${tally(given)} findings, but the review lists ${tally(due)}`
+  if (counts(given) !== counts(due)) return `counts ${counts(given)} findings, but the review lists ${counts(due)}`
   if (given.verdict !== due.verdict) return `says ${given.verdict}, but its findings mean ${due.verdict}`
   return undefined
 }

@@ -51,3 +51,10 @@ export function sharesKey(a: string[], b: string[]): boolean {
   const keys = new Set(a)
   return b.some((key) => keys.has(key))
 }
+
+export const PROOF_MEANINGS: Record<Proof, string> = {
+  'red-green': "the checks pass on the base, fail with only this change's tests added, and pass with the whole change.",
+  checks: 'the checks pass with this change. No test was seen to fail without it.',
+  none: 'this repo has no checks, so nothing has tested this change.',
+  'base-red': 'the checks fail both before and after this change, so they say nothing about it.',
+}

@@ -2,8 +2,8 @@ import { mkdir, mkdtemp, readlink, realpath } from 'node:fs/promises'
 import { join, posix } from 'node:path'
 import { remember } from '../core/collections.js'
 import type { Repo } from '../core/repo.js'
+import { retry } from '../core/retry.js'
 import { gitCredentials } from '../core/secrets/git-auth.js'
-import { pause } from '../core/time.js'
 import { BASIC_VARIABLES, CERTIFICATE_VARIABLES, type Host, PROXY_VARIABLES, pick, type Variables } from './host.js'
 import { type ProgramOptions, runProgram } from './programs.js'
 
@@ -137,9 +137,9 @@ export class Checkout {
     }
     const args = ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', `--depth=${depth}`]
     const attempt = (): Promise<string> => this.git([...args, `${serverUrl}/${this.repo}.git`, sha], { env })
-    const retry = (): Promise<string> => pause(FETCH_RETRY_DELAY_MS, this.host.signal).then(attempt)
+    const policy = { delaysMs: [FETCH_RETRY_DELAY_MS], signal: this.host.signal }
     // git locks the list of shallow commits, so fetches take turns.
-    const done = this.lastFetch.then(attempt).catch(retry)
+    const done = this.lastFetch.then(() => retry(attempt, policy))
     this.lastFetch = done.catch(() => {})
     return done.then(() => {})
   }

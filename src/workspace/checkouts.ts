@@ -1,6 +1,7 @@
 import { rm } from 'node:fs/promises'
 import { remember } from '../core/collections.js'
 import { type Repo, sameName } from '../core/repo.js'
+import { timed } from '../core/stopwatch.js'
 import { Checkout, type Remote } from './checkout.js'
 import { BASIC_VARIABLES, type Host, pick } from './host.js'
 import { runProgram } from './programs.js'
@@ -16,7 +17,7 @@ export class Checkouts {
 
   open(repo: Repo, sha: string): Promise<Checkout> {
     return remember(this.clones, `${repo.toLowerCase()}@${sha}`, () =>
-      Checkout.clone(repo, sha, this.host, this.remote),
+      timed('cloning', () => Checkout.clone(repo, sha, this.host, this.remote)),
     )
   }
 

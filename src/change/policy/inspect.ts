@@ -4,7 +4,6 @@ import type { Secrets } from '../../core/secrets/secrets.js'
 import { PASSAGE_LENGTH, type Passages } from '../../core/text/passages.js'
 import { count } from '../../core/text/text.js'
 import { bringsTests, weakenedTests } from '../../proof/test-files.js'
-import type { Plan } from '../../proof/workbench.js'
 import { type Checkout, SYMLINK } from '../../workspace/checkout.js'
 import {
   type Diff,
@@ -17,6 +16,7 @@ import {
   Uncommittable,
 } from '../../workspace/diff.js'
 import { type Halted, halt } from '../outcome.js'
+import type { PathPolicy } from './path-policy.js'
 import { holdsSecret } from './secret-scan.js'
 
 export const MAX_FILES = 50
@@ -24,7 +24,7 @@ export const MAX_LINES = 2000
 /** A passage's ends may be quote marks or code around it, which the repo's copy need not share. */
 const PASSAGE_MARGIN = 8
 
-interface Inspected {
+export interface Inspected {
   diff: Diff
   /** What a reviewer should know about, though it is allowed. */
   flags: string[]
@@ -32,6 +32,7 @@ interface Inspected {
 }
 
 interface Inspection {
+  policy: PathPolicy
   secrets: Secrets
   confidential: Passages
   /** The model's words that will be published beside the patch. */
@@ -39,9 +40,9 @@ interface Inspection {
 }
 
 /** Freezes the work tree's change and applies the diff policy. A change is refused whole, never rewritten. */
-export async function inspect(plan: Plan, { secrets, confidential, wording }: Inspection): Promise<Inspected | Halted> {
-  const { checkout, policy } = plan
-  const refuse = (faults: string[]): Halted => halt('refused', `The change was refused. ${faults.join(' ')}`)
+export async function inspect(checkout: Checkout, inspection: Inspection): Promise<Inspected | Halted> {
+  const { policy, secrets, confidential, wording } = inspection
+  const refuse = (objections: string[]): Halted => halt('refused', `The change was refused. ${objections.join(' ')}`)
   const diff = await snapshot(checkout, MAX_FILES).catch((error) => {
     if (error instanceof Uncommittable) return error
     throw error
@@ -49,15 +50,15 @@ export async function inspect(plan: Plan, { secrets, confidential, wording }: In
   if (diff instanceof Uncommittable) return refuse([diff.message])
   if (diff.files.length === 0) return refuse(['It is empty. Files that git ignores do not count.'])
   const paths = diff.files.map(({ path }) => path)
-  // First, as every other fault names its file.
+  // First, as every other objection names its file.
   if (await holdsSecret(paths.join('\n'), secrets)) return refuse(["A file's name holds what looks like a secret."])
   const [lines, lfs] = await Promise.all([linesChanged(checkout, diff), lfsPaths(checkout, paths)])
-  const faults = [
-    ...diff.files.flatMap((file) => policy(file.path) ?? kindFault(file) ?? []),
+  const objections = [
+    ...diff.files.flatMap((file) => policy(file.path) ?? objectionToKind(file) ?? []),
     ...lfs.map((path) => `${path} is stored in Git LFS, which this action cannot write to.`),
     ...(lines > MAX_LINES ? [`It changes ${count(lines, 'line')}, and the limit is ${count(MAX_LINES, 'line')}.`] : []),
   ]
-  if (faults.length > 0) return refuse(faults)
+  if (objections.length > 0) return refuse(objections)
 
   const edits = await editsOf(checkout, diff, MAX_LINES)
   // git counts no line of a file that it takes for binary, and one NUL in a comment is enough for that.
@@ -66,20 +67,20 @@ export async function inspect(plan: Plan, { secrets, confidential, wording }: In
   }
   const quoting = 'repeats a passage of a private report. Use your own words and invented data.'
   for (const edit of edits) {
-    if (await holdsSecret(edit.added, secrets)) faults.push(`${edit.path} adds what looks like a secret.`)
-    if (await quotes(checkout, confidential, `${edit.path}\n${edit.added}`)) faults.push(`${edit.path} ${quoting}`)
+    if (await holdsSecret(edit.added, secrets)) objections.push(`${edit.path} adds what looks like a secret.`)
+    if (await quotes(checkout, confidential, `${edit.path}\n${edit.added}`)) objections.push(`${edit.path} ${quoting}`)
   }
   // The wording has been redacted, and the scan would take the placeholder in a database URL for a password.
   if (await holdsSecret(wording.replaceAll(REDACTED, ' '), secrets))
-    faults.push('The description holds what looks like a secret.')
-  if (await quotes(checkout, confidential, wording)) faults.push(`The description ${quoting}`)
-  if (faults.length > 0) return refuse(faults)
+    objections.push('The description holds what looks like a secret.')
+  if (await quotes(checkout, confidential, wording)) objections.push(`The description ${quoting}`)
+  if (objections.length > 0) return refuse(objections)
   const unseen = edits.filter(({ added }) => added.includes('\0'))
   const flags = unseen.map(({ path }) => `\`${path}\` is binary, so the diff does not show what is in it.`)
   return { diff, flags: [...weakenedTests(edits), ...flags], hasTests: edits.some(bringsTests) }
 }
 
-function kindFault({ path, mode, oldMode }: FileChange): string | undefined {
+function objectionToKind({ path, mode, oldMode }: FileChange): string | undefined {
   if (mode === SYMLINK) return `${path} is a symlink, and those cannot be added or changed.`
   if (mode === SUBMODULE || oldMode === SUBMODULE) return `${path} is a submodule, and those cannot be changed.`
   return undefined

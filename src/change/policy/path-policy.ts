@@ -1,5 +1,7 @@
 import picomatch from 'picomatch'
-import { isTestFile } from '../../proof/test-files.js'
+import type { Plan } from '../../proof/workbench.js'
+import type { BuildSettings } from '../request.js'
+import { checkScripts } from './check-scripts.js'
 
 /** Patterns without a slash match at any depth, and a folder stands for all that is in it. */
 const PROTECTED_BY_DEFAULT: Record<string, string[]> = {
@@ -39,17 +41,23 @@ const PROTECTED_BY_DEFAULT: Record<string, string[]> = {
   ],
 }
 
-const NOT_ALLOWED = 'is outside allowed-paths.'
-const SHELL_SCRIPT = /(?<![\w./-])[\w./-]+\.(?:sh|bash)\b/g
-const PRELOADED_FILE = / (?:-r|--require|--import|--loader)[ =]([\w./-]+)/g
-const STARTED_FILE =
-  /(?:\b(?:node|tsx|bash|sh|python3?|ruby)(?! +(?:--check|-c|-n) )(?: +--?[\w-]+)* +|(?:^|[;&|]) *(?=[\w.-]+\/))([\w./-]+)/gm
-
 /** Says why a path may not be changed, or undefined if it may. */
 export type PathPolicy = (path: string) => string | undefined
 
-/** `checkScripts` are the repo's own files that the checks start: rewriting one would forge the proof. */
-export function pathPolicy(allowed: string[], extra: string[], checkScripts: string[]): PathPolicy {
+export async function pathPolicyFor(
+  { project, commands, checkout }: Plan,
+  settings: BuildSettings,
+): Promise<PathPolicy> {
+  const [scripts, links] = await Promise.all([checkScripts(project, commands.check ?? ''), checkout.symlinks()])
+  return pathPolicy(settings.allowedPaths, settings.protectedPaths, scripts, links)
+}
+
+export function pathPolicy(
+  allowed: string[],
+  extra: string[],
+  checkScripts: string[],
+  links: { path: string; target: string }[] = [],
+): PathPolicy {
   const negated = (globs: string[]): string[] => globs.flatMap((glob) => (glob.startsWith('!') ? [glob.slice(1)] : []))
   const plain = (globs: string[]): string[] => globs.filter((glob) => !glob.startsWith('!'))
   const isWorkflow = matcher(['/.github/workflows'])
@@ -60,34 +68,26 @@ export function pathPolicy(allowed: string[], extra: string[], checkScripts: str
   const guards = groups.map(([name, globs]) => ({ name, matches: matcher(globs) }))
   const scripts = new Set(checkScripts.map((path) => path.toLowerCase()))
   guards.push({ name: 'what the checks run', matches: (path) => scripts.has(path.toLowerCase()) })
-  return (given) => {
+  const protection: PathPolicy = (given) => {
     if (/[\p{Cc}\p{Cf}\\\ufffd]|[. ](?:\/|$)/u.test(given)) return `${JSON.stringify(given)} is not a safe file name.`
     const path = given.normalize('NFKC')
     if (isWorkflow(path)) return `${given} is a workflow, and workflows are never changed.`
-    if (!isAllowed(path) || isExcepted(path)) return `${given} ${NOT_ALLOWED}`
     const guard = isLifted(path) ? undefined : guards.find(({ matches }) => matches(path))
     return guard && `${given} is protected (${guard.name}).`
   }
-}
-
-/** With CLAUDE.md a symlink to docs/rules.md, changing the second changes the first. */
-export function withLinkTargets(policy: PathPolicy, links: { path: string; target: string }[]): PathPolicy {
-  return (path) => {
+  const outsideAllowed: PathPolicy = (given) => {
+    const path = given.normalize('NFKC')
+    return isAllowed(path) && !isExcepted(path) ? undefined : `${given} is outside allowed-paths.`
+  }
+  // With CLAUDE.md a symlink to docs/rules.md, changing the second changes the first.
+  const behindLink: PathPolicy = (path) => {
     const aliases = links.flatMap((link) =>
       `${path}/`.startsWith(`${link.target}/`) ? [link.path + path.slice(link.target.length)] : [],
     )
-    const fault = aliases.map(policy).find((reason) => reason && !reason.endsWith(NOT_ALLOWED))
-    return policy(path) ?? (fault && `${path} is behind a symlink: ${fault}`)
+    const objection = aliases.map(protection).find(Boolean)
+    return objection && `${path} is behind a symlink: ${objection}`
   }
-}
-
-/** The files among `files` that some shell commands start. Test files stay open, as a fix must be able to add to them. */
-export function scriptsStartedBy(commands: string, makefile: string, files: string[]): string[] {
-  const scripts = [...`${commands}\n${makefile}`.matchAll(SHELL_SCRIPT)].map(([path]) => path)
-  const started = [...commands.matchAll(PRELOADED_FILE), ...commands.replace(PRELOADED_FILE, '').matchAll(STARTED_FILE)]
-    .map(([, path = '']) => path)
-    .filter((path) => !isTestFile(path))
-  return [...scripts, ...started].map((path) => path.replace(/^\.\//, '')).filter((path) => files.includes(path))
+  return (path) => protection(path) ?? outsideAllowed(path) ?? behindLink(path)
 }
 
 /** Ignores letter case, as the file systems of macOS and Windows do. */

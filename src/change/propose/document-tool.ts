@@ -25,7 +25,7 @@ export function documentTool(github: GitHub, write: FileWriter): Tool {
     changesFiles: true,
     async run({ kind, key, path }) {
       const document = await readStandardDocument(github, kind, key.toLowerCase())
-      if (!document) throw new Problem(`GitHub has no ${kind} with the key ${key}.`)
+      if (!document?.body) throw new Problem(`GitHub has no ${kind} with the key ${key}.`)
       const wrote = await write(path, document.body.replace(/\n?$/, '\n'))
       const placeholders = [...new Set(document.body.match(PLACEHOLDER))]
       return `${wrote} It holds the ${document.name}. Placeholders: ${placeholders.join(', ') || 'none'}.`

@@ -1,11 +1,13 @@
 import { z } from 'zod'
 import { tagged } from '../../agent/prompt-parts.js'
 import type { ToolShape } from '../../agent/tool.js'
+import { citationSchema } from '../../core/citation.js'
 import { blocks } from '../../core/text/markdown.js'
 import { headAndTail } from '../../core/text/text.js'
 import type { Workbench } from '../../proof/workbench.js'
+import { COMMIT_TYPES } from '../../record/commit-message.js'
 import { MAX_FILES, MAX_LINES } from '../policy/inspect.js'
-import { type ChangeRequest, COMMIT_TYPES } from '../request.js'
+import type { ChangeRequest } from '../request.js'
 
 export const BUILDER_SYSTEM = `You make one small change to a repository, for a maintainer to review as a pull request. You work alone: nobody can answer you until it is done.
 
@@ -32,6 +34,10 @@ const finishSchema = z.object({
     .optional()
     .describe('Every file added, changed or deleted, with a short phrase for each.'),
   no_test_reason: z.string().optional().describe('For a fix that touches no test file: why.'),
+  already_done: z
+    .array(citationSchema)
+    .optional()
+    .describe('For nothing-to-do, if the code does it already: the lines.'),
   template: z
     .array(z.object({ heading: z.string(), text: z.string() }))
     .optional()
@@ -39,9 +45,9 @@ const finishSchema = z.object({
   extra: z.unknown().optional(),
 })
 
-export type Finish = z.infer<typeof finishSchema>
+export type HandIn = z.infer<typeof finishSchema>
 
-export function finishTool({ extra }: ChangeRequest, hasTemplate: boolean): ToolShape<Finish> {
+export function finishTool({ extra }: ChangeRequest, hasTemplate: boolean): ToolShape<HandIn> {
   const base = finishSchema.omit({ extra: true, ...(!hasTemplate && { template: true }) })
   return {
     name: 'finish',

@@ -1,133 +1,76 @@
-import { messageOf } from '../../core/errors.js'
-import { repoParts } from '../../core/repo.js'
 import type { GitHub } from '../../github/client/client.js'
-import { isBadToken } from '../../github/client/errors.js'
-import {
-  advanceBranch,
-  createBranch,
-  type NewCommit,
-  storeCommit,
-  storeCommitInFork,
-} from '../../github/git/commits.js'
-import { readItemStatus } from '../../github/issues/issues.js'
-import {
-  addLabels,
-  ensureLabel,
-  openPull,
-  type PullLink,
-  refusedAsDraft,
-  refusedAsEmpty,
-  requestReviewers,
-} from '../../github/pulls/write.js'
+import type { NewCommit } from '../../github/git/commits.js'
+import { advanceBranch, createBranch, storeCommit, storeCommitInFork } from '../../github/git/commits.js'
 import { createFork } from '../../github/repos/repos.js'
-import type { Checkout } from '../../workspace/checkout.js'
-import { ABSENT, type Diff } from '../../workspace/diff.js'
-import type { Admission, NewPullAdmission } from '../admit/admit.js'
-import { type Halted, halt, type Published } from '../outcome.js'
-import type { BuildSettings, NewPullDestination } from '../request.js'
-import { type PullContent, pullBody } from './pull-body.js'
+import { commitMessage } from '../../record/commit-message.js'
+import type { Admission, Admitter } from '../admit/admit.js'
+import { settledByTitle } from '../admit/history-rules.js'
+import type { Halted, Published } from '../outcome.js'
+import { halt, isHalted } from '../outcome.js'
+import type { Proposal } from '../proposal.js'
+import type { BuildSettings, ExistingPullDestination, NewPullDestination } from '../request.js'
+import { openPullFor } from './open-pull.js'
 
-const LABEL_COLOR = '5319e7'
-
-/** The commit is made from git's copy of what was inspected, never from the work tree. */
-export async function commitOf(checkout: Checkout, diff: Diff, message: string): Promise<NewCommit> {
-  const files = await Promise.all(
-    diff.files.map(async ({ path, mode, oldMode, blob }) =>
-      mode === ABSENT
-        ? { path, mode: oldMode, content: undefined }
-        : { path, mode, content: await checkout.gitBytes(['cat-file', 'blob', blob]) },
-    ),
-  )
-  const parentTree = (await checkout.git(['rev-parse', `${checkout.sha}^{tree}`])).trim()
-  return { message, parent: checkout.sha, parentTree, tree: diff.tree, files }
+interface PublishServices {
+  github: GitHub
+  admitter: Admitter
+  settings: BuildSettings
 }
 
-export async function pushNewBranch(
-  github: GitHub,
-  { repo, branch, ...admission }: Admission,
-  commit: NewCommit,
-): Promise<{ headRepo: string; sha: string } | Halted> {
-  const headRepo = admission.headRepo ?? (await createFork(github, repo.name))
-  const sha = await (headRepo === repo.name ? storeCommit : storeCommitInFork)(github, headRepo, commit)
-  const won = await createBranch(github, headRepo, branch, sha)
-  return won ? { headRepo, sha } : halt('covered', `Another run pushed ${branch} first.`)
+export async function publish(proposal: Proposal, services: PublishServices): Promise<Published | Halted> {
+  const { destination, selfPicked, stamp } = proposal
+  // GitHub has had the whole build in which to change.
+  services.admitter.forgetHistory(destination.repo)
+  const admission = await services.admitter.admit({ work: stamp, destination, selfPicked })
+  if (isHalted(admission)) return admission
+  const published =
+    destination.kind === 'new-pull'
+      ? await toNewPull(proposal, destination, admission, services)
+      : await toExistingPull(proposal, destination, admission, services)
+  if (isHalted(published)) return published
+  return { ...published, title: proposal.title, proof: stamp.proof, writeUp: proposal.change?.writeUp }
 }
 
-export async function pushToPull(
-  github: GitHub,
+type Pushed = Pick<Published, 'kind' | 'pull' | 'sha' | 'warnings'>
+
+async function toNewPull(
+  proposal: Proposal,
+  { repo, label }: NewPullDestination,
   admission: Admission,
-  commit: NewCommit,
-): Promise<{ sha: string } | Halted> {
-  const headRepo = admission.headRepo ?? admission.repo.name
-  const sha = await storeCommit(github, headRepo, commit)
-  const moved = await advanceBranch(github, headRepo, admission.branch, sha)
-  return moved ? { sha } : halt('blocked', `${admission.branch} has moved, so nothing was pushed.`)
-}
-
-/** Opens the pull request for a branch that is on GitHub. If that fails the branch stays, for the next run. */
-export async function openPullFor(
-  github: GitHub,
-  { repo, branch, baseBranch: base, headRepo = repo.name }: NewPullAdmission,
-  content: PullContent,
-  destination: NewPullDestination,
-  settings: BuildSettings,
-): Promise<Published | Halted> {
-  const { title, stamp } = content
-  const warnings: string[] = []
-  let pull: PullLink & { raced: boolean }
-  try {
-    const issueLine =
-      stamp.issue === undefined ? undefined : await issueLineFor(github, repo.name, stamp.issue, warnings)
-    const open = (draft: boolean, draftRefused: boolean): ReturnType<typeof openPull> => {
-      const body = pullBody(content, destination, { issueLine, draftRefused, correlationId: settings.correlationId })
-      return openPull(github, { repo: repo.name, headRepo, branch, base, title, body, draft })
-    }
-    pull = await open(settings.draft || stamp.proof === 'none' || stamp.proof === 'base-red', false).catch((error) => {
-      if (refusedAsDraft(error)) return open(false, true)
-      throw error
-    })
-  } catch (error) {
-    if (refusedAsEmpty(error)) return halt('covered', `${base} has the commit on ${branch} already.`)
-    const head = headRepo === repo.name ? branch : `${repoParts(headRepo).owner}:${branch}`
-    const compareUrl = `${repo.url}/compare/${base}...${head}`
-    const reason = `The change is on ${branch}, but its pull request was not opened. ${messageOf(error)} The next run will open it without rebuilding, or open it yourself: ${compareUrl}`
-    return halt('pull-refused', reason, { compareUrl, error })
+  { github, admitter, settings }: PublishServices,
+): Promise<Pushed | Halted> {
+  const { branch } = admission
+  const history = await admitter.history(repo, proposal.stamp.mode, label)
+  const repeated = proposal.openEnded && settledByTitle(history, proposal.title)
+  if (repeated) return repeated
+  admitter.forgetHistory(repo)
+  const commit = commitOf(proposal)
+  if (!commit && !admission.stranded) return halt('covered', `${branch} is gone.`)
+  const headRepo = admission.headRepo ?? (await createFork(github, admission.repo.name))
+  const store = headRepo === admission.repo.name ? storeCommit : storeCommitInFork
+  const sha = commit && (await store(github, headRepo, commit))
+  if (sha && !(await createBranch(github, headRepo, branch, sha))) {
+    return halt('covered', `Another run pushed ${branch} first.`)
   }
-  const { raced, ...link } = pull
-  if (raced)
-    return halt('covered', `Another run opened pull request ${pull.number} first.`, {
-      pull: { ...link, state: 'open' },
-    })
-  // An outsider may neither label nor ask for reviews.
-  if (headRepo === repo.name) warnings.push(...(await addLabelsAndReviewers(github, link, destination.label, settings)))
-  return { kind: 'opened', pull: link, title, proof: stamp.proof, warnings }
+  const opened = await openPullFor(github, { ...admission, headRepo }, proposal, label, settings)
+  return isHalted(opened) ? opened : { kind: 'opened', ...opened, sha }
 }
 
-async function issueLineFor(github: GitHub, repo: string, issue: number, warnings: string[]): Promise<string> {
-  const { kind, open } = await readItemStatus(github, repo, issue)
-  if (kind === 'issue' && open) return `Closes #${issue}`
-  const state = { issue: 'closed', 'pull-request': 'a pull request', missing: 'missing' }[kind]
-  warnings.push(`The pull request does not close ${repo}#${issue}, which is ${state}.`)
-  return `Relates to #${issue}, which is ${state}.`
+async function toExistingPull(
+  proposal: Proposal,
+  { number }: ExistingPullDestination,
+  { repo, branch, headRepo = repo.name }: Admission,
+  { github }: PublishServices,
+): Promise<Pushed | Halted> {
+  const commit = commitOf(proposal)
+  const sha = commit && (await storeCommit(github, headRepo, commit))
+  if (!sha || !(await advanceBranch(github, headRepo, branch, sha))) {
+    return halt('blocked', `${branch} has moved, so nothing was pushed.`)
+  }
+  const pull = { repo: repo.name, number, url: `${repo.url}/pull/${number}`, state: 'open', branch } as const
+  return { kind: 'updated', pull, sha, warnings: [] }
 }
 
-/** The pull request stands without these, so a failure is a warning. Our own label is not worth even that. */
-async function addLabelsAndReviewers(
-  github: GitHub,
-  pull: PullLink,
-  label: string,
-  { labels, reviewers }: BuildSettings,
-): Promise<string[]> {
-  const warnings: string[] = []
-  await ensureLabel(github, pull.repo, label, LABEL_COLOR).catch(() => {})
-  await addLabels(github, pull, [label, ...labels]).catch((error) => {
-    const warning = `The pull request could not be labelled. ${messageOf(error)}`
-    if (labels.length > 0 || isBadToken(error)) warnings.push(warning)
-    else github.options.log.info(warning)
-  })
-  if (reviewers.length === 0) return warnings
-  await requestReviewers(github, pull, reviewers).catch((error) => {
-    warnings.push(`The reviewers could not be asked. ${messageOf(error)}`)
-  })
-  return warnings
+function commitOf({ change, title, body, stamp }: Proposal): NewCommit | undefined {
+  return change && { ...change, message: commitMessage({ title, ...body }, stamp) }
 }

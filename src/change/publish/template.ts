@@ -1,19 +1,10 @@
 import { stripHidden } from '../../core/text/hidden.js'
 import * as md from '../../core/text/markdown.js'
 import { clip, oneLine } from '../../core/text/text.js'
-import type { Checkout } from '../../workspace/checkout.js'
-import type { WriteUp } from '../outcome.js'
-import type { Section } from '../request.js'
+import type { Section, WriteUp } from '../proposal.js'
 
-const TEMPLATE_PATH = /^(?:\.github\/|docs\/)?pull_request_template(?:\.(?:md|txt))?$/i
-const MAX_TEMPLATE_CHARS = 8000
 const HEADING = /^#{1,6} +(.+)/
 const PLACEHOLDER_CLOSER = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#\d*/gi
-
-export async function readTemplate(checkout: Checkout, baseSha: string): Promise<string | undefined> {
-  const path = (await checkout.files(baseSha)).find((file) => TEMPLATE_PATH.test(file))
-  return path && clip(await checkout.show(baseSha, path), MAX_TEMPLATE_CHARS)
-}
 
 /**
  * Our sections, then the rest of the repo's template with the model's answers under its headings. A heading that both

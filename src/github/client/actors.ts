@@ -9,12 +9,6 @@ export function loginOf(actor: ActorNode): string {
   return actor.__typename === 'Bot' && !isApp(actor.login) ? `${actor.login}[bot]` : actor.login
 }
 
-/** REST and event payloads call several Apps plain `Copilot`. The address of an App's page has its own name. */
-export function restLoginOf({ login, html_url: page }: { login: string; html_url?: string | null }): string {
-  const app = /\/apps\/([\w-]+)$/.exec(page ?? '')?.[1]
-  return app ? `${app}[bot]` : login
-}
-
 export const WORKFLOW_BOT = 'github-actions[bot]'
 
 export function isApp(login: string): boolean {

@@ -1,12 +1,22 @@
 import { getOctokit } from '@actions/github'
+import type { Endpoints } from '@octokit/types'
 import { Problem } from '../../core/errors.js'
 import { nextPageUrl } from '../../core/links.js'
 import { type Repo, repoParts } from '../../core/repo.js'
-import { pause } from '../../core/time.js'
-import { explainGraphql, GitHubError, type GraphqlError } from './errors.js'
+import { retry } from '../../core/retry.js'
+import { explainGraphql, type GraphqlError, isServerError } from './errors.js'
 import { RETRY_DELAYS_MS, type Reply, Transport, type TransportOptions } from './transport.js'
 
-type Params = Record<string, unknown>
+type Route = keyof Endpoints
+export type Params<R extends Route> = Endpoints[R]['parameters']
+export type RestData<R extends Route> = Endpoints[R]['response']['data']
+type Variables = Record<string, unknown>
+
+export interface RestPage<R extends Route> {
+  data: RestData<R>
+  /** Undefined on the last page. */
+  next: { url: string; read(): Promise<RestPage<R>> } | undefined
+}
 
 interface GitHubOptions extends TransportOptions {
   token: string
@@ -36,29 +46,28 @@ export class GitHub {
   }
 
   /** A REST call, such as `rest('GET /repos/{owner}/{repo}', repoParts(repo))`. Only reads are retried. */
-  async rest<T>(route: string, params: Params = {}): Promise<T> {
-    return (await this.send(route, params, !route.startsWith('GET '))).data as T
+  async rest<R extends Route>(route: R, params: Params<R>): Promise<RestData<R>> {
+    return (await this.send(route, params, !route.startsWith('GET '))).data as RestData<R>
   }
 
   /** A write that is safe to repeat, such as storing a git object or replacing a comment's text. */
-  async repeatable<T>(route: string, params: Params): Promise<T> {
-    return (await this.send(route, params, true, true)).data as T
+  async repeatable<R extends Route>(route: R, params: Params<R>): Promise<RestData<R>> {
+    return (await this.send(route, params, true, true)).data as RestData<R>
   }
 
-  /** One page of a REST list, and the address of the next. */
-  async page<T>(route: string, params: Params = {}): Promise<{ data: T; next: string | undefined }> {
-    const reply = await this.send(route, params, false)
-    return { data: reply.data as T, next: nextPageUrl(String(reply.headers.link ?? '')) }
-  }
-
-  /** Every page of a REST list. It follows `Link`, because GitHub refuses page numbers deep in a list. */
-  async *pages<T>(route: string, params: Params): AsyncGenerator<T> {
-    let page = await this.page<T>(route, { per_page: 100, ...params })
-    for (;;) {
-      yield page.data
-      if (!page.next) return
-      page = await this.page<T>(`GET ${page.next}`)
+  /** The first page of a REST list. The next follows `Link`, because GitHub refuses page numbers deep in a list. */
+  page<R extends Route>(route: R, params: Params<R>): Promise<RestPage<R>> {
+    const toPage = ({ data, headers }: Reply): RestPage<R> => {
+      const url = nextPageUrl(String(headers.link ?? ''))
+      const read = (): Promise<RestPage<R>> => this.send(`GET ${url}`, {}, false).then(toPage)
+      return { data: data as RestData<R>, next: url ? { url, read } : undefined }
     }
+    return this.send(route, { per_page: 100, ...params }, false).then(toPage)
+  }
+
+  async *pages<R extends Route>(route: R, params: Params<R>): AsyncGenerator<RestData<R>> {
+    let page: RestPage<R> | undefined = await this.page(route, params)
+    for (; page; page = await page.next?.read()) yield page.data
   }
 
   /** A REST read whose body is left unread, to be streamed. */
@@ -77,14 +86,14 @@ export class GitHub {
   }
 
   /** A GraphQL query or mutation. Any error throws. */
-  async graphql<T>(query: string, variables: Params = {}): Promise<T> {
+  async graphql<T>(query: string, variables: Variables = {}): Promise<T> {
     const { data, errors } = await this.partialGraphql<T>(query, variables)
     if (errors[0]) throw explainGraphql(errors[0], isMutation(query))
     return data as T
   }
 
   /** For a query whose parts may fail one by one: what could be read, beside the errors. */
-  async partialGraphql<T>(query: string, variables: Params): Promise<{ data?: T; errors: GraphqlError[] }> {
+  async partialGraphql<T>(query: string, variables: Variables): Promise<{ data?: T; errors: GraphqlError[] }> {
     // Enterprise Server has REST under /api/v3 and GraphQL beside it.
     const url = `${this.options.apiUrl.replace(/\/v3$/, '')}/graphql`
     const reply = await this.send(`POST ${url}`, { data: { query, variables } }, isMutation(query))
@@ -97,10 +106,10 @@ export class GitHub {
   }
 
   /** Every node of a connection. The query takes `$after` and selects `PAGE_INFO`. */
-  async allNodes<T, Data>(query: string, variables: Params, pageOf: (data: Data) => Page<T>): Promise<T[]> {
+  async allNodes<T, Answer>(query: string, variables: Variables, pageOf: (data: Answer) => Page<T>): Promise<T[]> {
     const nodes: T[] = []
     for (let after: string | null = null, more = true; more; ) {
-      const page: Page<T> = pageOf(await this.graphql<Data>(query, { ...variables, after }))
+      const page: Page<T> = pageOf(await this.graphql<Answer>(query, { ...variables, after }))
       nodes.push(...page.nodes)
       after = page.pageInfo.endCursor
       more = page.pageInfo.hasNextPage
@@ -113,21 +122,17 @@ export class GitHub {
    * so `look` checks for its result before it is sent again.
    */
   async writeOnce<T>(write: () => Promise<T>, look: () => Promise<T | undefined>): Promise<T> {
-    for (const delays = [...RETRY_DELAYS_MS]; ; ) {
-      try {
-        return await write()
-      } catch (error) {
-        if (!(error instanceof GitHubError) || error.status < 500) throw error
-        const delay = delays.shift()
-        await pause(delay ?? 0, this.options.signal)
-        const found = await look()
-        if (found !== undefined) return found
-        if (delay === undefined) throw error
-      }
-    }
+    let writes = 0
+    const attempt = async (): Promise<T> => (writes++ > 0 ? await look() : undefined) ?? write()
+    const policy = { delaysMs: RETRY_DELAYS_MS, when: isServerError, signal: this.options.signal }
+    return retry(attempt, policy).catch(async (error) => {
+      const landed = isServerError(error) ? await look() : undefined
+      if (landed === undefined) throw error
+      return landed
+    })
   }
 
-  private async send(route: string, params: Params, write: boolean, repeatable = !write): Promise<Reply> {
+  private async send(route: string, params: Variables, write: boolean, repeatable = !write): Promise<Reply> {
     const { method, url } = this.octokit.request.endpoint(route, params)
     const where = `${method} ${new URL(url).pathname}`
     if (write && this.options.readOnly) throw new Problem(`dry-run forbids ${where}.`)

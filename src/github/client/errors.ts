@@ -8,6 +8,8 @@ export class GitHubError extends Problem {
     readonly status: number,
     /** GitHub's own words, without our advice. */
     readonly said = '',
+    /** Whether a line in the job's `permissions` would mend it. */
+    readonly lacksPermission = false,
   ) {
     super(message)
   }
@@ -15,6 +17,15 @@ export class GitHubError extends Problem {
 
 export function hasStatus(error: unknown, ...statuses: number[]): error is GitHubError {
   return error instanceof GitHubError && statuses.includes(error.status)
+}
+
+export function isServerError(error: unknown): boolean {
+  return error instanceof GitHubError && error.status >= 500
+}
+
+export function lacksPermission(error: unknown): boolean {
+  if (error instanceof GitHubError) return error.lacksPermission
+  return error instanceof Error && lacksPermission(error.cause)
 }
 
 /** Whether GitHub rejects the token itself, which fails the run whatever else worked. */
@@ -40,8 +51,6 @@ export interface GraphqlError {
   extensions?: { code?: string }
 }
 
-export const PERMISSION_ADVICE = "to the job's permissions"
-
 /** Which permission a REST path or GraphQL field needs. The first match wins. */
 const PERMISSIONS: [RegExp, string[]][] = [
   [/\/actions\/|workflowRun/, ['actions']],
@@ -57,7 +66,9 @@ const PERMISSIONS: [RegExp, string[]][] = [
 export function explain(status: number, words: string, where: string, write: boolean): GitHubError {
   const said = clip(oneLine(words.replace(/ - https:\/\/docs\.github\.com\S*$/, '')), 300).replace(/\.$/, '')
   const advice = adviceFor(status, said, where, write)
-  return new GitHubError(`GitHub answered ${status} for ${where}: ${said}. ${advice}`.trim(), status, said)
+  const permission = advice ? undefined : missingPermission(status, said, where, write)
+  const message = `GitHub answered ${status} for ${where}: ${said}. ${advice ?? permission ?? ''}`
+  return new GitHubError(message.trim(), status, said, permission !== undefined)
 }
 
 export function explainGraphql(error: GraphqlError, write = false): GitHubError {
@@ -66,7 +77,7 @@ export function explainGraphql(error: GraphqlError, write = false): GitHubError 
   return explain(statuses[error.type ?? ''] ?? 422, error.message, where, write)
 }
 
-function adviceFor(status: number, said: string, where: string, write: boolean): string {
+function adviceFor(status: number, said: string, where: string, write: boolean): string | undefined {
   if (status === 401) {
     return 'The github-token is wrong or has expired. An App token lasts one hour, so create it just before this step.'
   }
@@ -80,13 +91,16 @@ function adviceFor(status: number, said: string, where: string, write: boolean):
   if (status === 404) {
     return 'If the name is right, the token cannot see it: the workflow token sees only its own repo and public ones, so pass an App token or a personal access token as github-token.'
   }
-  if (status >= 500) return 'GitHub may be having trouble; the next run will try again.'
+  return status >= 500 ? 'GitHub may be having trouble; the next run will try again.' : undefined
+}
+
+function missingPermission(status: number, said: string, where: string, write: boolean): string | undefined {
   const scopes = PERMISSIONS.find(([pattern]) => pattern.test(where.replace(/\/repos\/[^/]+\/[^/]+/, '')))?.[1]
-  if (status !== 403 || !scopes || !/not accessible|scope|permission/i.test(said)) return ''
+  if (status !== 403 || !scopes || !/not accessible|scope|permission/i.test(said)) return undefined
   const lines = scopes.map((scope) => `"${scope}: ${write ? 'write' : 'read'}"`)
   // A pull request's comments are reached through the paths of issues.
   const onPull = write && /\/issues\/.*comments/.test(where) ? ' (on a pull request, "pull-requests: write")' : ''
-  return `Add ${lines.join(' and ')}${onPull} ${PERMISSION_ADVICE}, or grant the same to the token.`
+  return `Add ${lines.join(' and ')}${onPull} to the job's permissions, or grant the same to the token.`
 }
 
 /** A number or id that names nothing is an answer. A repo that cannot be found is not. */

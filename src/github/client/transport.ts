@@ -1,8 +1,10 @@
 import pLimit from 'p-limit'
 import { messageOf } from '../../core/errors.js'
 import type { Log } from '../../core/log.js'
+import { retry } from '../../core/retry.js'
+import { timed } from '../../core/stopwatch.js'
 import { MINUTE_MS, pause } from '../../core/time.js'
-import { explain, GitHubError, type GraphqlError } from './errors.js'
+import { explain, GitHubError, type GraphqlError, isServerError } from './errors.js'
 
 // Octokit's retry plugin re-sends writes, and its throttling plugin paces every GraphQL read at one a second,
 // so the policy lives here.
@@ -42,19 +44,19 @@ export class Transport {
 
   constructor(private readonly options: TransportOptions) {}
 
-  async send(call: Call): Promise<Reply> {
-    const delays = call.repeatable ? [...RETRY_DELAYS_MS] : []
-    for (let waits = 0; ; ) {
-      const reply = await this.limit(() => this.attempt(call, waits))
-      if (reply === 'rate-limited') {
-        if (++waits > MAX_RATE_LIMIT_WAITS) throw this.rateLimitError()
-        continue
-      }
-      if (reply.status < 400) return reply
-      const delay = reply.status >= 500 ? delays.shift() : undefined
-      if (delay === undefined) throw explain(reply.status, String(reply.data), call.where, call.write)
-      await pause(delay, this.options.signal)
+  send(call: Call): Promise<Reply> {
+    const delaysMs = call.repeatable ? RETRY_DELAYS_MS : []
+    return retry(() => this.sendWithinRateLimit(call), { delaysMs, when: isServerError, signal: this.options.signal })
+  }
+
+  private async sendWithinRateLimit(call: Call): Promise<Reply> {
+    for (let waits = 0; waits <= MAX_RATE_LIMIT_WAITS; waits++) {
+      const reply = await timed('GitHub', () => this.limit(() => this.attempt(call, waits)))
+      if (reply === 'rate-limited') continue
+      if (reply.status >= 400) throw explain(reply.status, String(reply.data), call.where, call.write)
+      return reply
     }
+    throw this.rateLimitError()
   }
 
   /** A failed reply comes back with its message as its data. */

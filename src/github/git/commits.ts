@@ -1,59 +1,60 @@
 import { isUtf8 } from 'node:buffer'
 import { Problem } from '../../core/errors.js'
 import { type Repo, repoParts } from '../../core/repo.js'
-import { pause } from '../../core/time.js'
-import type { GitHub } from '../client/client.js'
+import { retry } from '../../core/retry.js'
+import type { GitHub, Params } from '../client/client.js'
 import { hasStatus } from '../client/errors.js'
 import { branchTip } from './branches.js'
 
 const NEW_FORK_DELAYS_MS = [500, 1000, 2000, 4000, 8000, 15_000, 30_000, 60_000]
 
-export interface NewCommit {
-  message: string
-  parent: string
-  parentTree: string
+export type FileMode = '100644' | '100755' | '120000'
+
+/** What a commit changes. */
+export interface Change {
+  /** The commit that it follows. */
+  base: { sha: string; tree: string }
   /** The tree that was verified. The one that GitHub builds must be the same. */
   tree: string
   /** A file with no content is deleted. */
-  files: { path: string; mode: string; content: Buffer | undefined }[]
+  files: { path: string; mode: FileMode; content: Buffer | undefined }[]
 }
+
+export interface NewCommit extends Change {
+  message: string
+}
+
+type TreeEntry = Params<'POST /repos/{owner}/{repo}/git/trees'>['tree'][number]
 
 /** Stores a commit without moving any branch. It names no author, which makes GitHub sign it for a bot's token. */
 export async function storeCommit(github: GitHub, repo: Repo, commit: NewCommit): Promise<string> {
-  const store = async (kind: string, params: object): Promise<string> => {
-    const route = `POST /repos/{owner}/{repo}/git/${kind}`
-    return (await github.repeatable<{ sha: string }>(route, { ...repoParts(repo), ...params })).sha
+  const where = repoParts(repo)
+  const entryFor = async ({ path, mode, content }: Change['files'][number]): Promise<TreeEntry> => {
+    const entry = { path, mode, type: 'blob' } as const
+    if (!content) return { ...entry, sha: null }
+    if (isText(content)) return { ...entry, content: content.toString() }
+    const blob = { ...where, content: content.toString('base64'), encoding: 'base64' }
+    return { ...entry, sha: (await github.repeatable('POST /repos/{owner}/{repo}/git/blobs', blob)).sha }
   }
-  let tree = commit.parentTree
+  let tree = commit.base.tree
   for (const files of inSteps(commit.files)) {
-    const entries: object[] = []
-    for (const { path, mode, content } of files) {
-      const entry = { path, mode, type: 'blob' }
-      if (!content) entries.push({ ...entry, sha: null })
-      else if (isText(content)) entries.push({ ...entry, content: content.toString() })
-      else {
-        const sha = await store('blobs', { content: content.toString('base64'), encoding: 'base64' })
-        entries.push({ ...entry, sha })
-      }
-    }
-    tree = await store('trees', { base_tree: tree, tree: entries })
+    const step = { ...where, base_tree: tree, tree: [] as TreeEntry[] }
+    for (const file of files) step.tree.push(await entryFor(file))
+    tree = (await github.repeatable('POST /repos/{owner}/{repo}/git/trees', step)).sha
   }
   if (tree !== commit.tree)
     throw new Problem('GitHub built a different tree from the verified one, so nothing was pushed.')
-  return store('commits', { message: commit.message, tree, parents: [commit.parent] })
+  const params = { ...where, message: commit.message, tree, parents: [commit.base.sha] }
+  return (await github.repeatable('POST /repos/{owner}/{repo}/git/commits', params)).sha
 }
 
 /** Forking is asynchronous: for a while the fork answers as if it were missing or empty. */
-export async function storeCommitInFork(github: GitHub, fork: Repo, commit: NewCommit): Promise<string> {
-  for (const delay of NEW_FORK_DELAYS_MS) {
-    try {
-      return await storeCommit(github, fork, commit)
-    } catch (error) {
-      if (!hasStatus(error, 404, 409)) throw error
-      await pause(delay, github.options.signal)
-    }
-  }
-  return storeCommit(github, fork, commit)
+export function storeCommitInFork(github: GitHub, fork: Repo, commit: NewCommit): Promise<string> {
+  return retry(() => storeCommit(github, fork, commit), {
+    delaysMs: NEW_FORK_DELAYS_MS,
+    when: (error) => hasStatus(error, 404, 409),
+    signal: github.options.signal,
+  })
 }
 
 /** False when the branch exists already. GitHub decides that atomically, so this is the lock between racing runs. */

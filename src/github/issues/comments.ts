@@ -103,7 +103,7 @@ export async function keepComment(
   const existing = known ?? (await look())
   if (existing?.body === body) return existing.url
   if (existing) {
-    const params = { ...repoParts(item.repo), comment_id: existing.id, body }
+    const params = { ...repoParts(item.repo), comment_id: BigInt(existing.id), body }
     const route = 'PATCH /repos/{owner}/{repo}/issues/comments/{comment_id}'
     // Someone may have deleted it since it was read.
     if (await github.repeatable(route, params).catch(absentIfNotFound)) return existing.url
@@ -111,7 +111,7 @@ export async function keepComment(
   const create = async (): Promise<string> => {
     const params = { ...repoParts(item.repo), issue_number: item.number, body }
     const route = 'POST /repos/{owner}/{repo}/issues/{issue_number}/comments'
-    return (await github.rest<{ html_url: string }>(route, params)).html_url
+    return (await github.rest(route, params)).html_url
   }
   return github.writeOnce(create, async () => (await look())?.url)
 }

@@ -2,12 +2,13 @@ import { chunks } from '../../core/collections.js'
 import { type Repo, repoParts } from '../../core/repo.js'
 import type { GitHub } from '../client/client.js'
 import { throwUnlessItemMissing } from '../client/errors.js'
+import type { PullLink } from '../pulls/pull.js'
 
 interface Closers {
   /** Anyone's open pull requests that will close this issue. */
-  closedBy: { number: number; url: string }[]
+  closedBy: PullLink[]
   /** The last one that was merged. If the issue is open, it was reopened. */
-  mergedFix?: { number: number; url: string; at: number }
+  mergedFix?: PullLink & { at: number }
 }
 
 export interface ItemStatus extends Closers {
@@ -15,7 +16,7 @@ export interface ItemStatus extends Closers {
   open: boolean
 }
 
-interface OpenItem {
+interface ItemTitle {
   number: number
   title: string
   kind: 'issue' | 'pr'
@@ -32,10 +33,10 @@ export const CLOSERS = 'closedByPullRequestsReferences(first: 50) { nodes { numb
 export function closersOf(issue: ClosersNode): Closers {
   const pulls = issue.closedByPullRequestsReferences?.nodes ?? []
   const merged = pulls.flatMap(({ number, url, mergedAt }) =>
-    mergedAt ? [{ number, url, at: Date.parse(mergedAt) }] : [],
+    mergedAt ? [{ number, url, state: 'merged' as const, at: Date.parse(mergedAt) }] : [],
   )
   return {
-    closedBy: pulls.filter(({ closed }) => !closed).map(({ number, url }) => ({ number, url })),
+    closedBy: pulls.filter(({ closed }) => !closed).map(({ number, url }) => ({ number, url, state: 'open' })),
     mergedFix: merged.sort((a, b) => b.at - a.at)[0],
   }
 }
@@ -66,7 +67,7 @@ export async function readItemStatus(github: GitHub, repo: Repo, number: number)
 }
 
 /** The most recently active open issues and pull requests, up to `most` of each. */
-export async function recentOpenItems(github: GitHub, repo: Repo, most: number): Promise<OpenItem[]> {
+export async function recentOpenItems(github: GitHub, repo: Repo, most: number): Promise<ItemTitle[]> {
   type List = { nodes: { number: number; title: string }[] }
   const list =
     '(states: OPEN, first: $most, orderBy: { field: UPDATED_AT, direction: DESC }) { nodes { number title } }'

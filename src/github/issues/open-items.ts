@@ -1,10 +1,12 @@
 import { chunks } from '../../core/collections.js'
 import { type Repo, repoParts } from '../../core/repo.js'
+import type { RestData, RestPage } from '../client/client.js'
 import { type GitHub, repoAliases } from '../client/client.js'
 import { explainGraphql, mayBeTooHeavy } from '../client/errors.js'
 
 export const ITEMS_PER_PAGE = 100
 const REPOS_PER_QUERY = 25
+const LIST = 'GET /repos/{owner}/{repo}/issues'
 
 export interface OpenCount {
   /** Spelled as GitHub spells it, after any rename. */
@@ -15,7 +17,7 @@ export interface OpenCount {
 }
 
 /** An open issue or pull request. Times are in epoch milliseconds. */
-export interface BacklogItem {
+export interface OpenItem {
   id: string
   number: number
   title: string
@@ -32,17 +34,6 @@ interface RepoNode {
   isPrivate: boolean
   issues: { totalCount: number }
   pullRequests: { totalCount: number }
-}
-
-interface RestItem {
-  node_id: string
-  number: number
-  title: string
-  html_url: string
-  labels: (string | { name: string })[]
-  created_at: string
-  updated_at: string
-  pull_request?: unknown
 }
 
 /**
@@ -81,9 +72,9 @@ async function countBatch(github: GitHub, repos: Repo[]): Promise<(OpenCount | E
  * A repo's open issues and pull requests, least recently updated first, from `since` on. An item may come twice.
  * REST has both kinds in one list with all their labels, and unlike GraphQL can start pull requests at a date.
  */
-export async function* openItemPages(github: GitHub, repo: Repo, since?: number): AsyncGenerator<BacklogItem[]> {
-  const startAt = (from?: number): Promise<{ data: RestItem[]; next: string | undefined }> =>
-    github.page('GET /repos/{owner}/{repo}/issues', {
+export async function* openItemPages(github: GitHub, repo: Repo, since?: number): AsyncGenerator<OpenItem[]> {
+  const startAt = (from?: number): Promise<RestPage<typeof LIST>> =>
+    github.page(LIST, {
       ...repoParts(repo),
       state: 'open',
       sort: 'updated',
@@ -98,19 +89,19 @@ export async function* openItemPages(github: GitHub, repo: Repo, since?: number)
     if (!page.next) return
     // Where `Link` has only an offset, each item that leaves an earlier page would hide one on the next.
     const [first = 0, last = 0] = [items[0]?.updatedAt, items.at(-1)?.updatedAt]
-    const restart = !new URL(page.next).searchParams.has('after') && last - first > 1000
-    page = await (restart ? startAt(last) : github.page<RestItem[]>(`GET ${page.next}`))
+    const restart = !new URL(page.next.url).searchParams.has('after') && last - first > 1000
+    page = await (restart ? startAt(last) : page.next.read())
   }
 }
 
-function toItem(item: RestItem): BacklogItem {
+function toItem(item: RestData<typeof LIST>[number]): OpenItem {
   return {
     id: item.node_id,
     number: item.number,
     title: item.title,
     kind: item.pull_request ? 'pr' : 'issue',
     url: item.html_url,
-    labels: item.labels.map((label) => (typeof label === 'string' ? label : label.name)),
+    labels: item.labels.map((label) => (typeof label === 'string' ? label : (label.name ?? ''))),
     createdAt: Date.parse(item.created_at),
     updatedAt: Date.parse(item.updated_at),
   }

@@ -82,8 +82,8 @@ export async function readChecks(github: GitHub, pull: ItemRef): Promise<{ sha?:
     const after = commit?.statusCheckRollup?.contexts.pageInfo.endCursor
     const variables = { ...repoParts(pull.repo), number: pull.number, after }
     const { data, errors } = await github.partialGraphql<Data>(QUERY, variables)
-    const fault = errors.findLast(({ path }) => !path?.includes('workflowRun'))
-    if (fault) throw explainGraphql(fault)
+    const error = errors.findLast(({ path }) => !path?.includes('workflowRun'))
+    if (error) throw explainGraphql(error)
     commit = data?.repository.pullRequest.commits.nodes[0]?.commit
     nodes.push(...(commit?.statusCheckRollup?.contexts.nodes ?? []))
   } while (commit?.statusCheckRollup?.contexts.pageInfo.hasNextPage)
@@ -131,9 +131,8 @@ export async function runningJobs(
   repo: Repo,
   runId: string,
 ): Promise<{ name: string; runner: string | null }[]> {
-  type Job = { name: string; status: string; runner_name: string | null }
   const route = 'GET /repos/{owner}/{repo}/actions/runs/{run_id}/jobs'
-  const { jobs } = await github.rest<{ jobs: Job[] }>(route, { ...repoParts(repo), run_id: runId, per_page: 100 })
+  const { jobs } = await github.rest(route, { ...repoParts(repo), run_id: Number(runId), per_page: 100 })
   return jobs
     .filter(({ status }) => status === 'in_progress')
     .map((job) => ({ name: job.name, runner: job.runner_name }))

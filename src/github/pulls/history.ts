@@ -1,46 +1,19 @@
 import { uniqueBy } from '../../core/collections.js'
-import { type Repo, repoParts, sameName } from '../../core/repo.js'
+import { type Repo, repoParts } from '../../core/repo.js'
 import { type Stamp, stampOfPull } from '../../record/stamp.js'
 import { WORKFLOW_BOT } from '../client/actors.js'
 import { type GitHub, PAGE_INFO, type Page } from '../client/client.js'
 import { REPO_FIELDS, type RepoInfo, type RepoNode, toRepoInfo } from '../repos/repos.js'
+import type { Pull, PullNode } from './pull.js'
+import { hasOurHead, PULL_FIELDS, pullsOn, toPull } from './pull.js'
 
-export const RETRY_LABEL = 'agent-retry'
-
-export interface PastPull {
-  number: number
-  url: string
-  title: string
-  branch: string
-  createdAt: string
-  /** `lifted` is declined, then labelled for another try. */
-  state: 'open' | 'merged' | 'declined' | 'lifted'
-  stamp: Stamp | undefined
-}
-
-export type OurPull = PastPull & { stamp: Stamp }
+export type OurPull = Pull & { stamp: Stamp }
 
 export interface History {
   repo: RepoInfo
   /** One mode's pull requests in all states, newest first. */
   pulls: OurPull[]
 }
-
-export interface PullNode {
-  number: number
-  url: string
-  title: string
-  body: string
-  createdAt: string
-  state: 'OPEN' | 'MERGED' | 'CLOSED'
-  headRefName: string
-  isCrossRepository: boolean
-  headRepositoryOwner: { login: string } | null
-  labels: { nodes: { name: string }[] } | null
-}
-
-export const PULL_FIELDS = `number url title body createdAt state headRefName isCrossRepository
-  headRepositoryOwner { login } labels(first: 100) { nodes { name } }`
 
 /**
  * Our pull requests, found by label and by creator so that neither a lost label nor a new token hides one.
@@ -56,9 +29,8 @@ export async function readHistory(github: GitHub, repo: Repo, mode: string, labe
 
 export function toHistory(info: RepoInfo, nodes: PullNode[], mode: string): History {
   const pulls = uniqueBy(nodes, ({ number }) => number)
-    .filter((node) => hasOurHead(node, info.viewer))
-    .map(toPastPull)
-    .filter((pull): pull is OurPull => pull.stamp?.mode === mode)
+    .map(toPull)
+    .filter((pull): pull is OurPull => pull.stamp?.mode === mode && hasOurHead(pull, info.viewer))
   return { repo: info, pulls: pulls.sort((a, b) => b.number - a.number) }
 }
 
@@ -94,10 +66,9 @@ async function createdPulls(
   mode: string,
   known: Set<number>,
 ): Promise<PullNode[]> {
-  type Item = { number: number; node_id: string; body: string | null; pull_request?: unknown }
   const pulls: PullNode[] = []
-  const params = { ...repoParts(repo), creator, state: 'all' }
-  for await (const page of github.pages<Item[]>('GET /repos/{owner}/{repo}/issues', params)) {
+  const params = { ...repoParts(repo), creator, state: 'all' as const }
+  for await (const page of github.pages('GET /repos/{owner}/{repo}/issues', params)) {
     const ids = page
       .filter((item) => item.pull_request && !known.has(item.number) && stampOfPull(item.body ?? '')?.mode === mode)
       .map((item) => item.node_id)
@@ -109,30 +80,7 @@ async function createdPulls(
 }
 
 /** The pull requests that were opened from our branch of this name, marker or not, newest first. */
-export async function pullsFromBranch(github: GitHub, repo: RepoInfo, branch: string): Promise<PastPull[]> {
-  const nodes = await github.allNodes(
-    `query PullsFromBranch($owner: String!, $repo: String!, $branch: String!, $after: String) {
-      repository(owner: $owner, name: $repo) {
-        pullRequests(headRefName: $branch, first: 100, after: $after) { nodes { ${PULL_FIELDS} } ${PAGE_INFO} }
-      }
-    }`,
-    { ...repoParts(repo.name), branch },
-    (data: { repository: { pullRequests: Page<PullNode> } }) => data.repository.pullRequests,
-  )
-  return nodes
-    .filter((node) => hasOurHead(node, repo.viewer))
-    .map(toPastPull)
-    .sort((a, b) => b.number - a.number)
-}
-
-/** Anyone can paste a marker into a pull request from their own fork, so the head has to be ours. */
-function hasOurHead(node: PullNode, viewer: string): boolean {
-  return !node.isCrossRepository || sameName(node.headRepositoryOwner?.login, viewer)
-}
-
-function toPastPull(node: PullNode): PastPull {
-  const lifted = node.labels?.nodes.some(({ name }) => sameName(name, RETRY_LABEL))
-  const states = { OPEN: 'open', MERGED: 'merged', CLOSED: lifted ? 'lifted' : 'declined' } as const
-  const { number, url, title, createdAt, headRefName: branch } = node
-  return { number, url, title, branch, createdAt, state: states[node.state], stamp: stampOfPull(node.body) }
+export async function pullsFromBranch(github: GitHub, repo: RepoInfo, branch: string): Promise<Pull[]> {
+  const pulls = await pullsOn(github, repo.name, { side: 'head', branch, onlyOpen: false })
+  return pulls.filter((pull) => hasOurHead(pull, repo.viewer))
 }

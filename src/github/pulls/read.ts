@@ -1,24 +1,24 @@
 import { Problem } from '../../core/errors.js'
+import type { Repo } from '../../core/repo.js'
 import { type ItemRef, repoParts } from '../../core/repo.js'
 import { type ActorNode, AUTHOR, loginOf } from '../client/actors.js'
 import { type GitHub, PAGE_INFO, type Page } from '../client/client.js'
 import { explainGraphql } from '../client/errors.js'
 import { COMMENT_FIELDS, type Comment, type CommentNode, toComment } from '../issues/comments.js'
 import { REPO_FIELDS, type RepoInfo, type RepoNode, toRepoInfo } from '../repos/repos.js'
+import type { Pull, PullNode } from './pull.js'
+import { PULL_FIELDS, toPull } from './pull.js'
 
-export interface Pull extends ItemRef {
+/** A pull request that was read by its number. */
+export interface PullDetails extends Pull, ItemRef {
   home: RepoInfo
-  url: string
-  title: string
-  body: string
+  /** An App's login ends in `[bot]`. */
   author: string
-  state: 'OPEN' | 'CLOSED' | 'MERGED'
   draft: boolean
   /** `UNKNOWN` while GitHub is still working it out. */
   mergeable: 'MERGEABLE' | 'CONFLICTING' | 'UNKNOWN'
-  fromFork: boolean
-  head: string
-  sha: string
+  /** Where its branch lives. Undefined when that fork was deleted. */
+  headRepo: Repo | undefined
   base: string
   baseSha: string
   /** Lines added and deleted. */
@@ -42,22 +42,23 @@ export interface ChangedFile {
   patch: string
 }
 
-type PullNode = Omit<Pull, 'repo' | 'home' | 'author' | 'size'> & {
+interface DetailsNode extends PullNode, Pick<PullDetails, 'draft' | 'mergeable' | 'base' | 'baseSha'> {
   author: ActorNode
+  headRepository: { nameWithOwner: string } | null
   additions: number
   deletions: number
 }
 
-export async function readPull(github: GitHub, { repo, number }: ItemRef): Promise<Pull> {
-  type Data = { viewer: { login: string }; repository: (RepoNode & { pullRequest: PullNode | null }) | null }
+export async function readPull(github: GitHub, { repo, number }: ItemRef): Promise<PullDetails> {
+  type Data = { viewer: { login: string }; repository: (RepoNode & { pullRequest: DetailsNode | null }) | null }
   const { data, errors } = await github.partialGraphql<Data>(
     `query Pull($owner: String!, $repo: String!, $number: Int!) {
       viewer { login }
       repository(owner: $owner, name: $repo) {
         ${REPO_FIELDS}
         pullRequest(number: $number) {
-          number url title body ${AUTHOR} state mergeable additions deletions draft: isDraft fromFork: isCrossRepository
-          head: headRefName sha: headRefOid base: baseRefName baseSha: baseRefOid
+          ${PULL_FIELDS} ${AUTHOR} mergeable additions deletions headRepository { nameWithOwner }
+          draft: isDraft base: baseRefName baseSha: baseRefOid
         }
       }
     }`,
@@ -67,9 +68,18 @@ export async function readPull(github: GitHub, { repo, number }: ItemRef): Promi
   if (!data?.repository?.pullRequest) {
     throw new Problem(`${repo} has no pull request ${number}. Check the number: it may be that of an issue.`)
   }
-  const { author, additions, deletions, ...rest } = data.repository.pullRequest
+  const node = data.repository.pullRequest
+  const { draft, mergeable, base, baseSha } = node
   const home = toRepoInfo(data.repository, data.viewer.login)
-  return { ...rest, repo: home.name, home, author: loginOf(author), size: additions + deletions }
+  return {
+    ...toPull(node),
+    ...{ draft, mergeable, base, baseSha },
+    repo: home.name,
+    home,
+    author: loginOf(node.author),
+    headRepo: node.headRepository?.nameWithOwner,
+    size: node.additions + node.deletions,
+  }
 }
 
 /** Every node of one of a pull request's lists. */
@@ -104,7 +114,7 @@ export async function readChangedFiles(github: GitHub, { repo, number }: ItemRef
   const files: ChangedFile[] = []
   const route = 'GET /repos/{owner}/{repo}/pulls/{pull_number}/files'
   const params = { ...repoParts(repo), pull_number: number }
-  for await (const page of github.pages<{ filename: string; patch?: string }[]>(route, params)) {
+  for await (const page of github.pages(route, params)) {
     files.push(...page.map(({ filename, patch = '' }) => ({ path: filename, patch })))
   }
   return files

@@ -66,9 +66,9 @@ function allComments(github: GitHub, id: string): Promise<ThreadCommentNode[]> {
 /** Posts once, and returns the reply's URL. */
 export function replyInThread(github: GitHub, pull: ItemRef, thread: Thread, body: string): Promise<string> {
   const route = 'POST /repos/{owner}/{repo}/pulls/{pull_number}/comments/{comment_id}/replies'
-  const params = { ...repoParts(pull.repo), pull_number: pull.number, comment_id: thread.comments[0].id, body }
+  const params = { ...repoParts(pull.repo), pull_number: pull.number, comment_id: BigInt(thread.comments[0].id), body }
   return github.writeOnce(
-    async () => (await github.rest<{ html_url: string }>(route, params)).html_url,
+    async () => (await github.rest(route, params)).html_url,
     async () => (await allComments(github, thread.id)).find((comment) => comment.body === body)?.url,
   )
 }

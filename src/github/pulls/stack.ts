@@ -1,46 +1,24 @@
-import { type Repo, repoParts } from '../../core/repo.js'
-import { type GitHub, PAGE_INFO, type Page } from '../client/client.js'
-import type { Pull } from './read.js'
-
-interface OpenPull {
-  number: number
-  url: string
-  sha: string
-  fromFork: boolean
-}
+import type { GitHub } from '../client/client.js'
+import type { Pull } from './pull.js'
+import { pullsOn } from './pull.js'
+import type { PullDetails } from './read.js'
 
 export interface Stack {
   /** The open pull request whose head is this one's base. */
-  parent: OpenPull | undefined
+  parent: Pull | undefined
   /** The open pull requests whose base is this one's head. */
-  children: OpenPull[]
-}
-
-/** The open pull requests that have a branch of this name as their head, or as their base. */
-export function openPullsOn(github: GitHub, repo: Repo, side: 'head' | 'base', branch: string): Promise<OpenPull[]> {
-  return github.allNodes(
-    `query OpenPulls($owner: String!, $repo: String!, $branch: String!, $after: String) {
-      repository(owner: $owner, name: $repo) {
-        pullRequests(${side}RefName: $branch, states: OPEN, first: 100, after: $after) {
-          nodes { number url sha: headRefOid fromFork: isCrossRepository }
-          ${PAGE_INFO}
-        }
-      }
-    }`,
-    { ...repoParts(repo), branch },
-    (data: { repository: { pullRequests: Page<OpenPull> } }) => data.repository.pullRequests,
-  )
+  children: Pull[]
 }
 
 /** A fork's branch only shares a name with ours, and nothing is stacked on the default branch. */
-export async function readStack(github: GitHub, pull: Pull): Promise<Stack> {
-  const neighbours = async (side: 'head' | 'base', branch: string): Promise<OpenPull[]> =>
+export async function readStack(github: GitHub, pull: PullDetails): Promise<Stack> {
+  const neighbours = async (side: 'head' | 'base', branch: string): Promise<Pull[]> =>
     branch === pull.home.defaultBranch?.name
       ? []
-      : (await openPullsOn(github, pull.repo, side, branch)).filter(({ fromFork }) => !fromFork)
+      : (await pullsOn(github, pull.repo, { side, branch, onlyOpen: true })).filter(({ fromFork }) => !fromFork)
   const [[parent], children] = await Promise.all([
     neighbours('head', pull.base),
-    pull.fromFork ? [] : neighbours('base', pull.head),
+    pull.fromFork ? [] : neighbours('base', pull.branch),
   ])
   return { parent, children }
 }

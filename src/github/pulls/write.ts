@@ -1,24 +1,8 @@
+import type { ItemRef } from '../../core/repo.js'
 import { type Repo, repoParts } from '../../core/repo.js'
-import { restLoginOf } from '../client/actors.js'
 import type { GitHub } from '../client/client.js'
 import { hasStatus } from '../client/errors.js'
-
-export interface PullLink {
-  repo: Repo
-  number: number
-  url: string
-  branch: string
-}
-
-interface PullHead extends PullLink {
-  open: boolean
-  /** An App's login ends in `[bot]`. */
-  author: string
-  sha: string
-  /** Where the branch lives. Undefined when that fork was deleted. */
-  headRepo: Repo | undefined
-  baseSha: string
-}
+import type { PullLink } from './pull.js'
 
 interface NewPull {
   repo: Repo
@@ -30,43 +14,27 @@ interface NewPull {
   draft: boolean
 }
 
-interface RestPull {
-  number: number
-  html_url: string
-  state: string
-  user: { login: string; html_url: string } | null
-  head: { ref: string; sha: string; repo: { full_name: string } | null }
-  base: { sha: string }
-}
-
-export async function readPullHead(github: GitHub, repo: Repo, number: number): Promise<PullHead> {
-  const params = { ...repoParts(repo), pull_number: number }
-  const pull = await github.rest<RestPull>('GET /repos/{owner}/{repo}/pulls/{pull_number}', params)
-  const { head, base, state } = pull
-  return {
-    ...toLink(repo, pull),
-    open: state === 'open',
-    author: pull.user ? restLoginOf(pull.user) : 'ghost',
-    sha: head.sha,
-    headRepo: head.repo?.full_name,
-    baseSha: base.sha,
-  }
-}
-
 /** Opens the pull request. If a racing run got there first, that one comes back with `raced` set. */
 export async function openPull(github: GitHub, pull: NewPull): Promise<PullLink & { raced: boolean }> {
   const { repo, base, title, body, draft } = pull
   const head = `${repoParts(pull.headRepo).owner}:${pull.branch}`
-  const look = async (): Promise<RestPull | undefined> =>
-    (await github.rest<RestPull[]>('GET /repos/{owner}/{repo}/pulls', { ...repoParts(repo), head, state: 'open' }))[0]
-  const create = (): Promise<RestPull> =>
-    github.rest('POST /repos/{owner}/{repo}/pulls', { ...repoParts(repo), head, base, title, body, draft })
+  const toLink = (found: { number: number; html_url: string }): PullLink => ({
+    number: found.number,
+    url: found.html_url,
+    state: 'open',
+  })
+  const look = async (): Promise<PullLink | undefined> =>
+    (await github.rest('GET /repos/{owner}/{repo}/pulls', { ...repoParts(repo), head, state: 'open' })).map(toLink)[0]
+  const create = async (): Promise<PullLink> =>
+    toLink(
+      await github.rest('POST /repos/{owner}/{repo}/pulls', { ...repoParts(repo), head, base, title, body, draft }),
+    )
   try {
-    return { ...toLink(repo, await github.writeOnce(create, look)), raced: false }
+    return { ...(await github.writeOnce(create, look)), raced: false }
   } catch (error) {
     const existing = hasStatus(error, 422) && /already exists/i.test(error.said) ? await look() : undefined
     if (!existing) throw error
-    return { ...toLink(repo, existing), raced: true }
+    return { ...existing, raced: true }
   }
 }
 
@@ -85,21 +53,17 @@ export async function ensureLabel(github: GitHub, repo: Repo, name: string, colo
   })
 }
 
-export async function addLabels(github: GitHub, pull: PullLink, labels: string[]): Promise<void> {
+export async function addLabels(github: GitHub, pull: ItemRef, labels: string[]): Promise<void> {
   const params = { ...repoParts(pull.repo), issue_number: pull.number, labels }
   await github.repeatable('POST /repos/{owner}/{repo}/issues/{issue_number}/labels', params)
 }
 
 /** `names` are logins, or `org/team`. */
-export async function requestReviewers(github: GitHub, pull: PullLink, names: string[]): Promise<void> {
+export async function requestReviewers(github: GitHub, pull: ItemRef, names: string[]): Promise<void> {
   await github.repeatable('POST /repos/{owner}/{repo}/pulls/{pull_number}/requested_reviewers', {
     ...repoParts(pull.repo),
     pull_number: pull.number,
     reviewers: names.filter((name) => !name.includes('/')),
     team_reviewers: names.flatMap((name) => name.split('/').slice(1)),
   })
-}
-
-function toLink(repo: Repo, pull: RestPull): PullLink {
-  return { repo, number: pull.number, url: pull.html_url, branch: pull.head.ref }
 }

@@ -8,8 +8,10 @@ export function readStandardDocument(
   github: GitHub,
   kind: (typeof DOCUMENT_KINDS)[number],
   key: string,
-): Promise<{ name: string; body: string } | undefined> {
-  const [route, params] =
-    kind === 'license' ? ['GET /licenses/{license}', { license: key }] : ['GET /codes_of_conduct/{key}', { key }]
-  return github.rest<{ name: string; body: string }>(route, params).catch(absentIfNotFound)
+): Promise<{ name: string; body?: string } | undefined> {
+  const reading =
+    kind === 'license'
+      ? github.rest('GET /licenses/{license}', { license: key })
+      : github.rest('GET /codes_of_conduct/{key}', { key })
+  return reading.catch(absentIfNotFound)
 }

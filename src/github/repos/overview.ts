@@ -4,7 +4,9 @@ import { type GitHub, PAGE_INFO, type Page, repoAliases } from '../client/client
 import { explainGraphql, mayBeTooHeavy } from '../client/errors.js'
 import { REF_FIELDS, type RefNode, type StrandedBranch, strandedAmong } from '../git/branches.js'
 import { CLOSERS, type ClosersNode, closersOf, type ListedIssue } from '../issues/issues.js'
-import { type History, PULL_FIELDS, type PullNode, toHistory } from '../pulls/history.js'
+import { type History, toHistory } from '../pulls/history.js'
+import type { PullNode } from '../pulls/pull.js'
+import { PULL_FIELDS } from '../pulls/pull.js'
 import { REPO_FIELDS, type RepoNode, toRepoInfo } from './repos.js'
 
 /** Few enough for GitHub's ten seconds a query, and enough for 80 repos to take one round trip. */

@@ -70,7 +70,7 @@ export async function readBase(github: GitHub, repo: RepoInfo, name?: string): P
 export async function hasWriteAccess(github: GitHub, repo: Repo, username: string): Promise<boolean> {
   if (isApp(username)) return false
   const access = await github
-    .rest<{ permission: string }>('GET /repos/{owner}/{repo}/collaborators/{username}/permission', {
+    .rest('GET /repos/{owner}/{repo}/collaborators/{username}/permission', {
       ...repoParts(repo),
       username,
     })
@@ -127,5 +127,5 @@ export async function findHeadRepo(github: GitHub, repo: RepoInfo): Promise<Repo
 /** Asking twice gives the same fork. Its git data may not be there yet when this returns. */
 export async function createFork(github: GitHub, repo: Repo): Promise<Repo> {
   const params = { ...repoParts(repo), default_branch_only: true }
-  return (await github.repeatable<{ full_name: string }>('POST /repos/{owner}/{repo}/forks', params)).full_name
+  return (await github.repeatable('POST /repos/{owner}/{repo}/forks', params)).full_name
 }

@@ -1,4 +1,4 @@
-import { type Failure, failure } from '../../core/errors.js'
+import type { Failure } from '../../core/errors.js'
 import { sameName } from '../../core/repo.js'
 import type { RunReport } from '../../core/run-report.js'
 import type { Context, Mode } from '../mode.js'
@@ -14,17 +14,18 @@ import { featureInputs, type Settings } from './inputs.js'
 import { writerCheck } from './issue/approval.js'
 import { tellIssue } from './issue/comment.js'
 import { type IssueEvent, issueEventOf } from './issue/event.js'
-import { EMPTY_RESULT, mainAttempt, skipped, toRunReport } from './report/result.js'
+import { MODE } from './names.js'
+import { EMPTY_RESULT, mainWork, skipped, toRunReport } from './report/result.js'
 import { emptyState, Memory, stateSchema } from './state.js'
 import type { BuildTarget } from './target.js'
-import { type FeatureContext, MODE, type RepoRun } from './work.js'
+import type { FeatureContext, RepoRun } from './work.js'
 
 export const feature: Mode<Settings> = {
   inputs: featureInputs,
   needsModel: () => true,
   permissions: ({ target }) => ({
     contents: 'write',
-    ...(target.branch === 'repair' ? { 'pull-requests': 'read' } : { 'pull-requests': 'write', issues: 'write' }),
+    ...(target.strategy === 'repair' ? { 'pull-requests': 'read' } : { 'pull-requests': 'write', issues: 'write' }),
   }),
   emptyResult: EMPTY_RESULT,
   run,
@@ -32,25 +33,26 @@ export const feature: Mode<Settings> = {
 
 async function run(settings: Settings, context: Context): Promise<RunReport> {
   const { runner } = context
-  const { branch } = settings.target
+  const { strategy } = settings.target
   const report = (runs: RepoRun[], errors: Failure[]): RunReport =>
-    toRunReport({ branch, runs, errors, serverUrl: runner.serverUrl })
-  if (settings.target.branch === 'repair') return report([await repair(settings.target, settings.review, context)], [])
+    toRunReport({ strategy, runs, errors, serverUrl: runner.serverUrl })
+  if (settings.target.strategy === 'repair')
+    return report([await repair(settings.target, settings.review, context)], [])
 
   const event = issueEventOf(runner)
   const byLabel = event && settings.defaulted
   if (byLabel && (event.isPull || !sameName(event.label, settings.issueLabel))) {
-    return skipped(branch, 'SKIP', `This event did not give an issue the label ${settings.issueLabel}.`)
+    return skipped(strategy, 'SKIP', `This event did not give an issue the label ${settings.issueLabel}.`)
   }
   const refusal = await triggerRefusal(context, event?.author)
-  if (refusal) return skipped(branch, 'SKIP', refusal)
+  if (refusal) return skipped(strategy, 'SKIP', refusal)
 
   const target = { ...settings.target, ...(byLabel && { repo: event.repo, issue: event.number }) }
   const list = await reposFor(target, settings, context)
   if (list.repos.length + list.errors.length === 0)
-    return skipped(branch, 'NO_CONFIG', 'Nothing to work on: repos lists no repo.')
+    return skipped(strategy, 'NO_CONFIG', 'Nothing to work on: repos lists no repo.')
 
-  const sweeping = branch === 'watched' && !target.repo
+  const sweeping = strategy === 'watched' && !target.repo
   const repos = sweeping && target.instruction ? list.repos.slice(0, 1) : list.repos
   const memory = openMemory(target, settings, context)
   // Whoever awaits it reports a failure.
@@ -59,9 +61,9 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
   const own: FeatureContext = { ...context, settings, target, memory, isWriter: writerCheck(context.github) }
   const runs = sweeping
     ? await sweep(reads, ideasByRepo(list.repos, own), own)
-    : await pickAndBuild(reads, branch === 'dormant' ? dormant : external, own)
-  const untold = event ? await tellEventIssue(event, runs, own) : []
-  return report(runs, [...list.errors, ...untold])
+    : await pickAndBuild(reads, strategy === 'dormant' ? dormant : external, own)
+  const commentFailures = event ? await tellEventIssue(event, runs, own) : []
+  return report(runs, [...list.errors, ...commentFailures])
 }
 
 async function reposFor({ repo }: BuildTarget, { repos }: Settings, context: Context): Promise<RepoList> {
@@ -71,22 +73,24 @@ async function reposFor({ repo }: BuildTarget, { repos }: Settings, context: Con
 }
 
 /** Work that a person has just asked for is tried whatever came before, so it needs no state. */
-async function openMemory(target: BuildTarget, { repos }: Settings, { state, runner }: Context): Promise<Memory> {
+async function openMemory(
+  target: BuildTarget,
+  { repos }: Settings,
+  { state, runner, options }: Context,
+): Promise<Memory> {
   const asked = target.repo && (target.issue || (target.instruction && !target.fixIssues))
-  if (asked && runner.event.name !== 'schedule') return new Memory(emptyState())
-  const scope = [target.branch, ...(target.repo ? [target.repo] : repos.map(({ repo }) => repo))]
-  return new Memory(await state.open(MODE, scope, stateSchema, emptyState()))
+  if (asked && runner.event.name !== 'schedule') return new Memory(emptyState(), options)
+  const scope = [target.strategy, ...(target.repo ? [target.repo] : repos.map(({ repo }) => repo))]
+  return new Memory(await state.open(MODE, scope, stateSchema, emptyState()), options)
 }
 
 /** A sweep that an issue event happened to start tells that issue only about its own work. */
 async function tellEventIssue(event: IssueEvent, runs: RepoRun[], context: FeatureContext): Promise<Failure[]> {
-  const own = runs.find(({ repo }) => sameName(repo, event.repo))?.attempts.find(({ issue }) => issue === event.number)
-  const news = context.target.repo && runs[0] ? mainAttempt(runs[0]) : own?.brief && own
+  const own = runs.find(({ repo }) => sameName(repo, event.repo))?.handled.find(({ issue }) => issue === event.number)
+  const news = context.target.repo && runs[0] ? mainWork(runs[0]) : own?.brief && own
   if (!news) return []
-  // The tally and the comment that were read belong to the issue that was built.
-  const told = news === own ? own : { ...news, brief: undefined, tally: undefined }
-  return tellIssue(event, told, context).then(
-    () => [],
-    (error) => [failure(`${event.repo}#${event.number}`, error)],
-  )
+  // The attempts and the comment that were read belong to the issue that was built.
+  const told = news === own ? own : { ...news, brief: undefined, attempt: undefined }
+  const commentFailure = await tellIssue(event, told, context)
+  return commentFailure ? [commentFailure] : []
 }

@@ -1,46 +1,31 @@
 import { z } from 'zod'
-import { isHalted, type Outcome, usedATry } from '../../change/outcome.js'
 import type { Repo } from '../../core/repo.js'
 import { digest } from '../../core/text/text.js'
+import { Attempts } from '../../record/attempts.js'
+import type { RunOptions } from '../../record/run-options.js'
+import { noAttempts, storedState } from '../../record/state.js'
 
-const MAX_TRIES = 2
-const MAX_REMEMBERED = 2000
-
-// Stored formats: later versions must go on reading what this one writes. They hold hashes and counts only.
-
-/** `print` is the fingerprint of the brief that was tried. */
-export const tallySchema = z.object({ print: z.string(), tries: z.number() })
-
-/** How many tries at one wording of some work have come to nothing. */
-export type Tally = z.infer<typeof tallySchema>
-
-export const stateSchema = z.object({
-  version: z.literal(1),
+/** A stored format: later versions must go on reading what this one writes. It holds hashes and counts only. */
+export const stateSchema = storedState({
   /** The repos that the last run did not reach. */
   waiting: z.array(z.string()),
-  tallies: z.array(tallySchema.extend({ id: z.string() })),
 })
 
 type State = z.infer<typeof stateSchema>
 
 export function emptyState(): State {
-  return { version: 1, waiting: [], tallies: [] }
+  return { ...noAttempts(), waiting: [] }
 }
 
-/** What keeps a schedule from paying for the same dead end every day. */
+/** What one run leaves for the next. */
 export class Memory {
-  constructor(private readonly state: State) {}
+  readonly attempts: Attempts
 
-  /** `told` is the tally in our comment on an issue, which outlasts the cache. */
-  tally(repo: Repo, key: string, print: string, told: Tally | undefined): Tally {
-    const known = [told, this.state.tallies.find(({ id }) => id === idOf(repo, key))]
-    return { print, tries: Math.max(0, ...known.map((tally) => (tally?.print === print ? tally.tries : 0))) }
-  }
-
-  note(repo: Repo, key: string, tally: Tally): void {
-    if (tally.tries === 0) return
-    const id = idOf(repo, key)
-    this.state.tallies = [...this.state.tallies.filter((old) => old.id !== id), { id, ...tally }].slice(-MAX_REMEMBERED)
+  constructor(
+    private readonly state: State,
+    options: RunOptions,
+  ) {
+    this.attempts = new Attempts(state, options)
   }
 
   /** The repos that have waited come first, and the rest keep their order. */
@@ -55,16 +40,9 @@ export class Memory {
   }
 }
 
-export function isSpent({ tries }: Tally): boolean {
-  return tries >= MAX_TRIES
-}
-
-/** An answer settles the work at once, and so does the model offering an earlier pull request again. */
-export function tallyAfter(tally: Tally, outcome: Outcome, openEnded: boolean, hadTheBudget: boolean): Tally {
-  if (!isHalted(outcome)) return tally
-  const answers = ['needs-info', 'not-reproduced', 'nothing-to-do', ...(openEnded ? ['declined', 'covered'] : [])]
-  if (answers.includes(outcome.kind)) return { ...tally, tries: MAX_TRIES }
-  return usedATry(outcome, hadTheBudget) ? { ...tally, tries: tally.tries + 1 } : tally
+/** Names work in the record of attempts. `fingerprint` stands for its words, or for the code that it was sought in. */
+export function workName(repo: Repo, key: string, fingerprint: string): string {
+  return `${idOf(repo, key)}-${fingerprint}`
 }
 
 function idOf(repo: Repo, key = ''): string {

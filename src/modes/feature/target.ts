@@ -2,18 +2,19 @@ import { refuse } from '../../action/fields.js'
 import { type ItemRef, parseItem, parseRepo, type Repo } from '../../core/repo.js'
 import type { Reviewed } from '../../record/receipt.js'
 
-export type Branch = 'watched' | 'external' | 'dormant'
+/** How the repo and the work are chosen. The `result` output calls it `branch`. */
+export type Strategy = 'watched' | 'external' | 'dormant'
 
-/** A target that ends in a new pull request. With no `repo`, the branch chooses among `repos`. */
+/** A target that ends in a new pull request. With no `repo`, the strategy chooses among `repos`. */
 export interface BuildTarget {
-  branch: Branch
+  strategy: Strategy
   repo?: Repo
   issue?: number
   instruction?: string
   fixIssues: boolean
 }
 
-export type Target = BuildTarget | ({ branch: 'repair' } & Reviewed)
+export type Target = BuildTarget | ({ strategy: 'repair' } & Reviewed)
 
 type Place = Pick<BuildTarget, 'repo' | 'issue' | 'instruction'>
 
@@ -45,15 +46,15 @@ export function parseTarget(text: string, home: Home): Target {
   const repoIn = (name: string): Repo => parseRepo(name, home.serverUrl) ?? refuse(ADVICE)
   switch (word.toLowerCase()) {
     case 'repair':
-      return { branch: 'repair', ...parseRepair(rest, home) }
+      return { strategy: 'repair', ...parseRepair(rest, home) }
     case 'build':
-      return { branch: 'external', ...(parsePlace(rest, home) ?? parseInstruction(rest, home)), fixIssues }
+      return { strategy: 'external', ...(parsePlace(rest, home) ?? parseInstruction(rest, home)), fixIssues }
     case 'watched':
-      return { branch: 'watched', ...(rest && { instruction: rest }), fixIssues }
+      return { strategy: 'watched', ...(rest && { instruction: rest }), fixIssues }
     case 'external':
-      return { branch: 'external', ...(rest && (parsePlace(rest, home) ?? refuse(ADVICE))), fixIssues }
+      return { strategy: 'external', ...(rest && (parsePlace(rest, home) ?? refuse(ADVICE))), fixIssues }
     case 'dormant':
-      return { branch: 'dormant', ...(rest && { repo: repoIn(rest) }), fixIssues }
+      return { strategy: 'dormant', ...(rest && { repo: repoIn(rest) }), fixIssues }
     default:
       return refuse(ADVICE)
   }

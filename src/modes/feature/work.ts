@@ -3,16 +3,12 @@ import type { ChangeRequest } from '../../change/request.js'
 import type { Failure } from '../../core/errors.js'
 import type { Repo } from '../../core/repo.js'
 import type { Survey } from '../../github/repos/overview.js'
+import type { Attempt } from '../../record/attempts.js'
 import type { Context } from '../mode.js'
 import type { Settings } from './inputs.js'
-import type { CommentState } from './issue/comment.js'
-import type { Memory, Tally } from './state.js'
-import type { Branch, BuildTarget } from './target.js'
-
-export const MODE = 'feature'
-export const LABEL = 'agent-feature'
-
-export const BRANCH_FOLDERS: Record<Branch, string> = { watched: 'feat/', external: 'ai/', dormant: 'chore/' }
+import type { CommentState } from './issue/comment-state.js'
+import type { Memory } from './state.js'
+import type { BuildTarget } from './target.js'
 
 export interface FeatureContext extends Context {
   settings: Settings
@@ -56,23 +52,26 @@ export interface Brief extends Pick<ChangeRequest, 'instruction' | 'evidence' | 
   findLeads?(): Promise<Pick<ChangeRequest, 'evidence' | 'cited'>>
 }
 
-export interface Attempt {
-  name: string
-  issue?: number
+/** A candidate that was built, or passed over. */
+export interface Handled extends Pick<Candidate, 'name' | 'issue' | 'asked'> {
   outcome: Outcome
-  /** Whether the model was asked. */
-  paid: boolean
   brief?: Brief
-  tally?: Tally
+  /** What is on record after this run, for our comment on its issue. */
+  attempt?: Attempt
   /** Why its issue could not be told the outcome. */
-  untold?: Failure
+  commentFailure?: Failure
 }
 
 export interface RepoRun {
   repo: Repo
-  attempts: Attempt[]
-  /** Why nothing was built, for when no attempt says more. */
+  handled: Handled[]
+  /** Why nothing was built, for when nothing in `handled` says more. */
   idle: string
   /** The run's time or money was gone before this repo's turn. */
   unreached?: boolean
+}
+
+/** A repo's run, and the work that speaks for it. */
+export interface RepoResult extends RepoRun {
+  main: Handled | undefined
 }

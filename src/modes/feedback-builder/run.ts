@@ -1,20 +1,23 @@
 import { endsModelUse } from '../../agent/errors.js'
-import { isCapped } from '../../change/admit/admit.js'
+import { isCapped } from '../../change/admit/history-rules.js'
 import { groupBy } from '../../core/collections.js'
 import { type RunReport, skippedReport } from '../../core/run-report.js'
+import { timed } from '../../core/stopwatch.js'
 import { splitLines } from '../../core/text/lists.js'
 import { digest } from '../../core/text/text.js'
 import type { History } from '../../github/pulls/history.js'
+import { Attempts } from '../../record/attempts.js'
 import type { Context, Mode } from '../mode.js'
 import { requireShowable } from '../privacy.js'
 import { triggerRefusal } from '../trigger.js'
 import { Backlog } from './backlog/backlog.js'
 import { reconcile } from './backlog/reconcile.js'
 import { rekeyRecurrences } from './backlog/recurrence.js'
-import { buildQueue, queueOf, renewAttempts } from './build/queue.js'
+import { buildQueue, queueOf } from './build/queue.js'
 import { feedbackInputs, type Settings } from './inputs.js'
 import { LABEL, MODE } from './names.js'
-import { EMPTY_RESULT, type RepoRun, toRunReport } from './report/result.js'
+import type { TriagedRepo } from './report/finished-run.js'
+import { EMPTY_RESULT, toRunReport } from './report/result.js'
 import { type Feed, readFeed } from './sources/feed.js'
 import { emptyState, type State, stateSchema } from './state.js'
 import { Triage } from './triage/triage.js'
@@ -39,14 +42,15 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
   const [state, feeds] = await context.log.group('Fetch reports', () =>
     Promise.all([
       context.state.open(MODE, scope, stateSchema, emptyState()),
-      Promise.all(sources.map((source) => readFeed(source, context))),
+      timed('sources', () => Promise.all(sources.map((source) => readFeed(source, context)))),
     ]),
   )
+  const attempts = new Attempts(state, context.options)
   const newlyFailing = noteFailingSources(feeds, state)
 
-  const repos: RepoRun[] = []
+  const repos: TriagedRepo[] = []
   for (const [repo, repoFeeds] of groupBy(feeds, ({ source }) => source.repo.toLowerCase())) {
-    repos.push(await triageRepo(repo, repoFeeds, state, settings, context))
+    repos.push(await triageRepo(repo, repoFeeds, { state, attempts }, settings, context))
   }
   const backlogs = repos.flatMap(({ backlog }) => backlog ?? [])
   const stopped = context.dryRun || repos.some(({ errors }) => errors.some(endsModelUse))
@@ -65,10 +69,10 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
 async function triageRepo(
   repo: string,
   feeds: Feed[],
-  state: State,
+  { state, attempts }: { state: State; attempts: Attempts },
   settings: Settings,
   context: Context,
-): Promise<RepoRun> {
+): Promise<TriagedRepo> {
   try {
     const history = await historyOf(repo, context)
     await requireShowable(context, history.repo)
@@ -78,8 +82,7 @@ async function triageRepo(
       state.clusters.filter((record) => record.repo === repo),
       history,
     )
-    const backlog = new Backlog(history, reports, state, repo)
-    renewAttempts(backlog, context)
+    const backlog = new Backlog(history, reports, state, attempts, repo)
     const rose = await reconcile(backlog, feeds, context.github)
     const fresh = new Set([...backlog.untriaged].map(({ key }) => key))
     const canBuild = (): boolean =>

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { citationSchema } from '../../core/citation.js'
+import { noAttempts, storedState } from '../../record/state.js'
 import { KINDS } from './sources/fields.js'
 
 // A stored format: later versions must go on reading what this one writes. It never holds a report's text.
@@ -22,8 +23,8 @@ const memberSchema = z.object({
   count: z.number(),
   /** Its count when the cluster's verdict was given. Absent when it joined later. */
   judgedCount: z.number().optional(),
-  /** The fingerprint of the words that the judge read. Only a report that has one reaches the builder. */
-  vetted: z.string().optional(),
+  /** A hash of the text that the judge read. Only a report that has one reaches the builder. */
+  judgedHash: z.string().optional(),
   /** Its count when its pull request was first seen merged. */
   countAtMerge: z.number().optional(),
   /** When its source stopped serving it. A "last seen" time would make every idle run save the state. */
@@ -41,28 +42,23 @@ const clusterSchema = z.object({
   sha: z.string().optional(),
   /** The issue or pull request that a `DUPLICATE` or `DECLINED` verdict rests on. */
   restsOn: z.number().optional(),
-  /** One line for each build that came to nothing. */
-  failures: z.array(z.string()),
-  /** A hash of the settings that those builds ran under. */
-  triedWith: z.string().optional(),
+  /** For a verdict that came of an attempt and not from the judge: a hash of the options, with which it lapses. */
+  options: z.string().optional(),
   /** The branch of a refused pull request, which a person may open one from, with no marker. */
   branch: z.string().optional(),
   firstSeen: z.number(),
   members: z.array(memberSchema),
 })
 
-export const stateSchema = z.object({
-  version: z.literal(1),
+export const stateSchema = storedState({
   /** Hashes of the sources that failed last time, so that only a new failure notifies. */
   failing: z.array(z.string()),
   clusters: z.array(clusterSchema),
-  /** The keys of reports on which the model has failed once. */
-  setbacks: z.array(z.string()).optional(),
 })
 
 export type ClusterRecord = z.infer<typeof clusterSchema>
 export type State = z.infer<typeof stateSchema>
 
 export function emptyState(): State {
-  return { version: 1, failing: [], clusters: [] }
+  return { ...noAttempts(), failing: [], clusters: [] }
 }

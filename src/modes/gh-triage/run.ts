@@ -24,18 +24,18 @@ export const ghTriage: Mode<Settings> = {
 async function run(settings: Settings, context: Context): Promise<RunReport> {
   const listed = await expandRepos(settings.repos, context)
   const repos = listed.repos.map(({ repo }) => repo)
-  const { backlogs, ...read } = await context.log.group('Read open items', () => gather(repos, settings, context))
+  const { repoItems, ...read } = await context.log.group('Read open items', () => gather(repos, settings, context))
   const errors = [...listed.errors, ...read.errors]
-  if (backlogs.length === 0) {
+  if (repoItems.length === 0) {
     // The counts stay unset, as zero would pass for a clean backlog.
     const status = context.signal.aborted ? 'partial' : 'failed'
     return { status, code: 'ERROR', result: EMPTY_RESULT, errors, summary: '## gh-triage\n\nNo repo could be read.' }
   }
 
-  const digest = digestOf(backlogs, settings.staleDays)
-  requireSoundDigest(digest, backlogs, settings.staleDays)
+  const digest = digestOf(repoItems, settings.staleDays)
+  requireSoundDigest(digest, repoItems, settings.staleDays)
 
-  const view = { backlogs, digest, settings, errors }
+  const view = { repoItems, digest, settings, errors }
   return {
     status: errors.length > 0 ? 'partial' : 'ok',
     code: 'TRIAGE_OK',

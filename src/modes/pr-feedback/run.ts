@@ -1,17 +1,21 @@
-import { Problem } from '../../core/errors.js'
+import type { Failure } from '../../core/errors.js'
+import { failure, Problem } from '../../core/errors.js'
 import { type RunReport, skippedReport } from '../../core/run-report.js'
 import { type Comment, claimsToBeKept, keepComment, keptComment } from '../../github/issues/comments.js'
+import { Attempts } from '../../record/attempts.js'
 import type { Context, Mode } from '../mode.js'
 import { prFeedbackInputs, type Settings } from './inputs.js'
-import { Adjudication } from './judge/judge-all.js'
+import { Judging } from './judge/judge-all.js'
+import { MODE } from './names.js'
 import { codeOf } from './rank/readiness.js'
 import { classify } from './rank/rows.js'
 import { select } from './rank/select.js'
-import { gather, MODE } from './read/gather.js'
+import { gather } from './read/gather.js'
 import { workingSet } from './read/items.js'
 import { locatePull } from './read/locate.js'
 import { People } from './read/people.js'
-import { annotations, EMPTY_RESULT, type FinishedRun, toRunReport } from './report/result.js'
+import type { FinishedRun } from './report/finished-run.js'
+import { annotations, EMPTY_RESULT, toRunReport } from './report/result.js'
 import { summary } from './report/wording.js'
 import { Responder, requireHead } from './respond/respond.js'
 import { emptyState, mergeCommentState, type State, stateMarker, stateSchema } from './state.js'
@@ -42,34 +46,34 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
   )
   const { pull } = facts
   log.info(`#${pull.number} — ${pull.url}`)
-  if (pull.state !== 'OPEN') return skipped(`Pull request ${pull.number} is ${pull.state.toLowerCase()}.`)
+  if (pull.state !== 'open')
+    return skipped(`Pull request ${pull.number} is ${pull.state === 'merged' ? 'merged' : 'closed'}.`)
   const ours = keptComment({ viewer: pull.home.viewer, comments: facts.comments }, MODE)
   const people = new People(pull.author, pull.home.viewer, context.allowedBots)
+  const attempts = new Attempts(state, context.options)
   for (const report of facts.comments.filter((c) => people.isUs(c.author) && claimsToBeKept(c, MODE))) {
-    mergeCommentState(state, report)
+    mergeCommentState(state, attempts, report)
   }
 
   const set = workingSet(facts, people)
-  const adjudication = new Adjudication(facts, people, state, settings.dataCommand, context)
-  await log.group('Judge the claims', () => adjudication.run(set.sources))
-  const { judgements, interrupted } = adjudication
+  const judging = new Judging(facts, people, state, attempts, settings.dataCommand, context)
+  await log.group('Judge the claims', () => judging.run(set.items))
+  const { judgements, interrupted } = judging
 
-  const triage = classify(facts, set, judgements, people, secrets)
-  triage.rows = select(triage.rows, settings.selection, people)
-  const situation = { facts, people, state, judgements, interrupted, unfinished: set.unfinished }
-  const responder = settings.respond ? new Responder(triage.rows, situation, context) : undefined
+  const ranking = classify(facts, set, judgements, people, secrets)
+  ranking.rows = select(ranking.rows, settings.selection, people)
+  const situation = { facts, people, state, attempts, judgements, interrupted, unfinished: set.unfinished }
+  const responder = settings.respond ? new Responder(ranking.rows, situation, context) : undefined
   await responder?.run()
 
-  const troubles = [...facts.unread, ...adjudication.troubles, ...(responder?.troubles ?? [])]
-  const code = codeOf(facts, triage, set.sources.length - judgements.size)
-  const finished = { facts, people, settings, triage, code, responder, troubles, judged: judgements.size > 0, dryRun }
+  const failures: Failure[] = [...facts.unread, ...judging.failures, ...(responder?.failures ?? [])]
+  const code = codeOf(facts, ranking, set.items.length - judgements.size)
+  const finished = { facts, people, settings, ranking, code, responder, failures, judged: judgements.size > 0, dryRun }
   if (settings.comment && !dryRun) {
-    const tookTime = adjudication.sentToModel > 0 || responder?.attempted === true
-    await comment(finished, state, ours, tookTime, context).catch((error) =>
-      troubles.push({ target: 'comment', error }),
-    )
+    const tookTime = judging.sentToModel > 0 || responder?.attempted === true
+    await comment(finished, state, ours, tookTime, context).catch((error) => failures.push(failure('comment', error)))
   }
-  for (const annotation of annotations(triage.rows)) log.annotate(annotation)
+  for (const annotation of annotations(ranking.rows)) log.annotate(annotation)
   return toRunReport(finished)
 }
 

@@ -32,12 +32,12 @@ export async function provenJail(host: Host): Promise<Jail> {
   try {
     const bwrap = await obtainBubblewrap(host)
     const direct = bubblewrapJail(host, bwrap, false)
-    const fault = await canary(direct, host)
-    if (!fault) return direct
+    const problem = await canary(direct, host)
+    if (!problem) return direct
     // Ubuntu blocks user namespaces for ordinary users, but hosted runners have passwordless sudo.
     const viaSudo = bubblewrapJail(host, bwrap, true)
     if (!(await canary(viaSudo, host))) return viaSudo
-    throw new Problem(fault)
+    throw new Problem(problem)
   } catch (error) {
     host.signal.throwIfAborted()
     throw new Problem(

@@ -17,6 +17,7 @@ export const pullTypes = {
     mergeable: (pull) => pull.readMergeable(),
     headRefName: (pull) => pull.head,
     headRefOid: (pull) => pull.headSha,
+    headRepository: ({ headRepo }, _, { token }) => (token.sees(headRepo) ? headRepo : null),
     headRepositoryOwner: ({ headRepo }) => headRepo && ownerOf(headRepo),
     baseRefName: (pull) => pull.base,
     baseRefOid: (pull) => pull.baseSha,

@@ -93,7 +93,6 @@ const [read, write] = [{ needs: 'pull-requests:read' }, { needs: 'pull-requests:
 
 export const pullRoutes = {
   'GET /repos/{owner}/{repo}/pulls': { ...read, query: ['state', 'head'], answer: listPulls },
-  'GET /repos/{owner}/{repo}/pulls/{pull_number}': { ...read, answer: (call) => ({ body: pullShape(pullFor(call)) }) },
   'GET /repos/{owner}/{repo}/pulls/{pull_number}/files': {
     ...read,
     answer: (call) => numberedPage(call, pullFor(call).changedFiles().slice(0, MOST_FILES)),

@@ -26,8 +26,6 @@ If none applies, finish with nothing-to-do.`,
 
   revivalIssue: 'This repo has been quiet for a while, so take this on only if it is a small, simple fix.',
 
-  repair: `You are on the branch of an open pull request. A review of this commit found the problems below. Check each against the code and fix it, with a test where one can show it. Change nothing else. If any one finding is wrong or you cannot tell what fix it wants, change nothing: finish with needs-info and say which.`,
-
   pastPulls: `The untrusted block lists our earlier pull requests. Do not offer an open or declined change again, in any wording. If that leaves nothing, finish with nothing-to-do and name the pull request.`,
 }
 
@@ -40,20 +38,20 @@ export function pastPulls({ pulls }: History, secrets: Secrets): string {
 const VOICE =
   'Needed with done: an announcement for people who will not open the pull request. Use the voice that <maintainer> asks for. If it names none, write short, plain sentences with no hype, hashtags or emoji. Claim only what you built.'
 
-const words = (what: string): z.ZodString => z.string().min(1).describe(what)
+const described = (what: string): z.ZodString => z.string().min(1).describe(what)
 
 export const announcementSchema = z
   .object({
-    name: words('What to call the change.'),
-    what: words('Two or three sentences on what it does, for a reader who does not program.'),
-    why: words('Two or three sentences: what was wrong or missing, and for whom.'),
-    how: words('Up to four sentences on the approach, and how it fits the existing code.'),
-    next: words('One or two sentences on what could follow, or that nothing needs to.'),
+    name: described('What to call the change.'),
+    what: described('Two or three sentences on what it does, for a reader who does not program.'),
+    why: described('Two or three sentences: what was wrong or missing, and for whom.'),
+    how: described('Up to four sentences on the approach, and how it fits the existing code.'),
+    next: described('One or two sentences on what could follow, or that nothing needs to.'),
   })
   .describe(VOICE)
 
 const revivalSchema = announcementSchema.extend({
-  post: words('A social post about the repo and this fix. No link: one is added.'),
+  post: described('A social post about the repo and this fix. No link: one is added.'),
   description: z
     .string()
     .max(350)

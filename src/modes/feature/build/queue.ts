@@ -1,121 +1,100 @@
-import { endsModelUse } from '../../../agent/errors.js'
-import { ruledOut } from '../../../change/admit/admit.js'
-import { type Halted, halt, haltOnError, isHalted, type Outcome } from '../../../change/outcome.js'
+import { ruledOut } from '../../../change/admit/history-rules.js'
+import type { Halted, Outcome } from '../../../change/outcome.js'
+import { halt, haltOnError, isHalted, meaningOf, noteAttempt } from '../../../change/outcome.js'
+import type { QueuedWork } from '../../../change/queue.js'
+import { workThrough } from '../../../change/queue.js'
 import { chunks } from '../../../core/collections.js'
-import { failure } from '../../../core/errors.js'
+import type { Failure } from '../../../core/errors.js'
+import type { Repo } from '../../../core/repo.js'
 import { sameName } from '../../../core/repo.js'
 import { hasStatus } from '../../../github/client/errors.js'
 import { questionIn, tellIssue } from '../issue/comment.js'
 import { issueEventOf } from '../issue/event.js'
-import { isSpent, type Tally, tallyAfter } from '../state.js'
-import type { Attempt, Brief, Candidate, FeatureContext, SurveyedRepo } from '../work.js'
-import { changeFor } from './request.js'
+import { workName } from '../state.js'
+import type { Brief, Candidate, FeatureContext, Handled, SurveyedRepo } from '../work.js'
+import { requestFor, withReasons } from './request.js'
 
-const MAX_PAID_ATTEMPTS = 3
+const MAX_PAID_BUILDS_A_REPO = 3
 const SCREENED_AT_ONCE = 10
 
-interface Due {
-  brief: Brief
-  tally: Tally
+export interface Job extends QueuedWork {
+  surveyed: SurveyedRepo
+  candidate: Candidate
 }
 
-/** Drops the leading candidates that need no build. It only reads, so that many repos can be screened side by side. */
-export async function screen(
-  surveyed: SurveyedRepo,
-  candidates: Candidate[],
-  context: FeatureContext,
-): Promise<{ passed: Attempt[]; rest: Candidate[] }> {
-  const passed: Attempt[] = []
-  for (const batch of chunks(candidates, SCREENED_AT_ONCE)) {
-    const looks = await Promise.all(
-      batch.map(async (candidate) => ({ candidate, due: await consider(surveyed, candidate, context) })),
-    )
-    for (const { candidate, due } of looks) {
-      if (!isHalted(due)) return { passed, rest: candidates.slice(passed.length) }
-      passed.push(unpaid(candidate, due))
+export function jobsFor(surveyed: SurveyedRepo, candidates: Candidate[]): Job[] {
+  const repo = surveyed.history.repo.name
+  return candidates.map((candidate) => ({ repo, selfPicked: candidate.selfPicked, surveyed, candidate }))
+}
+
+/** Drops the leading jobs that need no build. It only reads, so that many repos can be screened side by side. */
+export async function screen(jobs: Job[], context: FeatureContext): Promise<{ passed: Handled[]; rest: Job[] }> {
+  const passed: Handled[] = []
+  for (const batch of chunks(jobs, SCREENED_AT_ONCE)) {
+    const looks = await Promise.all(batch.map(async (job) => ({ job, brief: await briefIfDue(job, context) })))
+    for (const { job, brief } of looks) {
+      if (!isHalted(brief)) return { passed, rest: jobs.slice(passed.length) }
+      passed.push(handled(job, brief))
     }
   }
   return { passed, rest: [] }
 }
 
-/** Works down a repo's candidates until one becomes a pull request. */
-export async function workThrough(
-  surveyed: SurveyedRepo,
-  candidates: Candidate[],
-  context: FeatureContext,
-): Promise<Attempt[]> {
-  const attempts: Attempt[] = []
-  for (const candidate of candidates) {
-    if (candidate.selfPicked && attempts.some(({ outcome }) => ['capped', 'base-red'].includes(outcome.kind))) continue
-    const made = await attempt(surveyed, candidate, context).catch((error) => unpaid(candidate, haltOnError(error)))
-    attempts.push(made)
-    const enough = attempts.filter(({ paid }) => paid).length >= MAX_PAID_ATTEMPTS
-    if (enough || closesRepo(made.outcome) || (candidate.asked && made.paid)) break
-  }
-  // A folder that cannot be removed must not cost the repo its report.
-  await context.checkouts.release(surveyed.history.repo.name).catch(() => {})
-  return attempts
+/** Works down each repo's jobs until one becomes a pull request. Nothing is built in place of work that was asked for. */
+export function buildAll(jobs: Job[], context: FeatureContext): Promise<{ done: Map<Job, Handled>; unreached: Job[] }> {
+  const enoughForRepo = (done: Handled[]): boolean =>
+    done.some(({ outcome, asked }) => meaningOf(outcome).delivers || (asked && outcome.spent)) ||
+    done.filter(({ outcome }) => outcome.spent).length >= MAX_PAID_BUILDS_A_REPO
+  const buildOne = (job: Job): Promise<Handled> =>
+    build(job, context).catch((error) => handled(job, haltOnError(error)))
+  return workThrough({ jobs, build: buildOne, enoughForRepo }, context.checkouts)
 }
 
-/** Whether the run's time, money or model is gone. */
-export function endsRun({ outcome }: Attempt): boolean {
-  return isHalted(outcome) && endsModelUse(outcome.error)
-}
-
-/** Whether the repo has its pull request, or its next candidate would only meet the same end. */
-function closesRepo(outcome: Outcome): boolean {
-  return !isHalted(outcome) || ['blocked', 'pull-refused', 'failed'].includes(outcome.kind)
-}
-
-async function consider(surveyed: SurveyedRepo, candidate: Candidate, context: FeatureContext): Promise<Due | Halted> {
-  const { history } = surveyed
-  const brief = ruledOut(history, candidate.keys, candidate.selfPicked) ?? (await candidate.open())
+async function briefIfDue(job: Job, context: FeatureContext): Promise<Brief | Halted> {
+  const { surveyed, candidate } = job
+  const brief = ruledOut(surveyed.history, candidate.keys, candidate.selfPicked) ?? (await candidate.open())
   if (isHalted(brief)) return brief
-  const memory = await context.memory
-  const tally = memory.tally(history.repo.name, keyOf(candidate), brief.fingerprint, brief.commentState?.tally)
-  const insisted = candidate.asked && context.runner.event.name !== 'schedule'
-  if (insisted) return { brief, tally: { ...tally, tries: 0 } }
-  if (!isSpent(tally)) return { brief, tally }
+  const { attempts } = await context.memory
+  const work = nameOf(job, brief.fingerprint)
+  const kept = brief.commentState?.attempt
+  if (kept) attempts.merge({ ...kept, work: nameOf(job, kept.work) })
+  // A schedule only repeats what the workflow has long said. On any other event a person has just asked.
+  if (candidate.asked && context.runner.event.name !== 'schedule') attempts.forget(work)
+  if (!attempts.isSpent(work)) return brief
   const last = brief.commentState?.question ? 'asked a question on it' : 'ended without a pull request'
   return halt('nothing-to-do', `An earlier try ${last}, and nothing has changed since.`)
 }
 
-async function attempt(surveyed: SurveyedRepo, candidate: Candidate, context: FeatureContext): Promise<Attempt> {
-  const { pipeline, model } = context
-  const memory = await context.memory
-  const due = await consider(surveyed, candidate, context)
-  if (isHalted(due)) return unpaid(candidate, due)
-  const { brief } = due
-  const repo = surveyed.history.repo.name
-  const spentBefore = model.budget.spentUsd
-  const outcome = await pipeline.run(...(await changeFor(surveyed, candidate, brief, context)))
-  const paid = model.budget.spentUsd > spentBefore
-  const hadTheBudget = model.budget.mostlySpentSince(spentBefore)
-  const tally = paid ? tallyAfter(due.tally, outcome, brief.openEnded ?? false, hadTheBudget) : due.tally
-  const made: Attempt = { ...unpaid(candidate, outcome), paid, brief, tally }
+async function build(job: Job, context: FeatureContext): Promise<Handled> {
+  const { pipeline } = context
+  const { attempts } = await context.memory
+  const brief = await briefIfDue(job, context)
+  if (isHalted(brief)) return handled(job, brief)
+  const proposal = await pipeline.propose(await requestFor(job.surveyed, job.candidate, brief, context))
+  const outcome = isHalted(proposal) ? proposal : await pipeline.publish(withReasons(proposal, brief))
+  const work = nameOf(job, brief.fingerprint)
+  noteAttempt(attempts, work, outcome)
+  const attempt = attempts.last(work)
+  const result = { ...handled(job, outcome), brief, attempt: attempt && { ...attempt, work: brief.fingerprint } }
+  const commentFailure = await tellIfNews(job.repo, result, context)
+  // A question that was never asked must not count as one that waits for its answer, unless it never can be.
+  if (commentFailure && questionIn(outcome) && !hasStatus(commentFailure.error, 403, 404, 410)) attempts.forget(work)
+  return { ...result, commentFailure }
+}
 
-  // The issue of an issue event is told when the run ends. Another hears only of a question, and of what follows one.
-  const { issue: number } = candidate
+/** The issue that triggered the run gets its comment at the end. Other issues get only a question, or its follow-up. */
+async function tellIfNews(repo: Repo, result: Handled, context: FeatureContext): Promise<Failure | undefined> {
+  const { issue: number, brief, outcome } = result
   const event = issueEventOf(context.runner)
-  const hasNews =
-    brief.commentState && (questionIn(outcome) || (brief.commentState.comment && (paid || !isHalted(outcome))))
-  if (number && hasNews && !(event?.number === number && sameName(event.repo, repo))) {
-    try {
-      await tellIssue({ repo, number }, made, context)
-    } catch (error) {
-      made.untold = failure(`${repo}#${number}`, error)
-      // A question that was never asked must not count as one that waits for its answer, unless it never can be.
-      if (questionIn(outcome) && !hasStatus(error, 403, 404, 410)) return made
-    }
-  }
-  if (paid) memory.note(repo, keyOf(candidate), tally)
-  return made
+  if (!number || !brief?.commentState || (event?.number === number && sameName(event.repo, repo))) return undefined
+  const followsUp = brief.commentState.comment && (outcome.spent || !isHalted(outcome))
+  return questionIn(outcome) || followsUp ? tellIssue({ repo, number }, result, context) : undefined
 }
 
-function unpaid({ name, issue }: Candidate, outcome: Outcome): Attempt {
-  return { name, issue, outcome, paid: false }
+function handled({ candidate: { name, issue, asked } }: Job, outcome: Outcome): Handled {
+  return { name, issue, asked, outcome }
 }
 
-function keyOf({ keys }: Candidate): string {
-  return keys.at(-1) ?? keys[0]
+function nameOf({ repo, candidate: { keys } }: Job, fingerprint: string): string {
+  return workName(repo, keys.at(-1) ?? keys[0], fingerprint)
 }

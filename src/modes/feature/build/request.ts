@@ -1,33 +1,26 @@
-import { documentTool } from '../../../change/propose/document-tool.js'
-import type { ChangeRequest, NewPullDestination, Section } from '../../../change/request.js'
+import type { Proposal, Section } from '../../../change/proposal.js'
+import type { ChangeRequest } from '../../../change/request.js'
 import * as md from '../../../core/text/markdown.js'
 import { sharesKey } from '../../../record/stamp.js'
-import {
-  BRANCH_FOLDERS,
-  type Brief,
-  type Candidate,
-  type FeatureContext,
-  LABEL,
-  MODE,
-  type SurveyedRepo,
-} from '../work.js'
+import { BRANCH_FOLDERS, LABEL, MODE } from '../names.js'
+import type { Brief, Candidate, FeatureContext, SurveyedRepo } from '../work.js'
 import { type Announcement, announcementSchema, pastPulls, revivalSchemaFor, TASKS } from './prompts.js'
 
 /** What to ask the pipeline for. */
-export async function changeFor(
+export async function requestFor(
   surveyed: SurveyedRepo,
   candidate: Candidate,
   brief: Brief,
   context: FeatureContext,
-): Promise<[ChangeRequest, NewPullDestination]> {
-  const { github, pipeline, secrets, target } = context
+): Promise<ChangeRequest> {
+  const { pipeline, secrets, target } = context
   const { repo } = surveyed.history
   const { keys, kind, issue } = candidate
   const left = surveyed.stranded.find(({ stamp }) => sharesKey(stamp.keys, keys))
   // A maintainer who approves a new issue may well have changed their mind about a declined change.
   const past = brief.approved ? '' : pastPulls(await pipeline.history(repo.name, MODE, LABEL), secrets)
   const leads = left ? undefined : await brief.findLeads?.()
-  const request: ChangeRequest = {
+  return {
     work: { mode: MODE, name: keys[0], kind, keys, issue: left ? left.stamp.issue : issue },
     instruction: md.blocks([
       brief.instruction,
@@ -38,19 +31,23 @@ export async function changeFor(
     cited: leads?.cited,
     selfPicked: brief.selfPicked || candidate.selfPicked,
     openEnded: brief.openEnded,
-    extra: target.branch === 'dormant' ? revivalSchemaFor(repo.url) : announcementSchema,
-    tools: (write) => [documentTool(github, write)],
+    extra: target.strategy === 'dormant' ? revivalSchemaFor(repo.url) : announcementSchema,
+    standardDocuments: true,
+    destination: {
+      kind: 'new-pull',
+      repo: repo.name,
+      branch: left?.name ?? BRANCH_FOLDERS[target.strategy] + keys[0],
+      finishOnly: left !== undefined,
+      label: LABEL,
+    },
   }
-  const destination: NewPullDestination = {
-    kind: 'new-pull',
-    repo: repo.name,
-    branch: left?.name ?? BRANCH_FOLDERS[target.branch] + keys[0],
-    finishOnly: left !== undefined,
-    label: LABEL,
-    summaryHeading: 'What',
-    sections: (extra) => (extra ? sectionsFor(brief, extra as Announcement) : []),
-  }
-  return [request, destination]
+}
+
+/** Adds why the change was made to what the pull request will say. A branch that an earlier run left does not tell. */
+export function withReasons(proposal: Proposal, brief: Brief): Proposal {
+  const announcement = proposal.change?.writeUp.extra as Announcement | undefined
+  const sections = announcement ? sectionsFor(brief, announcement) : []
+  return { ...proposal, body: { ...proposal.body, heading: 'What', sections } }
 }
 
 function sectionsFor({ why }: Brief, announcement: Announcement): Section[] {

@@ -1,5 +1,5 @@
 import { improvement, pickedIssues } from './candidates.js'
-import type { Picker } from './pick.js'
+import type { Picker } from './picker.js'
 
 const REST_DAYS = 7
 

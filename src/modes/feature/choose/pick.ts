@@ -1,18 +1,10 @@
-import { isHalted } from '../../../change/outcome.js'
+import { meaningOf } from '../../../change/outcome.js'
 import { DAY_MS } from '../../../core/time.js'
-import { endsRun, workThrough } from '../build/queue.js'
+import { buildAll, jobsFor } from '../build/queue.js'
 import type { Candidate, FeatureContext, RepoRun, SurveyedRepo } from '../work.js'
 import { askedFor, strandedWork } from './candidates.js'
+import type { Picker } from './picker.js'
 import { failedRun, isSurveyed, withFullHistory } from './survey.js'
-
-/** How a branch that makes one pull request a run chooses its repo and its work. */
-export interface Picker {
-  /** A score, of which the highest wins, or why the repo is out. */
-  rate(surveyed: SurveyedRepo, context: FeatureContext): Promise<number | string>
-  /** A repo is left alone for this long after a pull request of ours, or after one of this kind. */
-  rest: { days: number; kind?: string; reason: string }
-  candidates(surveyed: SurveyedRepo, context: FeatureContext): Promise<Candidate[]>
-}
 
 /** Tries the repos from the best down, until one has work. The run that did it comes first. */
 export async function pickAndBuild(
@@ -21,14 +13,15 @@ export async function pickAndBuild(
   context: FeatureContext,
 ): Promise<RepoRun[]> {
   const rated = await Promise.all(reads.map((read) => (isSurveyed(read) ? rate(read, picker, context) : read)))
-  const runs = rated.filter((entry) => 'attempts' in entry)
+  const runs = rated.filter((entry) => 'handled' in entry)
   for (const { surveyed } of rated.filter((entry) => 'score' in entry).sort((a, b) => b.score - a.score)) {
     const run = await buildIn(surveyed, picker, context).catch((error) => failedRun(surveyed.history.repo.name, error))
-    const hadWork = run.attempts.some(
-      (made) => made.paid || endsRun(made) || !isHalted(made.outcome) || made.outcome.kind === 'pull-refused',
+    const hadWork = run.handled.some(
+      ({ outcome }) => outcome.spent || meaningOf(outcome).delivers || meaningOf(outcome).stops === 'run',
     )
     if (hadWork) return [run, ...runs]
     runs.push(run)
+    await context.checkouts.release(run.repo).catch(() => {})
   }
   return runs
 }
@@ -57,7 +50,7 @@ async function buildIn(
 ): Promise<RepoRun> {
   const run = async (surveyed: SurveyedRepo, list: Candidate[]): Promise<RepoRun> => ({
     ...passedOver(surveyed, 'No open issue can be taken on.'),
-    attempts: await workThrough(surveyed, list, context),
+    handled: [...(await buildAll(jobsFor(surveyed, list), context)).done.values()],
   })
   const asked = await askedFor(withRecentHistory, context)
   if (asked.length > 0) return run(withRecentHistory, asked)
@@ -73,5 +66,5 @@ async function buildIn(
 }
 
 function passedOver({ history }: SurveyedRepo, idle: string): RepoRun {
-  return { repo: history.repo.name, attempts: [], idle }
+  return { repo: history.repo.name, handled: [], idle }
 }

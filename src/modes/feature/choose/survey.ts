@@ -6,7 +6,8 @@ import { findFork } from '../../../github/repos/repos.js'
 import type { Context } from '../../mode.js'
 import { requireShowable } from '../../privacy.js'
 import type { ListedRepo } from '../../repo-list.js'
-import { BRANCH_FOLDERS, LABEL, MODE, type RepoRun, type SurveyedRepo } from '../work.js'
+import { BRANCH_FOLDERS, LABEL, MODE } from '../names.js'
+import type { RepoRun, SurveyedRepo } from '../work.js'
 
 const FOLDERS = Object.values(BRANCH_FOLDERS)
 
@@ -34,7 +35,7 @@ export function isSurveyed(read: SurveyedRepo | RepoRun): read is SurveyedRepo {
 }
 
 export function failedRun(repo: Repo, error: unknown): RepoRun {
-  return { repo, attempts: [{ name: '', outcome: haltOnError(error), paid: false }], idle: '' }
+  return { repo, handled: [{ name: '', outcome: haltOnError(error) }], idle: '' }
 }
 
 /** Choosing work needs all of our pull requests, where ruling it out needs only the newest. */

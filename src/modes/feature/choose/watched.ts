@@ -1,13 +1,14 @@
 import { type Repo, sameName } from '../../../core/repo.js'
 import type { ListedRepo } from '../../repo-list.js'
-import { endsRun, screen, workThrough } from '../build/queue.js'
+import type { Job } from '../build/queue.js'
+import { buildAll, jobsFor, screen } from '../build/queue.js'
 import type { Idea } from '../inputs.js'
 import { listedIssue } from '../issue/candidate.js'
-import type { Candidate, FeatureContext, RepoRun, SurveyedRepo } from '../work.js'
+import type { FeatureContext, RepoRun, SurveyedRepo } from '../work.js'
 import { askedFor, inWords, strandedWork } from './candidates.js'
 import { failedRun, isSurveyed } from './survey.js'
 
-type Turn = RepoRun & { surveyed?: SurveyedRepo; rest: Candidate[] }
+type Turn = RepoRun & { rest: Job[] }
 
 /** One pull request for each repo. All are screened side by side, and those with work are built one at a time. */
 export async function sweep(
@@ -15,7 +16,6 @@ export async function sweep(
   ideasFor: Idea[][],
   context: FeatureContext,
 ): Promise<RepoRun[]> {
-  const { signal } = context
   const turns = await Promise.all(
     reads.map((read, index) =>
       isSurveyed(read) ? screenRepo(read, ideasFor[index] ?? [], context) : { ...read, rest: [] },
@@ -23,15 +23,16 @@ export async function sweep(
   )
   const memory = await context.memory
   const queue: Turn[] = memory.inTurn(turns)
-  let stopped = false
-  for (const turn of queue) {
-    if (!turn.surveyed || turn.rest.length === 0) continue
-    turn.unreached = stopped || signal.aborted
-    if (turn.unreached) continue
-    turn.attempts.push(...(await workThrough(turn.surveyed, turn.rest, context)))
-    stopped = turn.attempts.some(endsRun)
+  const { done, unreached } = await buildAll(
+    queue.flatMap(({ rest }) => rest),
+    context,
+  )
+  for (const turn of turns) {
+    const built = turn.rest.flatMap((job) => done.get(job) ?? [])
+    turn.handled.push(...built)
+    turn.unreached = built.length === 0 && turn.rest.some((job) => unreached.includes(job))
   }
-  memory.noteWaiting(queue.filter(({ unreached }) => unreached).map(({ repo }) => repo))
+  memory.noteWaiting(queue.filter((turn) => turn.unreached).map(({ repo }) => repo))
   return turns
 }
 
@@ -46,8 +47,8 @@ async function screenRepo(surveyed: SurveyedRepo, ideas: Idea[], context: Featur
   ]
   const idle = `No ${target.fixIssues ? '' : 'idea and no '}open issue with the label ${settings.issueLabel}.`
   try {
-    const { passed, rest } = await screen(surveyed, candidates, context)
-    return { repo, surveyed, attempts: passed, rest, idle }
+    const { passed, rest } = await screen(jobsFor(surveyed, candidates), context)
+    return { repo, handled: passed, rest, idle }
   } catch (error) {
     return { ...failedRun(repo, error), rest: [] }
   }

@@ -1,4 +1,4 @@
-import { coveredBy } from '../../../change/admit/admit.js'
+import { coveredBy } from '../../../change/admit/history-rules.js'
 import { type Halted, halt } from '../../../change/outcome.js'
 import { sameName } from '../../../core/repo.js'
 import { blocks } from '../../../core/text/markdown.js'
@@ -9,7 +9,7 @@ import { isAllowedBot } from '../../trigger.js'
 import { TASKS } from '../build/prompts.js'
 import type { Brief, Candidate, FeatureContext, SurveyedRepo } from '../work.js'
 import { asItStands, asItStood, type IssueText } from './approval.js'
-import { commentStateOf, isOurs } from './comment.js'
+import { commentStateOf, isOurs } from './comment-state.js'
 import { namedAt } from './event.js'
 
 const ISSUE_CHARS = 30_000
@@ -72,23 +72,26 @@ async function briefFor(
   const approvedAt = (origin === 'named' ? namedAt(runner) : undefined) ?? labelledAt
   if (mergedFix && (approvedAt ?? 0) <= mergedFix.at) {
     const reason = `Pull request ${mergedFix.number} was merged for it. If more is needed, add the label ${settings.issueLabel} again.`
-    return halt('covered', reason, { pull: { ...mergedFix, state: 'merged' } })
+    return halt('covered', reason, { pull: mergedFix })
   }
   const text = approvedAt === undefined ? asItStands(story) : await asItStood(story, approvedAt, isWriter)
   if (!text) {
     const fix = `Check what it says now, then remove the label ${settings.issueLabel} and add it again.`
     return halt('needs-info', `It was edited after it was approved, and the approved text is gone. ${fix}`)
   }
-  const words = headAndTail(transcript(number, text, secrets.clean), ISSUE_CHARS)
+  const issueText = headAndTail(transcript(number, text, secrets.clean), ISSUE_CHARS)
   const commentState = commentStateOf(whole)
   const asked = commentState.question && `An earlier try asked: ${secrets.clean(commentState.question)}`
   const note = origin === 'named' && target.instruction && secrets.clean(target.instruction)
   return {
-    instruction: blocks([approvedAt === undefined ? TASKS.outsidersIssue : `${TASKS.approvedIssue}\n\n${words}`, note]),
-    evidence: blocks([approvedAt === undefined && words, asked]),
+    instruction: blocks([
+      approvedAt === undefined ? TASKS.outsidersIssue : `${TASKS.approvedIssue}\n\n${issueText}`,
+      note,
+    ]),
+    evidence: blocks([approvedAt === undefined && issueText, asked]),
     why: `Issue #${number} asks for this.`,
     // Anyone can comment on an issue that nobody approved, and a "+1" must not buy another try.
-    fingerprint: approvedAt === undefined ? digest(text.title, text.body) : digest(words, String(labelledAt)),
+    fingerprint: approvedAt === undefined ? digest(text.title, text.body) : digest(issueText, String(labelledAt)),
     approved: approvedAt !== undefined,
     selfPicked: origin === 'picked' && approvedAt === undefined,
     // Nobody on a stranger's issue asked to hear from us.

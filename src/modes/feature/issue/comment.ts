@@ -1,41 +1,13 @@
 import { isHalted, type Outcome } from '../../../change/outcome.js'
 import { describeOutcome } from '../../../change/outcome-summary.js'
+import type { Failure } from '../../../core/errors.js'
+import { failure } from '../../../core/errors.js'
 import type { ItemRef } from '../../../core/repo.js'
 import * as md from '../../../core/text/markdown.js'
-import { WORKFLOW_BOT } from '../../../github/client/actors.js'
-import {
-  type Comment,
-  claimsToBeKept,
-  type Discussion,
-  keepComment,
-  keptComment,
-} from '../../../github/issues/comments.js'
-import { marker, readMarker } from '../../../record/markers.js'
-import { type Tally, tallySchema } from '../state.js'
-import { type Attempt, type FeatureContext, MODE } from '../work.js'
-
-// Our one comment on an issue. It also keeps the tally of tries, because an issue event cannot save the cache.
-
-const TALLY = 'tries'
-
-export function isOurs(comment: Comment): boolean {
-  return claimsToBeKept(comment, MODE)
-}
-
-/** What our comment on an issue says so far. */
-export interface CommentState {
-  /** The comment that this token can edit. */
-  comment: Comment | undefined
-  tally: Tally | undefined
-  question: string | undefined
-}
-
-export function commentStateOf(discussion: Discussion): CommentState {
-  const comment = keptComment(discussion, MODE)
-  // The workflow for labels and the one on a schedule may use different tokens.
-  const { body = '' } = comment ?? keptComment({ ...discussion, viewer: WORKFLOW_BOT }, MODE) ?? {}
-  return { comment, tally: readMarker(body, TALLY, tallySchema), question: /^> (.+)/m.exec(body)?.[1] }
-}
+import { keepComment } from '../../../github/issues/comments.js'
+import { MODE } from '../names.js'
+import type { FeatureContext, Handled } from '../work.js'
+import { stateMarkers } from './comment-state.js'
 
 export function questionIn(outcome: Outcome): string | undefined {
   if (!isHalted(outcome)) return undefined
@@ -45,23 +17,27 @@ export function questionIn(outcome: Outcome): string | undefined {
     : undefined
 }
 
+/** Writes or edits our one comment. A failure is returned, as the work stands without the comment. */
 export async function tellIssue(
   item: ItemRef,
-  { outcome, tally, brief }: Attempt,
+  { outcome, attempt, brief }: Handled,
   context: FeatureContext,
-): Promise<void> {
+): Promise<Failure | undefined> {
   const { runner, settings, secrets, github, dryRun } = context
-  if (dryRun) return
+  if (dryRun) return undefined
   const question = questionIn(outcome)
   const again = `a maintainer can remove the ${md.code(settings.issueLabel)} label and add it again`
   const parts = question
     ? ['**One question before this can be built**', `> ${md.prose(question)}`, `Once it is answered here, ${again}.`]
     : [isHalted(outcome) && '**No new pull request**', describeOutcome(outcome)]
   const log = md.link('feedback-action', `${runner.serverUrl}/${runner.repo}/actions/runs/${runner.runId}`)
-  await keepComment(github, item, {
+  return keepComment(github, item, {
     name: MODE,
     markdown: secrets.redact(md.blocks([...parts, item.repo === runner.repo && `<sub>${log}</sub>`])),
-    hidden: tally?.tries ? marker(TALLY, tally) : '',
+    hidden: stateMarkers({ attempt, question: question && secrets.redact(question) }),
     known: brief?.commentState?.comment,
-  })
+  }).then(
+    () => undefined,
+    (error) => failure(`${item.repo}#${item.number}`, error),
+  )
 }

@@ -1,18 +1,5 @@
-import { z } from 'zod'
 import type { Runner } from '../../../action/runner.js'
 import type { ItemRef } from '../../../core/repo.js'
-
-const payloadSchema = z.object({
-  action: z.string().optional(),
-  issue: z.object({
-    number: z.number(),
-    updated_at: z.string().optional(),
-    user: z.object({ login: z.string() }).nullish(),
-    pull_request: z.unknown().optional(),
-  }),
-  label: z.object({ name: z.string() }).nullish(),
-  comment: z.object({ created_at: z.string() }).partial().nullish(),
-})
 
 export interface IssueEvent extends ItemRef {
   author: string
@@ -24,13 +11,12 @@ export interface IssueEvent extends ItemRef {
 }
 
 export function issueEventOf({ event, repo }: Runner): IssueEvent | undefined {
-  const payload = payloadSchema.safeParse(event.payload).data
-  if (!payload || !['issues', 'issue_comment'].includes(event.name)) return undefined
-  const { action, issue, label, comment } = payload
+  const { name, action, issue, label, comment } = event
+  if (!issue || !['issues', 'issue_comment'].includes(name)) return undefined
   return {
     repo,
     number: issue.number,
-    author: issue.user?.login ?? 'ghost',
+    author: issue.user ?? 'ghost',
     isPull: Boolean(issue.pull_request),
     label: action === 'labeled' ? label?.name : undefined,
     at: Date.parse(comment?.created_at ?? issue.updated_at ?? '') || undefined,

@@ -1,64 +1,60 @@
-import { isModelFault } from '../../../agent/errors.js'
-import { changeOutputs, isBreakdown, isHalted, isPublished, type Outcome, problemsOf } from '../../../change/outcome.js'
+import { isModelFailure } from '../../../agent/errors.js'
+import { isHalted, isPublished, meaningOf, type Outcome } from '../../../change/outcome.js'
+import { changeOutputs, couldNotRun, failuresOf, plainReason } from '../../../change/outcome-summary.js'
 import { distinctFailures, type Failure } from '../../../core/errors.js'
 import { type RunReport, type Status, skippedReport } from '../../../core/run-report.js'
 import { isBadToken } from '../../../github/client/errors.js'
 import type { Target } from '../target.js'
-import type { Attempt, RepoRun } from '../work.js'
+import type { Handled, RepoResult, RepoRun } from '../work.js'
 import { message, postDraft, summary } from './wording.js'
 
 interface FinishedRun {
-  branch: Target['branch']
+  strategy: Target['strategy']
   runs: RepoRun[]
   /** What went wrong outside any one attempt. */
   errors: Failure[]
   serverUrl: string
 }
 
-/** A repo's run, and the attempt that speaks for it. */
-export interface Row extends RepoRun {
-  main: Attempt | undefined
-}
-
 export const EMPTY_RESULT = { branch: null, repos: [], post_draft: null }
 
-export function toRunReport({ branch, runs, serverUrl, ...finished }: FinishedRun): RunReport {
-  const rows = runs.map((run) => ({ ...run, main: mainAttempt(run) }))
-  const outcomes = runs.flatMap(({ attempts }) => attempts.map(({ outcome }) => outcome))
-  const problems = runs.flatMap(({ repo, attempts }) =>
-    attempts.flatMap(({ outcome }) => problemsOf(outcome).map((message) => ({ target: repo, message }))),
-  )
-  const unreached = runs.filter((run) => run.unreached).map(({ repo }) => repo)
-  // A stop that falls between two repos shows in no outcome.
-  if (unreached.length > 0 && problems.length === 0) problems.push({ target: unreached.join(', '), message: UNREACHED })
-  const untold = runs.flatMap(({ attempts }) => attempts.flatMap((attempt) => attempt.untold ?? []))
-  const errors = distinctFailures([...problems, ...untold, ...finished.errors])
-  const post = branch === 'dormant' ? postDraft(rows, serverUrl) : undefined
+export function toRunReport({ strategy, runs, serverUrl, ...finished }: FinishedRun): RunReport {
+  const rows = runs.map((run) => ({ ...run, main: mainWork(run) }))
+  const outcomes = runs.flatMap(({ handled }) => handled.map(({ outcome }) => outcome))
+  const problems = runs.flatMap(({ repo, handled }) => handled.flatMap(({ outcome }) => failuresOf(outcome, repo)))
+  const commentFailures = runs.flatMap(({ handled }) => handled.flatMap((work) => work.commentFailure ?? []))
+  const errors = distinctFailures([...problems, ...commentFailures, ...finished.errors])
+  const post = strategy === 'dormant' ? postDraft(rows, serverUrl) : undefined
   return {
     status: statusOf(rows, outcomes, errors),
-    code: codeOf(branch, outcomes, runs.length === 0 && errors.length > 0),
-    result: { branch, repos: rows.map(resultOf), post_draft: post ?? null },
+    code: codeOf(strategy, outcomes, runs.length === 0 && errors.length > 0),
+    result: { branch: strategy, repos: rows.map(resultOf), post_draft: post ?? null },
     errors,
-    summary: summary(branch, rows, post),
+    summary: summary(strategy, rows, post),
     notify: outcomes.some(isPublished),
     message: message(rows, post),
     outputs: changeOutputs(outcomes),
   }
 }
 
-export function skipped(branch: Target['branch'], why: 'SKIP' | 'NO_CONFIG', reason: string): RunReport {
-  return skippedReport(`feature: ${branch}`, `${prefixOf(branch)}_${why}`, { ...EMPTY_RESULT, branch }, reason)
+export function skipped(strategy: Target['strategy'], why: 'SKIP' | 'NO_CONFIG', reason: string): RunReport {
+  return skippedReport(
+    `feature: ${strategy}`,
+    `${prefixOf(strategy)}_${why}`,
+    { ...EMPTY_RESULT, branch: strategy },
+    reason,
+  )
 }
 
 const UNREACHED = 'The run stopped before this. It goes first next time.'
 
 /** The one that ended the repo's turn if anything was tried, and else the first that was passed over. */
-export function mainAttempt({ attempts }: RepoRun): Attempt | undefined {
-  const tried = ({ outcome, paid }: Attempt): boolean => paid || !isHalted(outcome) || problemsOf(outcome).length > 0
-  return attempts.findLast(tried) ?? attempts[0]
+export function mainWork({ handled }: RepoRun): Handled | undefined {
+  const tried = ({ outcome }: Handled): boolean => Boolean(outcome.spent) || !isHalted(outcome) || isProblem(outcome)
+  return handled.findLast(tried) ?? handled[0]
 }
 
-function resultOf({ repo, main, idle, unreached }: Row): {
+function resultOf({ repo, main, idle, unreached }: RepoResult): {
   repo: string
   outcome: string
   reason: string | null
@@ -70,7 +66,7 @@ function resultOf({ repo, main, idle, unreached }: Row): {
   if (!main) return { repo, outcome: 'nothing-to-do', reason: idle, ...none }
   const { outcome } = main
   if (isHalted(outcome))
-    return { repo, outcome: outcome.kind, reason: outcome.reason, ...none, pr: outcome.pull?.url ?? null }
+    return { repo, outcome: outcome.kind, reason: plainReason(outcome), ...none, pr: outcome.pull?.url ?? null }
   return {
     repo,
     outcome: outcome.kind,
@@ -80,26 +76,28 @@ function resultOf({ repo, main, idle, unreached }: Row): {
   }
 }
 
-function statusOf(rows: Row[], outcomes: Outcome[], errors: Failure[]): Status {
-  const faults = outcomes.flatMap((outcome) => (isHalted(outcome) ? [outcome.error] : []))
-  const answered = outcomes.some(
-    (outcome) => !isHalted(outcome) || ['needs-info', 'not-reproduced'].includes(outcome.kind),
-  )
-  const brokeDown = ({ main }: Row): boolean => main !== undefined && isBreakdown(main.outcome)
-  const modelFailed = faults.some(isModelFault)
-  if (faults.some(isBadToken)) return 'failed'
-  if (!answered && (modelFailed || rows.every(brokeDown))) return 'failed'
+function statusOf(rows: RepoResult[], outcomes: Outcome[], errors: Failure[]): Status {
+  const thrown = outcomes.flatMap((outcome) => (isHalted(outcome) ? [outcome.error] : []))
+  const answered = outcomes.some((outcome) => !isHalted(outcome) || meaningOf(outcome).is === 'question')
+  const gotNowhere = ({ main }: RepoResult): boolean => main !== undefined && couldNotRun(main.outcome)
+  const modelFailed = thrown.some(isModelFailure)
+  if (thrown.some(isBadToken)) return 'failed'
+  if (!answered && (modelFailed || rows.every(gotNowhere))) return 'failed'
   if (errors.length > 0) return 'partial'
   return answered ? 'ok' : 'skipped'
 }
 
-function codeOf(branch: Target['branch'], outcomes: Outcome[], nothingListed: boolean): string {
-  if (outcomes.some((outcome) => !isHalted(outcome))) return `${prefixOf(branch)}_OK`
-  const troubled = outcomes.filter((outcome) => problemsOf(outcome).length > 0)
-  if (troubled.some(({ kind }) => kind !== 'failed' || branch === 'repair')) return 'FEATURE_BLOCKED'
-  return troubled.length > 0 || nothingListed ? 'ERROR' : `${prefixOf(branch)}_SKIP`
+function codeOf(strategy: Target['strategy'], outcomes: Outcome[], nothingListed: boolean): string {
+  if (outcomes.some((outcome) => !isHalted(outcome))) return `${prefixOf(strategy)}_OK`
+  const problems = outcomes.filter(isProblem)
+  if (problems.some(({ kind }) => kind !== 'failed' || strategy === 'repair')) return 'FEATURE_BLOCKED'
+  return problems.length > 0 || nothingListed ? 'ERROR' : `${prefixOf(strategy)}_SKIP`
 }
 
-function prefixOf(branch: Target['branch']): string {
-  return branch === 'dormant' ? 'REPO_REVIVE' : 'FEATURE'
+function prefixOf(strategy: Target['strategy']): string {
+  return strategy === 'dormant' ? 'REPO_REVIVE' : 'FEATURE'
+}
+
+function isProblem(outcome: Outcome): boolean {
+  return meaningOf(outcome).is === 'problem'
 }

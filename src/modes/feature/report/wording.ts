@@ -1,4 +1,4 @@
-import { isHalted, isPublished, type Outcome, writeUpOf } from '../../../change/outcome.js'
+import { isHalted, isPublished, type Outcome } from '../../../change/outcome.js'
 import { describeOutcome } from '../../../change/outcome-summary.js'
 import { inert } from '../../../core/text/inert.js'
 import * as md from '../../../core/text/markdown.js'
@@ -6,22 +6,21 @@ import { clip, count, oneLine } from '../../../core/text/text.js'
 import { isoDate } from '../../../core/time.js'
 import { type Announcement, postRoom } from '../build/prompts.js'
 import { suggestions } from '../build/request.js'
-import type { Attempt } from '../work.js'
-import type { Row } from './result.js'
+import type { Handled, RepoResult } from '../work.js'
 
-export function summary(branch: string, rows: Row[], post: string | undefined): string {
-  const busy = rows.filter(({ attempts, unreached }) => attempts.length > 0 || unreached)
+export function summary(strategy: string, rows: RepoResult[], post: string | undefined): string {
+  const busy = rows.filter(({ handled, unreached }) => handled.length > 0 || unreached)
   const idle = rows.filter((row) => !busy.includes(row)).map(({ repo, idle }) => [md.text(repo), md.text(idle)])
   const idleTable = idle.length > 0 && md.table(['Repo', 'Why nothing was built'], idle)
   const announcement = announcementOf(rows[0]?.main?.outcome)
   const suggested = announcement && suggestions(announcement)
   return md.blocks([
-    `## feature: ${branch}`,
+    `## feature: ${strategy}`,
     headline(rows),
-    ...busy.map(({ repo, attempts, unreached }) =>
+    ...busy.map(({ repo, handled, unreached }) =>
       md.blocks([
         `### ${md.text(repo)}`,
-        ...attempts.map(describeAttempt),
+        ...handled.map(describeWork),
         unreached && 'The run stopped before this repo, which goes first next time.',
       ]),
     ),
@@ -32,8 +31,8 @@ export function summary(branch: string, rows: Row[], post: string | undefined): 
   ])
 }
 
-function headline(rows: Row[]): string {
-  const outcomes = rows.flatMap(({ attempts }) => attempts.map(({ outcome }) => outcome))
+function headline(rows: RepoResult[]): string {
+  const outcomes = rows.flatMap(({ handled }) => handled.map(({ outcome }) => outcome))
   const amount = (kind: Outcome['kind']): number => outcomes.filter((outcome) => outcome.kind === kind).length
   const parts = [
     amount('opened') > 0 && `${count(amount('opened'), 'pull request')} opened`,
@@ -44,13 +43,13 @@ function headline(rows: Row[]): string {
   return `**${parts.join(', ') || 'Nothing was published'}${questions}.**`
 }
 
-function describeAttempt({ name, outcome }: Attempt): string {
+function describeWork({ name, outcome }: Handled): string {
   const kind = isHalted(outcome) && outcome.kind
   const lead = [name && `**${md.text(name)}**`, kind && `(${kind})`].filter(Boolean).join(' ')
   return name ? `${lead}: ${describeOutcome(outcome)}` : describeOutcome(outcome)
 }
 
-export function postDraft(rows: Row[], serverUrl: string): string | undefined {
+export function postDraft(rows: RepoResult[], serverUrl: string): string | undefined {
   const [{ repo = '', main = undefined } = {}] = rows
   if (!main || isHalted(main.outcome)) return undefined
   const url = `${serverUrl}/${repo}`
@@ -60,24 +59,22 @@ export function postDraft(rows: Row[], serverUrl: string): string | undefined {
 }
 
 /** For a chat step: one full message for each pull request. */
-export function message(rows: Row[], post: string | undefined): string {
+export function message(rows: RepoResult[], post: string | undefined): string {
   const messages = rows.flatMap(({ repo, main }) => {
     if (!main || !isPublished(main.outcome)) return []
-    const { kind, title, pull, warnings, commit } = main.outcome
+    const { kind, title, pull, warnings, writeUp } = main.outcome
     const heading = kind === 'updated' ? 'Repair Pushed' : post ? 'Repo Revived' : 'Feature Built'
     const told = announcementOf(main.outcome)
-    const changes = commit?.writeUp.changes.map(({ path, change }) => `- ${plain(path)}: ${plain(change)}`)
+    const changes = writeUp?.changes.map(({ path, change }) => `- ${plain(path)}: ${plain(change)}`)
     return md.blocks([
       `*${heading} — ${isoDate(Date.now())} — ${repo}*`,
-      told
-        ? `${plain(told.name)}\n${plain(told.what)}`
-        : [title, commit?.writeUp.summary ?? ''].map(plain).join('\n').trim(),
+      told ? `${plain(told.name)}\n${plain(told.what)}` : [title, writeUp?.summary ?? ''].map(plain).join('\n').trim(),
       told && `Why this matters:\n${plain(told.why)}`,
       changes && `What was built:\n${changes.join('\n')}`,
       told && `How it works:\n${plain(told.how)}`,
       told && `What's next:\n${plain(told.next)}`,
       post && `Post draft:\n${post}`,
-      ...warnings.map((warning) => `Note: ${warning}`),
+      ...warnings.map((warning) => `Note: ${warning.message}`),
       `PR: ${pull.url}`,
     ])
   })
@@ -85,7 +82,7 @@ export function message(rows: Row[], post: string | undefined): string {
 }
 
 function announcementOf(outcome: Outcome | undefined): Announcement | undefined {
-  return outcome && (writeUpOf(outcome)?.extra as Announcement | undefined)
+  return outcome && !isHalted(outcome) ? (outcome.writeUp?.extra as Announcement | undefined) : undefined
 }
 
 function plain(text: string): string {

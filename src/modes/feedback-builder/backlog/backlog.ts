@@ -1,19 +1,18 @@
 import { digest, slugify } from '../../../core/text/text.js'
 import type { StrandedBranch } from '../../../github/git/branches.js'
-import type { History, PastPull } from '../../../github/pulls/history.js'
+import type { History } from '../../../github/pulls/history.js'
+import type { PullLink } from '../../../github/pulls/pull.js'
+import type { Attempts } from '../../../record/attempts.js'
 import type { Kind } from '../sources/fields.js'
 import { fingerprint, type Report, weightOf } from '../sources/reports.js'
 import type { ClusterRecord, State, Verdict } from '../state.js'
-
-const MAX_ATTEMPTS = 2
-const MAX_SETBACKS = 2000
 
 /** A stored cluster, joined with what the feeds and GitHub say about it now. */
 export interface Cluster {
   record: ClusterRecord
   /** Its reports that are in a feed this run. */
   reports: Report[]
-  pull?: Pick<PastPull, 'number' | 'url' | 'state'>
+  pull?: PullLink
   stranded?: StrandedBranch
   /** Its verdict no longer holds, and the judge has yet to give another. */
   due?: boolean
@@ -30,6 +29,7 @@ export class Backlog {
     readonly history: History,
     reports: Report[],
     private readonly state: State,
+    readonly attempts: Attempts,
     /** The repo as the inputs name it, in lower case. */
     private readonly repoKey: string,
   ) {
@@ -58,7 +58,6 @@ export class Backlog {
       verdict,
       note,
       evidence: [],
-      failures: [],
       firstSeen: Date.now(),
       members: [],
     }
@@ -85,20 +84,25 @@ export class Backlog {
     for (const member of cluster.record.members) {
       const report = reports.get(member.key)
       member.judgedCount = report?.count
-      member.vetted = report && read.includes(report) ? fingerprint(report) : undefined
+      member.judgedHash = report && read.includes(report) ? fingerprint(report) : undefined
     }
     cluster.due = false
   }
 
-  /** Notes that the model failed on these reports. True if it had failed on any of them before. */
-  noteSetback(reports: Report[]): boolean {
-    const known = this.state.setbacks ?? []
-    const keys = reports.map(({ key }) => key)
-    this.state.setbacks = [...new Set([...known, ...keys])].slice(-MAX_SETBACKS)
-    return keys.some((key) => known.includes(key))
+  /** Whether it has had its builds. */
+  isExhausted(cluster: Cluster): boolean {
+    return this.attempts.isSpent(buildOf(cluster))
+  }
+
+  noteOf(cluster: Cluster): string {
+    const { record, pull } = cluster
+    if (pull?.state === 'declined') return 'Its pull request was closed without merging.'
+    const failure = !pull && record.verdict === 'BUILD' && this.attempts.last(buildOf(cluster))?.reason
+    return failure ? `build-failed: ${failure}` : record.note
   }
 
   remove(cluster: Cluster): void {
+    this.attempts.forget(buildOf(cluster))
     this.slugs.delete(cluster.record.slug)
     this.clusters.splice(this.clusters.indexOf(cluster), 1)
     this.state.clusters.splice(this.state.clusters.indexOf(cluster.record), 1)
@@ -113,25 +117,20 @@ export class Backlog {
   }
 }
 
-/** The reports that the judge has read, word for word as they are now. */
-export function vettedReports({ record, reports }: Cluster): Report[] {
-  const vetted = new Map(record.members.map(({ key, vetted }) => [key, vetted]))
-  return reports.filter((report) => vetted.get(report.key) && vetted.get(report.key) === fingerprint(report))
+/** Names a cluster's build in the record of attempts. It is stored, so it must not change. */
+export function buildOf({ record }: Cluster): string {
+  return `build-${digest(record.repo, record.slug)}`
 }
 
-export function isExhausted({ failures }: ClusterRecord): boolean {
-  return failures.length >= MAX_ATTEMPTS
+/** The reports that the judge has read, word for word as they are now. */
+export function judgedReports({ record, reports }: Cluster): Report[] {
+  const hashes = new Map(record.members.map(({ key, judgedHash }) => [key, judgedHash]))
+  return reports.filter((report) => hashes.get(report.key) && hashes.get(report.key) === fingerprint(report))
 }
 
 /** A closed pull request overrules whatever was stored. */
 export function verdictOf({ record, pull }: Cluster): Verdict {
   return pull?.state === 'declined' ? 'DECLINED' : record.verdict
-}
-
-export function noteOf({ record, pull }: Cluster): string {
-  if (pull?.state === 'declined') return 'Its pull request was closed without merging.'
-  const failure = !pull && record.verdict === 'BUILD' && record.failures.at(-1)
-  return failure ? `build-failed: ${failure}` : record.note
 }
 
 /** Bugs, then missing features, then the rest. Within a kind, the heaviest and then the oldest. */

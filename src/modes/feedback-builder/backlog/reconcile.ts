@@ -1,4 +1,4 @@
-import { settlingPull } from '../../../change/admit/admit.js'
+import { settlingPull } from '../../../change/admit/history-rules.js'
 import { groupBy } from '../../../core/collections.js'
 import { digest } from '../../../core/text/text.js'
 import { DAY_MS } from '../../../core/time.js'
@@ -11,7 +11,7 @@ import { type Stamp, sharesKey } from '../../../record/stamp.js'
 import { BRANCH_FOLDER } from '../names.js'
 import type { Feed } from '../sources/feed.js'
 import { toKind } from '../sources/fields.js'
-import { type Backlog, type Cluster, vettedReports } from './backlog.js'
+import { type Backlog, type Cluster, judgedReports } from './backlog.js'
 
 const KEEP_MISSING_MS = 60 * DAY_MS
 
@@ -28,7 +28,9 @@ export async function reconcile(backlog: Backlog, feeds: Feed[], github: GitHub)
   }
   for (const cluster of backlog.clusters) {
     const open = !cluster.pull && !cluster.stranded && cluster.reports.length > 0
-    cluster.due = open && (lapsed.includes(cluster) || hasOutgrownVerdict(cluster))
+    const { options = backlog.attempts.optionsHash } = cluster.record
+    cluster.due =
+      open && (lapsed.includes(cluster) || hasOutgrownVerdict(cluster) || options !== backlog.attempts.optionsHash)
   }
   return updateMembers(backlog, feeds)
 }
@@ -95,7 +97,7 @@ function hasOutgrownVerdict(cluster: Cluster): boolean {
   const { record, reports } = cluster
   if (record.verdict !== 'BUILD' && record.verdict !== 'NEEDS-INFO') return false
   // All that the judge read has been rewritten or withdrawn.
-  if (vettedReports(cluster).length === 0) return true
+  if (judgedReports(cluster).length === 0) return true
   const judgedCounts = new Map(record.members.map(({ key, judgedCount }) => [key, judgedCount]))
   return record.verdict === 'NEEDS-INFO' && reports.some(({ key, count }) => count >= 2 * (judgedCounts.get(key) ?? 0))
 }

@@ -1,13 +1,15 @@
-import { endsModelUse, ModelError } from '../../../agent/errors.js'
-import { isHalted, isPublished, type Outcome, usedATry } from '../../../change/outcome.js'
+import type { Halted } from '../../../change/outcome.js'
+import { isHalted, meaningOf, noteAttempt, type Outcome } from '../../../change/outcome.js'
+import { workThrough } from '../../../change/queue.js'
 import { Passages } from '../../../core/text/passages.js'
-import { clip, digest } from '../../../core/text/text.js'
+import { clip } from '../../../core/text/text.js'
 import type { Context } from '../../mode.js'
 import { runIsPublic } from '../../privacy.js'
-import { type Backlog, byPriority, type Cluster, isExhausted, vettedReports } from '../backlog/backlog.js'
+import { type Backlog, buildOf, byPriority, type Cluster, judgedReports } from '../backlog/backlog.js'
 import type { Settings } from '../inputs.js'
 import { weightOf, wordsOf } from '../sources/reports.js'
-import { branchOf, changeFor } from './request.js'
+import type { ClusterRecord } from '../state.js'
+import { branchOf, requestFor, withFeedback } from './request.js'
 
 export interface Queued {
   backlog: Backlog
@@ -20,69 +22,65 @@ export interface Build extends Queued {
 
 /** Every accepted cluster with no pull request, across repos. Work that is already on a branch goes first. */
 export function queueOf(backlogs: Backlog[], minWeight: number): Queued[] {
-  const isReady = ({ record, reports, pull, due, stranded }: Cluster): boolean => {
+  const isReady = ({ backlog, cluster }: Queued): boolean => {
+    const { record, reports, pull, due, stranded } = cluster
     if (pull || reports.length === 0) return false
-    const accepted = record.verdict === 'BUILD' && !due && !isExhausted(record)
+    const accepted = record.verdict === 'BUILD' && !due && !backlog.isExhausted(cluster)
     return stranded !== undefined || (accepted && weightOf(reports) >= minWeight)
   }
   return backlogs
-    .flatMap((backlog) => backlog.clusters.filter(isReady).map((cluster) => ({ backlog, cluster })))
+    .flatMap((backlog) => backlog.clusters.map((cluster) => ({ backlog, cluster })))
+    .filter(isReady)
     .sort(({ cluster: a }, { cluster: b }) => Number(!a.stranded) - Number(!b.stranded) || byPriority(a, b))
 }
 
-/** Works down the queue until `max-prs` are open. A failed build makes way for the next. */
+/** Works down the queue until `max-prs` are open. */
 export async function buildQueue(backlogs: Backlog[], settings: Settings, context: Context): Promise<Build[]> {
-  const builds: Build[] = []
-  const closed = new Set<Backlog>()
-  const { budget } = context.model
-  for (const { backlog, cluster } of queueOf(backlogs, settings.minWeight)) {
-    if (closed.has(backlog)) continue
-    const { repo } = backlog.history
-    const publicly = !repo.isPrivate || (await runIsPublic(context).catch(() => true))
-    const spentBefore = budget.spentUsd
-    const outcome = await context.pipeline.run(...changeFor(cluster, repo, publicly))
-    builds.push({ backlog, cluster, outcome })
-    learn(backlog, cluster, outcome, budget.mostlySpentSince(spentBefore))
-    if (cluster.record.failures.length > 0) cluster.record.triedWith = settingsHash(context)
-    if (closesRepo(outcome)) closed.add(backlog)
-    const pushed = builds.filter(({ outcome: { kind } }) => kind === 'opened' || kind === 'pull-refused')
-    if (pushed.length >= settings.maxPulls || (isHalted(outcome) && endsModelUse(outcome.error))) break
-  }
-  return builds
-}
-
-function learn(backlog: Backlog, cluster: Cluster, outcome: Outcome, hadTheBudget: boolean): void {
-  if (isPublished(outcome)) cluster.pull = { ...outcome.pull, state: 'open' }
-  if (!isHalted(outcome)) return
-  const { kind } = outcome
-  const reason = clip(new Passages(wordsOf(vettedReports(cluster))).removeFrom(outcome.reason), 400)
-  cluster.pull = outcome.pull
-  if (kind === 'pull-refused') cluster.record.branch = branchOf(cluster)
-  const unanswered = kind === 'needs-info' || kind === 'not-reproduced'
-  if (unanswered) {
-    Object.assign(cluster.record, { verdict: 'NEEDS-INFO', note: reason })
-    backlog.markJudged(cluster, vettedReports(cluster))
-  }
-  if (unanswered || kind === 'nothing-to-do' || usedATry(outcome, hadTheBudget)) cluster.record.failures.push(reason)
-}
-
-/** A maintainer who changes the commands, the paths or the instructions wants failed builds tried again. */
-export function renewAttempts({ clusters }: Backlog, context: Context): void {
-  const current = settingsHash(context)
-  for (const { record } of clusters) {
-    if (record.triedWith && record.triedWith !== current) Object.assign(record, { failures: [], triedWith: undefined })
-  }
-}
-
-function settingsHash({ pipeline: { settings } }: Context): string {
-  const { setupCommand, checkCommand, allowedPaths, protectedPaths, sandbox, baseBranch, instructions } = settings
-  return digest(
-    JSON.stringify([setupCommand, checkCommand, allowedPaths, protectedPaths, sandbox, baseBranch, instructions]),
+  const queue = queueOf(backlogs, settings.minWeight)
+  const { done } = await workThrough(
+    {
+      jobs: queue.map((queued) => ({ ...queued, repo: queued.backlog.history.repo.name, selfPicked: true })),
+      build: (queued) => build(queued, context),
+      enoughForRun: (builds) => builds.filter(({ outcome }) => meaningOf(outcome).delivers).length >= settings.maxPulls,
+    },
+    context.checkouts,
   )
+  return [...done.values()]
 }
 
-/** Whether the repo's next cluster would only meet the same end. */
-function closesRepo(outcome: Outcome): boolean {
-  if (outcome.kind === 'failed') return !(outcome.error instanceof ModelError)
-  return ['capped', 'blocked', 'base-red', 'pull-refused'].includes(outcome.kind)
+async function build({ backlog, cluster }: Queued, context: Context): Promise<Build> {
+  const { pipeline } = context
+  const { repo } = backlog.history
+  const publicly = !repo.isPrivate || (await runIsPublic(context).catch(() => true))
+  const proposal = await pipeline.propose(requestFor(cluster, repo, publicly))
+  const outcome = isHalted(proposal)
+    ? proposal
+    : await pipeline.publish(withFeedback(proposal, cluster, repo, publicly))
+  learn(backlog, cluster, outcome)
+  return { backlog, cluster, outcome }
+}
+
+function learn(backlog: Backlog, cluster: Cluster, outcome: Outcome): void {
+  const { attempts } = backlog
+  if (outcome.kind !== 'previewed') cluster.pull = outcome.pull
+  if (outcome.kind === 'pull-refused') cluster.record.branch = branchOf(cluster)
+  const judged = judgedReports(cluster)
+  const note = isHalted(outcome) ? clip(new Passages(wordsOf(judged)).removeFrom(outcome.reason), 400) : ''
+  const verdict = isHalted(outcome) && verdictFrom(outcome)
+  if (verdict) {
+    Object.assign(cluster.record, { ...verdict, note, options: attempts.optionsHash })
+    backlog.markJudged(cluster, judged)
+    // The verdict now keeps it out of the queue. New reports may overturn that, so one attempt is left.
+    attempts.note(buildOf(cluster), { reason: note })
+  } else noteAttempt(attempts, buildOf(cluster), outcome, note)
+}
+
+/** The builder has seen more of the code than the judge, so where it answers in place of a change, it overrules. */
+function verdictFrom(outcome: Halted): Partial<ClusterRecord> | undefined {
+  const { is } = meaningOf(outcome)
+  if (is === 'question') return { verdict: 'NEEDS-INFO' }
+  if (is !== 'answer') return undefined
+  const { evidence } = outcome
+  if (!evidence) return { verdict: 'OUT-OF-SCOPE' }
+  return { verdict: 'ALREADY-DONE', evidence: evidence.lines.slice(0, 5), sha: evidence.sha }
 }

@@ -1,10 +1,11 @@
-import type { ChangeRequest, NewPullDestination, Section } from '../../../change/request.js'
+import type { Proposal, Section } from '../../../change/proposal.js'
+import type { ChangeRequest } from '../../../change/request.js'
 import { citationUrl, formatCitation } from '../../../core/citation.js'
 import * as md from '../../../core/text/markdown.js'
 import { clip, count } from '../../../core/text/text.js'
 import { isoDate } from '../../../core/time.js'
 import type { RepoInfo } from '../../../github/repos/repos.js'
-import { type Cluster, vettedReports } from '../backlog/backlog.js'
+import { type Cluster, judgedReports } from '../backlog/backlog.js'
 import { BRANCH_FOLDER, LABEL, MODE } from '../names.js'
 import { agentsOf, numbered, oldestFirst, type Report, wordsOf } from '../sources/reports.js'
 
@@ -17,35 +18,38 @@ export function branchOf({ record, reports, stranded }: Cluster): string {
 }
 
 /** What to ask the pipeline for. `publicly` says whether strangers can read the pull request or this run's log. */
-export function changeFor(cluster: Cluster, repo: RepoInfo, publicly: boolean): [ChangeRequest, NewPullDestination] {
+export function requestFor(cluster: Cluster, repo: RepoInfo, publicly: boolean): ChangeRequest {
   const { record, stranded } = cluster
   const reports = cluster.reports.toSorted(oldestFirst)
-  const vetted = vettedReports(cluster)
+  const judged = judgedReports(cluster)
   const isBug = record.kind === 'bug'
-  const quotable = vetted.filter(({ confidential }) => !(confidential && publicly))
-  const request: ChangeRequest = {
+  return {
+    destination: {
+      kind: 'new-pull',
+      repo: repo.name,
+      branch: branchOf(cluster),
+      finishOnly: stranded !== undefined,
+      label: LABEL,
+    },
     work: { mode: MODE, name: record.slug, kind: record.kind, keys: reports.slice(0, MAX_KEYS).map(({ key }) => key) },
     instruction: isBug
       ? 'Fix the bug that these reports from AI agents describe, with a test that fails without the fix.'
       : 'Make the one change that these reports from AI agents ask for.',
     // The triage note was written with the reports in view, so it is trusted no more than they are.
-    evidence: `${numbered(vetted)}\n\nAn earlier model's diagnosis, to check against the code: ${record.note}`,
-    confidential: wordsOf(vetted.filter((report) => !quotable.includes(report))),
+    evidence: `${numbered(judged)}\n\nAn earlier model's diagnosis, to check against the code: ${record.note}`,
+    confidential: wordsOf(judged.filter(({ confidential }) => confidential && publicly)),
     cited: record.evidence,
     selfPicked: true,
     type: isBug ? 'fix' : 'feat',
   }
-  const destination: NewPullDestination = {
-    kind: 'new-pull',
-    repo: repo.name,
-    branch: branchOf(cluster),
-    finishOnly: stranded !== undefined,
-    label: LABEL,
-    summaryHeading: 'Summary',
-    sections: () => [feedbackSection(cluster, quotable), { heading: 'Triage', body: reasoning(cluster, repo) }],
-    markers: [`<!-- aeon-feedback:${record.slug} -->`],
-  }
-  return [request, destination]
+}
+
+/** Adds the reports and the verdict to what the pull request will say. */
+export function withFeedback(proposal: Proposal, cluster: Cluster, repo: RepoInfo, publicly: boolean): Proposal {
+  const quotable = judgedReports(cluster).filter(({ confidential }) => !(confidential && publicly))
+  const sections = [feedbackSection(cluster, quotable), { heading: 'Triage', body: reasoning(cluster, repo) }]
+  const markers = [`<!-- aeon-feedback:${cluster.record.slug} -->`]
+  return { ...proposal, body: { ...proposal.body, sections, markers } }
 }
 
 /** The verdict's note, with links to the lines that it rests on. */
@@ -71,6 +75,6 @@ function feedbackSection({ record, reports }: Cluster, quotable: Report[]): Sect
   })
   if (reports.length > REPORTS_LISTED) lines.push(`and ${reports.length - REPORTS_LISTED} more`)
   const senders = agentsOf(reports) > 0 ? count(agentsOf(reports), 'agent') : 'unnamed agents'
-  const tally = `${count(reports.length, 'report')} from ${senders}, kind: ${record.kind}`
-  return { heading: 'Agent feedback', body: md.blocks([tally, md.bullets(lines)]) }
+  const overview = `${count(reports.length, 'report')} from ${senders}, kind: ${record.kind}`
+  return { heading: 'Agent feedback', body: md.blocks([overview, md.bullets(lines)]) }
 }

@@ -1,43 +1,21 @@
 import { hitLimit } from '../../../agent/errors.js'
-import { changeOutputs, isBreakdown, isHalted, isPublished, problemsOf } from '../../../change/outcome.js'
+import { isHalted, isPublished, meaningOf } from '../../../change/outcome.js'
+import { changeOutputs, couldNotRun, failuresOf } from '../../../change/outcome-summary.js'
 import { distinctFailures, type Failure, failure } from '../../../core/errors.js'
 import type { RunReport, Status } from '../../../core/run-report.js'
 import { isBadToken } from '../../../github/client/errors.js'
-import { type Backlog, byPriority, type Cluster, noteOf, verdictOf } from '../backlog/backlog.js'
-import type { Build, Queued } from '../build/queue.js'
+import { type Backlog, byPriority, type Cluster, verdictOf } from '../backlog/backlog.js'
 import type { Feed } from '../sources/feed.js'
 import { weightOf } from '../sources/reports.js'
 import { VERDICTS } from '../state.js'
+import type { FinishedRun, TriagedRepo } from './finished-run.js'
 import { message, summary } from './wording.js'
-
-/** What became of one repo's reports. */
-export interface RepoRun {
-  repo: string
-  /** Undefined when GitHub could not be read, so that nothing was done. */
-  backlog: Backlog | undefined
-  /** The keys of the reports that neither the cache nor GitHub knew. */
-  fresh: Set<string>
-  /** Whether any report got a verdict, or rose in count. */
-  progressed: boolean
-  newlyUnsafe: number
-  errors: unknown[]
-}
-
-/** All that the run did, from which its report is worded. */
-export interface FinishedRun {
-  feeds: Feed[]
-  repos: RepoRun[]
-  builds: Build[]
-  queue: Queued[]
-  newlyFailing: boolean
-  dryRun: boolean
-}
 
 export const EMPTY_RESULT = { sources: [], clusters: [], pull_requests: [], unsafe: [] }
 
 export function toRunReport(finished: FinishedRun): RunReport {
   const { feeds, repos, builds } = finished
-  const errors = failuresOf(finished)
+  const errors = allFailures(finished)
   const status = statusOf(finished, errors)
   const code = codeOf(finished, status)
   const shown = repos.flatMap(({ backlog }) =>
@@ -57,7 +35,7 @@ export function toRunReport(finished: FinishedRun): RunReport {
       verdict: verdictOf(cluster),
       weight: weightOf(cluster.reports),
       reports: cluster.reports.length,
-      note: noteOf(cluster),
+      note: backlog.noteOf(cluster),
       pr: cluster.pull?.url ?? null,
       pr_state: cluster.pull?.state ?? null,
     })),
@@ -92,18 +70,16 @@ function listed({ clusters }: Backlog): Cluster[] {
     .sort((a, b) => rank(a) - rank(b) || byPriority(a, b))
 }
 
-function freshIn({ source, reports }: Feed, repos: RepoRun[]): number {
+function freshIn({ source, reports }: Feed, repos: TriagedRepo[]): number {
   const fresh = repos.find(({ repo }) => repo === source.repo.toLowerCase())?.fresh
   return reports.filter(({ key }) => fresh?.has(key)).length
 }
 
-function failuresOf({ feeds, repos, builds }: FinishedRun): Failure[] {
+function allFailures({ feeds, repos, builds }: FinishedRun): Failure[] {
   const all = [
     ...feeds.flatMap(({ source, error }) => (error ? [{ target: source.name, message: error }] : [])),
     ...repos.flatMap(({ repo, errors }) => errors.map((error) => failure(repo, error))),
-    ...builds.flatMap(({ backlog, outcome }) =>
-      problemsOf(outcome).map((message) => ({ target: backlog.history.repo.name, message })),
-    ),
+    ...builds.flatMap(({ backlog, outcome }) => failuresOf(outcome, backlog.history.repo.name)),
   ]
   return distinctFailures(all)
 }
@@ -112,13 +88,13 @@ function statusOf({ feeds, repos, builds }: FinishedRun, errors: Failure[]): Sta
   const halts = builds.flatMap(({ outcome }) => (isHalted(outcome) ? [outcome] : []))
   const thrown = [...repos.flatMap((run) => run.errors), ...halts.map(({ error }) => error)]
   if (feeds.every(({ error }) => error) || thrown.some(isBadToken)) return 'failed'
-  const brokeDown = ({ backlog, errors: faults, progressed }: RepoRun): boolean => {
+  const gotNowhere = ({ backlog, errors: repoErrors, progressed }: TriagedRepo): boolean => {
     const outcomes = builds.filter((build) => build.backlog === backlog).map(({ outcome }) => outcome)
-    const stuck = outcomes.filter(isBreakdown)
-    const faulty = stuck.length > 0 || faults.some((error) => !hitLimit(error))
-    return faulty && !progressed && stuck.length === outcomes.length
+    const stuck = outcomes.filter(couldNotRun)
+    const failed = stuck.length > 0 || repoErrors.some((error) => !hitLimit(error))
+    return failed && !progressed && stuck.length === outcomes.length
   }
-  if (repos.every(brokeDown)) return 'failed'
+  if (repos.every(gotNowhere)) return 'failed'
   if (errors.length > 0) return 'partial'
   return didWork({ repos, builds }) ? 'ok' : 'skipped'
 }
@@ -135,6 +111,6 @@ function codeOf(finished: FinishedRun, status: Status): string {
 }
 
 function didWork({ repos, builds }: Pick<FinishedRun, 'repos' | 'builds'>): boolean {
-  const tried = builds.some(({ outcome }) => !['capped', 'covered', 'declined'].includes(outcome.kind))
+  const tried = builds.some(({ outcome }) => meaningOf(outcome).is !== 'unneeded')
   return tried || repos.some(({ progressed }) => progressed)
 }

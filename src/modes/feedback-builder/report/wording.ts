@@ -3,11 +3,11 @@ import { describeOutcome } from '../../../change/outcome-summary.js'
 import { sum } from '../../../core/collections.js'
 import * as md from '../../../core/text/markdown.js'
 import { count } from '../../../core/text/text.js'
-import { noteOf, verdictOf } from '../backlog/backlog.js'
+import { verdictOf } from '../backlog/backlog.js'
 import type { Queued } from '../build/queue.js'
 import { reasoning } from '../build/request.js'
 import { weightOf } from '../sources/reports.js'
-import type { FinishedRun } from './result.js'
+import type { FinishedRun } from './finished-run.js'
 
 interface View extends FinishedRun {
   code: string
@@ -65,7 +65,7 @@ function triageTable({ shown, repos, queue }: View): string | false {
         weightOf(reports),
         reports.length,
         state,
-        reasoning(cluster, repo, noteOf(cluster)),
+        reasoning(cluster, repo, backlog.noteOf(cluster)),
       ]
     })
   const header = ['Cluster', 'Verdict', 'Kind', 'Weight', 'Reports', 'PR', 'Why']

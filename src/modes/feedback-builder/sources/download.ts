@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs'
 import { realpath } from 'node:fs/promises'
 import { messageOf, Problem } from '../../../core/errors.js'
 import { nextPageUrl } from '../../../core/links.js'
-import { pause } from '../../../core/time.js'
+import { retry } from '../../../core/retry.js'
 import { locate } from '../../../workspace/files.js'
 import type { Context } from '../../mode.js'
 import type { Source } from '../inputs.js'
@@ -41,10 +41,10 @@ export async function* pagesOf(source: Source, context: Context): AsyncGenerator
     if (visited.add(url.href).size > MAX_PAGES) throw new SourceError('too-large', `It has over ${MAX_PAGES} pages.`)
     const target: URL = url
     const get = (): Promise<Page & { next: URL | undefined }> => getPage(target, source.token, allowance, context)
-    const page = await get().catch(async (error) => {
-      if (!(error instanceof SourceError && error.worthRetrying)) throw error
-      await pause(RETRY_DELAY_MS, context.signal)
-      return get()
+    const page = await retry(get, {
+      delaysMs: [RETRY_DELAY_MS],
+      when: (error) => error instanceof SourceError && error.worthRetrying,
+      signal: context.signal,
     })
     yield page
     url = page.next

@@ -9,18 +9,18 @@ const MAX_ITEMS = 100_000
 const WRAPPERS = ['items', 'feedback', 'data', 'results']
 
 /** What a source's pages have held so far. */
-interface Tally {
+interface Totals {
   values: number
   items: number
 }
 
 /** The items of one page: a JSON array, bare or under one of the usual keys. */
-export function itemsOf(text: string, tally: Tally = { values: 0, items: 0 }): unknown[] {
+export function itemsOf(text: string, totals: Totals = { values: 0, items: 0 }): unknown[] {
   if (!text.trim()) throw new SourceError('empty', 'Its body is empty. With no reports, it should answer [].')
-  requireModestShape(text, tally)
+  requireModestShape(text, totals)
   const items = unwrap(parse(text))
-  tally.items += items.length
-  if (tally.items > MAX_ITEMS) throw tooMany(MAX_ITEMS, 'item')
+  totals.items += items.length
+  if (totals.items > MAX_ITEMS) throw tooMany(MAX_ITEMS, 'item')
   return items
 }
 
@@ -59,7 +59,7 @@ function parse(text: string): unknown {
 }
 
 /** Looks before parsing, because the parser would spend the memory first. */
-function requireModestShape(text: string, tally: Tally): void {
+function requireModestShape(text: string, totals: Totals): void {
   for (let at = 0, depth = 0, quoted = false; at < text.length; at++) {
     const char = text[at]
     if (char === '"') quoted = !quoted
@@ -68,7 +68,7 @@ function requireModestShape(text: string, tally: Tally): void {
     else if (char === '[' || char === '{' || char === ',') {
       if (char !== ',' && ++depth > MAX_DEPTH)
         throw new SourceError('too-deep', `It is nested past the limit of ${MAX_DEPTH} levels.`)
-      if (++tally.values > MAX_VALUES) throw tooMany(MAX_VALUES, 'value')
+      if (++totals.values > MAX_VALUES) throw tooMany(MAX_VALUES, 'value')
     }
   }
 }

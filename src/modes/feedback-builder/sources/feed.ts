@@ -33,10 +33,10 @@ export async function readFeed(source: Source, context: Context): Promise<Feed> 
     : !sameName(source.repo, runner.repo)
   try {
     const pages: unknown[][] = []
-    const tally = { values: 0, items: 0 }
+    const totals = { values: 0, items: 0 }
     let status = ''
     for await (const page of pagesOf(source, context)) {
-      pages.push(itemsOf(page.text, tally))
+      pages.push(itemsOf(page.text, totals))
       status = page.status
     }
     const { reports, notes } = toReports(pages.flat(), { source: source.name, confidential }, secrets)

@@ -30,15 +30,15 @@ interface Origin {
 
 /** Turns a source's items into open, usable reports. `notes` say what could not be read. */
 export function toReports(items: unknown[], origin: Origin, secrets: Secrets): { reports: Report[]; notes: string[] } {
-  const faults: string[] = []
-  const read = items.flatMap((item) => toReport(item, origin, secrets, (fault) => faults.push(fault)) ?? [])
+  const flaws: string[] = []
+  const read = items.flatMap((item) => toReport(item, origin, secrets, (flaw) => flaws.push(flaw)) ?? [])
   const reports = [...groupBy(read, ({ report }) => report.key).values()].flatMap(([first, ...others]) => {
     // A repeated id is one report served twice. Repeated words with no id are several reports of one thing.
     if (!first || first.hasId) return first?.report ?? []
     const all = [first, ...others].map(({ report }) => report)
     return { ...first.report, count: sum(all.map(({ count }) => count)), agents: all.flatMap(({ agents }) => agents) }
   })
-  const notes = [...groupBy(faults, (fault) => fault)].map(([fault, all]) => `${count(all.length, 'item')} ${fault}.`)
+  const notes = [...groupBy(flaws, (flaw) => flaw)].map(([flaw, all]) => `${count(all.length, 'item')} ${flaw}.`)
   return { reports, notes }
 }
 
@@ -46,7 +46,7 @@ function toReport(
   item: unknown,
   origin: Origin,
   secrets: Secrets,
-  note: (fault: string) => unknown,
+  note: (flaw: string) => unknown,
 ): { report: Report; hasId: boolean } | undefined {
   const fields = fieldsOf(item) ?? new Map()
   const raw = (...names: string[]): string | undefined => firstText(fields, ...names)
@@ -56,10 +56,10 @@ function toReport(
   const parsed = (
     text: string | undefined,
     parse: (text: string) => number | undefined,
-    fault: string,
+    flaw: string,
   ): number | undefined => {
     const value = text === undefined ? undefined : parse(text.slice(0, 100))
-    if (text !== undefined && value === undefined) note(fault)
+    if (text !== undefined && value === undefined) note(flaw)
     return value
   }
   if (isFinished(raw('status', 'state'))) return undefined

@@ -36,6 +36,8 @@ export async function groupReports(model: Model, reports: Report[], known: Map<s
     ...unsafe.map(({ report }) => report),
   ]
   const answer = await converse(model, {
+    purpose: 'grouping',
+    files: [],
     system: SYSTEM,
     shared: '',
     task: tagged(

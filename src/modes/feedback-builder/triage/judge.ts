@@ -36,7 +36,7 @@ ${UNSAFE_RULES}
 
 Judge scope by <guidance>, and by <maintainer> if there is one. End with the verdict tool.`
 
-const judgementSchema = z.object({
+const rulingSchema = z.object({
   verdict: z.enum(VERDICTS),
   note: z
     .string()
@@ -51,9 +51,9 @@ const judgementSchema = z.object({
   unsafe: unsafeSchema,
 })
 
-export type Judgement = z.infer<typeof judgementSchema>
+export type Ruling = z.infer<typeof rulingSchema>
 
-export type Judge = (reports: Report[]) => Promise<Judgement>
+export type Judge = (reports: Report[]) => Promise<Ruling>
 
 /** A judge for one repo. All its conversations open with the same text, which is cached once. */
 export async function judgeFor(checkout: Checkout, history: History, context: Context): Promise<Judge> {
@@ -70,7 +70,7 @@ export async function judgeFor(checkout: Checkout, history: History, context: Co
   const shared = blocks([briefing, tagged('maintainer', instructions), tagged('untrusted', tracker)])
 
   const objectTo = async (
-    { verdict, evidence = [], number = 0, unsafe }: Judgement,
+    { verdict, evidence = [], number = 0, unsafe }: Ruling,
     reader: Reader,
   ): Promise<string | undefined> => {
     if (verdict === 'UNSAFE' || unsafe?.length) return undefined
@@ -90,12 +90,14 @@ export async function judgeFor(checkout: Checkout, history: History, context: Co
     const reader = new Reader(checkout, secrets)
     const leads = await citedCode(reader, await findLeads(reader, reports), LEAD_CHARS)
     let objection: string | undefined
-    const judgement = await converse(model, {
+    const ruling = await converse(model, {
+      purpose: 'triage',
+      files: await checkout.files(),
       system: SYSTEM,
       shared,
       task: blocks([tagged('untrusted', numbered(reports)), leads]),
       tools: readTools(reader),
-      answer: { name: 'verdict', description: 'Give the verdict.', input: judgementSchema },
+      answer: { name: 'verdict', description: 'Give the verdict.', input: rulingSchema },
       maxTurns: 20,
       maxTokens: 16_000,
       async review(candidate, round) {
@@ -103,8 +105,8 @@ export async function judgeFor(checkout: Checkout, history: History, context: Co
         return round > 2 ? undefined : objection
       },
     })
-    if (!objection) return judgement
-    const note = `The model said ${judgement.verdict}, but could not point to anything that shows it.`
-    return { verdict: 'NEEDS-INFO', note, slug: judgement.slug, kind: judgement.kind }
+    if (!objection) return ruling
+    const note = `The model said ${ruling.verdict}, but could not point to anything that shows it.`
+    return { verdict: 'NEEDS-INFO', note, slug: ruling.slug, kind: ruling.kind }
   }
 }

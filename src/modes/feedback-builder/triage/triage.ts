@@ -5,12 +5,12 @@ import { Problem } from '../../../core/errors.js'
 import { Passages } from '../../../core/text/passages.js'
 import { clip, count, oneLine } from '../../../core/text/text.js'
 import type { Context } from '../../mode.js'
-import { type Backlog, type Cluster, isExhausted, kindRank } from '../backlog/backlog.js'
+import { type Backlog, type Cluster, kindRank } from '../backlog/backlog.js'
 import type { Kind } from '../sources/fields.js'
 import { type Report, sampleOf, weightOf, wordsOf } from '../sources/reports.js'
 import { groupReports } from './grouping.js'
 import { HAZARDS, type Hazard } from './hazards.js'
-import { type Judge, type Judgement, judgeFor } from './judge.js'
+import { type Judge, judgeFor, type Ruling } from './judge.js'
 
 const MAX_NEW_PER_SOURCE = 200
 const MAX_KNOWN_SHOWN = 300
@@ -106,7 +106,7 @@ export class Triage {
   private place(slug: string, reports: Report[]): void {
     const cluster = this.joinable().find(({ record }) => record.slug === slug)
     const pending = this.cases.find((item) => (item.slug ?? item.fresh[0]?.key) === slug)
-    if (cluster && (cluster.pull || cluster.stranded || isExhausted(cluster.record))) {
+    if (cluster && (cluster.pull || cluster.stranded || this.backlog.isExhausted(cluster))) {
       this.backlog.assign(cluster, reports)
       this.settled += reports.length
     } else if (pending) pending.fresh.push(...reports)
@@ -116,10 +116,10 @@ export class Triage {
   private async decide(item: Case, judge: Judge, sha: string): Promise<void> {
     for (let reports = reportsOf(item); reports.length > 0; ) {
       const shown = sampleOf(reports)
-      const judgement = await judge(shown)
-      const named = new Map(judgement.unsafe?.map(({ report, reason }) => [shown[report - 1], reason]))
+      const ruling = await judge(shown)
+      const named = new Map(ruling.unsafe?.map(({ report, reason }) => [shown[report - 1], reason]))
       named.delete(undefined)
-      if (named.size === 0 && judgement.verdict !== 'UNSAFE') return this.record(item, reports, judgement, sha)
+      if (named.size === 0 && ruling.verdict !== 'UNSAFE') return void this.record(item, reports, ruling, sha)
       const unsafe = shown.filter((report) => named.size === 0 || named.has(report))
       for (const report of unsafe) this.flag(report, named.get(report) ?? 'harmful')
       // A verdict reached with an unsafe report in view may have been steered by it, so the rest start afresh.
@@ -136,23 +136,36 @@ export class Triage {
     if (!(error instanceof ModelError) || error.kind !== 'reply') return void this.errors.push(error)
     const ids = sampleOf(reports).map(({ id }) => id)
     this.errors.push(new ModelError(`${error.message} Reports: ${ids.join(', ')}.`, 'reply'))
-    if (!this.backlog.noteSetback(reports)) return
-    this.record(item, reports, { verdict: 'NEEDS-INFO', note: `Two runs got no verdict. ${error.message}` }, undefined)
+    const { attempts } = this.backlog
+    const names = reports.map(({ key }) => `triage-${key}`)
+    for (const name of names) attempts.note(name)
+    if (!names.some((name) => attempts.isSpent(name))) return
+    const ruling = { verdict: 'NEEDS-INFO', note: `Two runs got no verdict. ${error.message}` } as const
+    this.record(item, reports, ruling, undefined).record.options = attempts.optionsHash
   }
 
-  private record(item: Case, reports: Report[], judgement: Judgement, sha: string | undefined): void {
+  private record(item: Case, reports: Report[], ruling: Ruling, sha: string | undefined): Cluster {
     const { backlog } = this
-    const { verdict, evidence = [], number } = judgement
-    const kind = judgement.kind ?? commonKind(reports)
-    const note = clip(new Passages(wordsOf(sampleOf(reports))).removeFrom(judgement.note), 600)
+    const { verdict, evidence = [], number } = ruling
+    const kind = ruling.kind ?? commonKind(reports)
+    const note = clip(new Passages(wordsOf(sampleOf(reports))).removeFrom(ruling.note), 600)
     const standing = item.cluster && backlog.clusters.includes(item.cluster) ? item.cluster : undefined
-    const cluster = standing ?? backlog.create(item.slug ?? judgement.slug ?? '', kind, verdict, note)
+    const cluster = standing ?? backlog.create(item.slug ?? ruling.slug ?? '', kind, verdict, note)
     const restsOn = verdict === 'DUPLICATE' || verdict === 'DECLINED' ? number : undefined
-    Object.assign(cluster.record, { kind, verdict, note, evidence: evidence.slice(0, 5), sha, restsOn })
+    Object.assign(cluster.record, {
+      kind,
+      verdict,
+      note,
+      evidence: evidence.slice(0, 5),
+      sha,
+      restsOn,
+      options: undefined,
+    })
     backlog.assign(cluster, reports)
     backlog.markJudged(cluster, sampleOf(reports))
     this.settled += reports.length
     this.context.log.info(`${cluster.record.slug}: ${verdict} (weight ${weightOf(reports)})`)
+    return cluster
   }
 
   private flag(report: Report, hazard: Hazard): void {

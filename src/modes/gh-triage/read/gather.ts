@@ -7,11 +7,11 @@ import { count } from '../../../core/text/text.js'
 import { DAY_MS } from '../../../core/time.js'
 import { isBadToken } from '../../../github/client/errors.js'
 import { MAX_CONCURRENT_REQUESTS } from '../../../github/client/transport.js'
-import { type BacklogItem, countOpenItems, type OpenCount, openItemPages } from '../../../github/issues/open-items.js'
+import { countOpenItems, type OpenCount, type OpenItem, openItemPages } from '../../../github/issues/open-items.js'
 import type { Context } from '../../mode.js'
 import { requireShowable } from '../../privacy.js'
 import type { Settings } from '../inputs.js'
-import type { Backlog, Item } from '../report/digest.js'
+import type { Item, RepoItems } from '../report/digest.js'
 import { Lister } from './listing.js'
 import { lastTouchedByPeople } from './people.js'
 
@@ -23,7 +23,7 @@ export async function gather(
   repos: Repo[],
   settings: Settings,
   context: Context,
-): Promise<{ backlogs: Backlog[]; errors: Failure[] }> {
+): Promise<{ repoItems: RepoItems[]; errors: Failure[] }> {
   const now = Date.now()
   const lister = new Lister(now)
   const counts = await countOpenItems(context.github, repos)
@@ -33,7 +33,7 @@ export async function gather(
     ({ counted, name }) => (counted instanceof Error ? name : counted.name),
   )
 
-  const read = async (name: Repo, counted: OpenCount | Error): Promise<Backlog> => {
+  const read = async (name: Repo, counted: OpenCount | Error): Promise<RepoItems> => {
     if (counted instanceof Error) throw counted
     await requireShowable(context, { name, isPrivate: counted.isPrivate })
     const { name: repo, url, open } = counted
@@ -49,17 +49,17 @@ export async function gather(
     }),
   )
   return {
-    backlogs: outcomes.filter((outcome) => 'items' in outcome),
+    repoItems: outcomes.filter((outcome) => 'items' in outcome),
     errors: outcomes.filter((outcome) => 'message' in outcome),
   }
 }
 
-async function measure(listed: BacklogItem[], now: number, settings: Settings, context: Context): Promise<Item[]> {
+async function measure(listed: OpenItem[], now: number, settings: Settings, context: Context): Promise<Item[]> {
   const { redact } = context.secrets
   const daysSince = (time: number): number => (now - time) / DAY_MS
-  const isExempt = ({ labels }: BacklogItem): boolean =>
+  const isExempt = ({ labels }: OpenItem): boolean =>
     labels.some((label) => settings.exemptLabels.some((exempt) => sameName(exempt, label)))
-  const botsMayMatter = (item: BacklogItem): boolean =>
+  const botsMayMatter = (item: OpenItem): boolean =>
     item.updatedAt > item.createdAt && daysSince(item.createdAt) > settings.staleDays && !isExempt(item)
   const touched = await lastTouchedByPeople(settings.ignoreBotActivity ? listed.filter(botsMayMatter) : [], context)
   return listed.map((item) => ({

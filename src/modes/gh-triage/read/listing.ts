@@ -1,9 +1,9 @@
 import { MINUTE_MS } from '../../../core/time.js'
 import { MAX_CONCURRENT_REQUESTS } from '../../../github/client/transport.js'
-import { type BacklogItem, ITEMS_PER_PAGE } from '../../../github/issues/open-items.js'
+import { ITEMS_PER_PAGE, type OpenItem } from '../../../github/issues/open-items.js'
 
 /** A repo's open items, least recently updated first, from a time on. */
-type PageSource = (since?: number) => AsyncIterable<BacklogItem[]>
+type PageSource = (since?: number) => AsyncIterable<OpenItem[]>
 
 const PAGES_PER_RANGE = 2
 const MAX_CUTS_AT_ONCE = 7
@@ -23,8 +23,8 @@ export class Lister {
   constructor(private readonly now: number) {}
 
   /** Every item once. `expected` is roughly how many there are. */
-  async list(source: PageSource, expected: number): Promise<BacklogItem[]> {
-    const items = new Map<number, BacklogItem>()
+  async list(source: PageSource, expected: number): Promise<OpenItem[]> {
+    const items = new Map<number, OpenItem>()
     const pages = Math.ceil(expected / ITEMS_PER_PAGE)
     const allowedCuts = Math.floor(pages * CUTS_PER_PAGE) - 1
     const ranges: Promise<unknown>[] = []

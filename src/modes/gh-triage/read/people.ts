@@ -3,7 +3,7 @@ import { type Action, isApp } from '../../../github/client/actors.js'
 import type { GitHub } from '../../../github/client/client.js'
 import { mayBeTooHeavy } from '../../../github/client/errors.js'
 import { type Activity, readActivity } from '../../../github/issues/activity.js'
-import type { BacklogItem } from '../../../github/issues/open-items.js'
+import type { OpenItem } from '../../../github/issues/open-items.js'
 import type { Context } from '../../mode.js'
 import { isAllowedBot } from '../../trigger.js'
 
@@ -12,7 +12,7 @@ const GLANCE = { items: 50, events: 10 }
 const LONG_LOOK = { items: 10, events: 100 }
 
 interface Trail {
-  item: BacklogItem
+  item: OpenItem
   actions: Action[]
   /** Set while the newest event by a person is still to be found. */
   before?: string
@@ -21,7 +21,7 @@ interface Trail {
 type IsBot = (action: Action) => boolean
 
 /** When a person last acted on each item, by its number. */
-export async function lastTouchedByPeople(items: BacklogItem[], context: Context): Promise<Map<number, number>> {
+export async function lastTouchedByPeople(items: OpenItem[], context: Context): Promise<Map<number, number>> {
   const { github, allowedBots } = context
   const isBot: IsBot = ({ by }) => isApp(by) || isAllowedBot(allowedBots, by)
   const follow = async (batch: Trail[], events: number, cursor?: string): Promise<void> => {

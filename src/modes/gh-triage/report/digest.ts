@@ -13,7 +13,7 @@ export interface Item {
 }
 
 /** All that one repo has open. */
-export interface Backlog {
+export interface RepoItems {
   repo: Repo
   url: string
   items: Item[]
@@ -36,9 +36,9 @@ export interface Digest {
   stale: StaleEntry[]
 }
 
-export function digestOf(backlogs: Backlog[], staleDays: number): Digest {
-  const items = backlogs.flatMap((backlog) => backlog.items)
-  const stale = backlogs.flatMap(({ repo, items }) =>
+export function digestOf(repoItems: RepoItems[], staleDays: number): Digest {
+  const items = repoItems.flatMap((repo) => repo.items)
+  const stale = repoItems.flatMap(({ repo, items }) =>
     items
       .filter(({ exempt, daysIdle }) => !exempt && daysIdle > staleDays)
       .sort((a, b) => a.number - b.number)

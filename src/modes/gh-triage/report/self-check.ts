@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { groupBy } from '../../../core/collections.js'
 import { Problem } from '../../../core/errors.js'
-import type { Backlog, Digest } from './digest.js'
+import type { Digest, RepoItems } from './digest.js'
 
 const entry = z.strictObject({
   repo: z.string().regex(/^[^/]+\/[^/]+$/),
@@ -15,19 +15,19 @@ const entry = z.strictObject({
 const shape = z.strictObject({ total_open: z.int(), by_label: z.object(), stale: z.array(z.unknown()) })
 
 /** Checks a digest against the items by other means than made it, and throws rather than let a wrong one out. */
-export function requireSoundDigest(digest: Digest, backlogs: Backlog[], staleDays: number): void {
-  const fault = faultIn(digest, backlogs, staleDays)
-  if (fault) throw new Problem(`The result failed its own check (${fault}) and was withheld. Please report this.`)
+export function requireSoundDigest(digest: Digest, repoItems: RepoItems[], staleDays: number): void {
+  const mismatch = mismatchIn(digest, repoItems, staleDays)
+  if (mismatch) throw new Problem(`The result failed its own check (${mismatch}) and was withheld. Please report this.`)
 }
 
-function faultIn(digest: Digest, backlogs: Backlog[], staleDays: number): string | undefined {
+function mismatchIn(digest: Digest, repoItems: RepoItems[], staleDays: number): string | undefined {
   // One entry at a time, as parsing makes a copy.
   const fits = shape.safeParse(digest).success && digest.stale.every((stale) => entry.safeParse(stale).success)
   if (!fits) return 'shape-mismatch'
-  const distinct = new Set(backlogs.flatMap(({ repo, items }) => items.map(({ number }) => `${repo}#${number}`)))
+  const distinct = new Set(repoItems.flatMap(({ repo, items }) => items.map(({ number }) => `${repo}#${number}`)))
   if (distinct.size !== digest.total_open) return 'total-mismatch'
 
-  const labels = backlogs.flatMap(({ items }) => items.flatMap((item) => item.labels))
+  const labels = repoItems.flatMap(({ items }) => items.flatMap((item) => item.labels))
   const recount = groupBy(labels, (label) => label)
   const counts = Object.entries(digest.by_label)
   if (counts.length !== recount.size || counts.some(([label, count]) => recount.get(label)?.length !== count)) {

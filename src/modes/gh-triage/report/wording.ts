@@ -5,10 +5,10 @@ import * as md from '../../../core/text/markdown.js'
 import { clip, count, figure, oneLine } from '../../../core/text/text.js'
 import type { Settings } from '../inputs.js'
 import { barChart } from './chart.js'
-import { type Backlog, countLabels, type Digest, type Item, type StaleEntry } from './digest.js'
+import { countLabels, type Digest, type Item, type RepoItems, type StaleEntry } from './digest.js'
 
 interface View {
-  backlogs: Backlog[]
+  repoItems: RepoItems[]
   digest: Digest
   settings: Settings
   errors: Failure[]
@@ -34,7 +34,7 @@ const issuesIn = (items: { kind: Item['kind'] }[]): number => items.filter(({ ki
 const idleFor = (entry: StaleEntry): string => count(Math.floor(entry.days_since_update), 'day')
 
 export function summary(view: View): string {
-  const items = view.backlogs.flatMap((backlog) => backlog.items)
+  const items = view.repoItems.flatMap((repo) => repo.items)
   return md.blocks([
     '## gh-triage',
     `**${headline(view)}** ${rule(view.settings, items)}`,
@@ -60,8 +60,8 @@ export function message(view: View): string {
   return lines.filter(Boolean).join('\n')
 }
 
-function headline({ backlogs, digest: { total_open: open, stale } }: View): string {
-  const where = backlogs.length === 1 ? backlogs[0]?.repo : count(backlogs.length, 'repo')
+function headline({ repoItems, digest: { total_open: open, stale } }: View): string {
+  const where = repoItems.length === 1 ? repoItems[0]?.repo : count(repoItems.length, 'repo')
   if (open === 0) return `Nothing is open in ${where}.`
   return `${count(open, 'open item')} in ${where}, ${stale.length > 0 ? figure(stale.length) : 'none'} stale.`
 }
@@ -77,34 +77,34 @@ function gaps({ errors }: View): string {
   return `These figures are incomplete: ${count(errors.length, 'repo or owner', 'repos or owners')} could not be read in full.`
 }
 
-function repoTable({ backlogs, digest }: View): string {
+function repoTable({ repoItems, digest }: View): string {
   const staleByRepo = groupBy(digest.stale, ({ repo }) => repo)
   const counts = (items: Item[], stale: StaleEntry[]): string[] =>
     [items, stale]
       .flatMap((list) => [issuesIn(list), list.length - issuesIn(list)])
       .concat(items.filter(({ labels }) => labels.length === 0).length)
       .map(figure)
-  const rows = backlogs
-    .map((backlog) => ({ ...backlog, stale: staleByRepo.get(backlog.repo) ?? [] }))
+  const rows = repoItems
+    .map((repo) => ({ ...repo, stale: staleByRepo.get(repo.repo) ?? [] }))
     .sort((a, b) => b.stale.length - a.stale.length || b.items.length - a.items.length)
     .map(({ repo, url, items, stale }) => [
       md.link(md.text(repo), url),
       ...counts(items, stale),
       stale[0] ? md.link(idleFor(stale[0]), stale[0].html_url) : '',
     ])
-  const all = backlogs.flatMap(({ items }) => items)
+  const all = repoItems.flatMap(({ items }) => items)
   const total = ['All', ...counts(all, digest.stale)].map((cell) => `**${cell}**`)
   const header = ['Repo', 'Issues', 'PRs', 'Stale issues', 'Stale PRs', 'Unlabelled', 'Stalest']
   return foldedTable(header, rows.length > 1 ? [[...total, ''], ...rows] : rows, REPO_ROWS, 'repo', (row) => row)
 }
 
-function staleTable({ backlogs, digest: { stale } }: View): string | false {
+function staleTable({ repoItems, digest: { stale } }: View): string | false {
   const row = (entry: StaleEntry): string[] => {
     const { repo, number, title, kind, html_url: url, labels } = entry
     const unlisted = labels.length - LABELS_PER_ROW
     return [
       idleFor(entry).replace(' ', '&nbsp;'),
-      md.link(`${backlogs.length > 1 ? md.text(repo) : ''}#${number}`, url),
+      md.link(`${repoItems.length > 1 ? md.text(repo) : ''}#${number}`, url),
       kind === 'pr' ? 'PR' : 'Issue',
       md.text(clip(title, 120)),
       labels.slice(0, LABELS_PER_ROW).map(md.code).join(' ') + (unlisted > 0 ? ` +${unlisted}` : ''),

@@ -1,13 +1,14 @@
 import { uniqueBy } from '../../../core/collections.js'
 import { type Comment, claimsToBeKept } from '../../../github/issues/comments.js'
-import { type Facts, MODE } from '../read/gather.js'
-import { placeOf, type Source } from '../read/items.js'
+import { MODE } from '../names.js'
+import type { Facts } from '../read/gather.js'
+import { placeOf, type ReviewItem } from '../read/items.js'
 import type { People } from '../read/people.js'
 import type { Judgement } from '../state.js'
-import type { Cover } from './prompt.js'
+import type { EarlierPoint } from './prompt.js'
 
 /** A summary recaps findings that each got a thread, and stays as it was when they are answered. */
-export function recapCovers({ threads }: Facts): Cover[] {
+export function pointsInThreads({ threads }: Facts): EarlierPoint[] {
   return threads.flatMap((thread) => {
     const [{ id, body, minimized }] = thread.comments
     return minimized ? [] : { id: `t${id}`, text: `${placeOf(thread)} ${body}`, refutation: false }
@@ -15,7 +16,7 @@ export function recapCovers({ threads }: Facts): Cover[] {
 }
 
 /** What the author has said in the conversation since a review body or comment. "Will fix" covers nothing. */
-export function laterAnswers({ subject, thread }: Source, comments: Comment[], people: People): Comment[] {
+export function laterAnswers({ subject, thread }: ReviewItem, comments: Comment[], people: People): Comment[] {
   if (thread) return []
   const since = subject[0]?.createdAt ?? ''
   return comments
@@ -24,20 +25,20 @@ export function laterAnswers({ subject, thread }: Source, comments: Comment[], p
 }
 
 /** Only a bot's new finding is dropped for having lost before. A person who raises it again gets a row. */
-export function mayRepeat({ kind, subject }: Source, people: People): boolean {
+export function mayRepeat({ kind, subject }: ReviewItem, people: People): boolean {
   return kind === 'thread' && subject.every(({ author }) => people.isBot(author))
 }
 
 /** The registry: what was refuted on the same lines in other threads, from the state and from our own replies. */
 export function refutationsAt(
   anchor: string,
-  source: Source,
+  item: ReviewItem,
   judgements: Judgement[],
   { threads }: Facts,
   people: People,
-): Cover[] {
+): EarlierPoint[] {
   const remembered = judgements
-    .filter((judgement) => judgement.anchor === anchor && judgement.key !== source.key)
+    .filter((judgement) => judgement.anchor === anchor && judgement.key !== item.key)
     .flatMap(({ key, claims }) =>
       claims
         .filter(({ verdict }) => verdict === 'refuted')

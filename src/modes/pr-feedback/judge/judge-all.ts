@@ -3,21 +3,24 @@ import { repoBriefing } from '../../../agent/briefing.js'
 import { endsModelUse, ModelError } from '../../../agent/errors.js'
 import { tagged } from '../../../agent/prompt-parts.js'
 import { remember, uniqueBy } from '../../../core/collections.js'
-import { Problem } from '../../../core/errors.js'
+import type { Failure } from '../../../core/errors.js'
+import { failure, messageOf, Problem } from '../../../core/errors.js'
 import { blocks } from '../../../core/text/markdown.js'
 import { count, digest, oneLine } from '../../../core/text/text.js'
 import { type ChangedFile, readChangedFiles } from '../../../github/pulls/read.js'
+import type { Attempts } from '../../../record/attempts.js'
+import { itemNameOfVersion1 } from '../../../record/version-1.js'
 import type { Context } from '../../mode.js'
-import type { Facts, Trouble } from '../read/gather.js'
-import type { Source } from '../read/items.js'
+import type { Facts } from '../read/gather.js'
+import type { ReviewItem } from '../read/items.js'
 import type { People } from '../read/people.js'
-import { Unanswered } from '../retries.js'
+import { earlierAttempt, HOW_TO_RETRY } from '../retries.js'
 import type { Judgement, State } from '../state.js'
 import type { CheckedClaim } from './claims.js'
 import { type Counter, dataCounter } from './data.js'
-import { laterAnswers, mayRepeat, recapCovers, refutationsAt } from './earlier-points.js'
+import { laterAnswers, mayRepeat, pointsInThreads, refutationsAt } from './earlier-points.js'
 import { Head } from './head.js'
-import { type JudgeContext, SourceJudge } from './judge.js'
+import { ItemJudge, type JudgeContext } from './judge.js'
 import { pullBriefing, subjectLines } from './prompt.js'
 import { type FilesOf, inChild } from './stack.js'
 
@@ -25,18 +28,20 @@ const CONVERSATIONS_AT_ONCE = 20
 const GUIDANCE_CHARS = 6000
 const MAX_REGISTRY = 500
 const MAX_OUTSIDERS = 5
-/** Troubles with these hold nothing else back. */
-const HARMLESS = ['data-command', 'outsiders']
 
-/** Gives each source its judgement: a saved one that still holds, or else the model's. */
-export class Adjudication {
-  /** By the source's key. A source without one is unjudged. */
+/** Gives each item its judgement: a saved one that still holds, or else the model's. */
+export class Judging {
+  /** By the item's key. An item without one is unjudged. */
   readonly judgements = new Map<string, Judgement>()
-  readonly troubles: Trouble[] = []
-  /** How many sources went to the model. */
+  readonly failures: Failure[] = []
+  /** How many items went to the model. */
   sentToModel = 0
+  /**
+   * Whether an item lacks a sound judgement that the next run may well give it. A failed query has made its claim
+   * unclear, a model that refuses or overspends would do so again, and outsiders may not stall the rest.
+   */
+  interrupted = false
   private readonly saved: Judgement[]
-  private readonly unanswered: Unanswered
   private readonly unsound = new Set<string>()
   private readonly counter: Counter | undefined
   private judgeContext: Promise<JudgeContext> | undefined
@@ -47,58 +52,69 @@ export class Adjudication {
     private readonly facts: Facts,
     private readonly people: People,
     private readonly state: State,
+    private readonly attempts: Attempts,
     private readonly dataCommand: string | undefined,
     private readonly context: Context,
   ) {
     this.saved = state.judgements
-    this.unanswered = new Unanswered(state, facts.pull.sha, context)
     this.counter = dataCommand && !facts.pull.fromFork ? dataCounter(dataCommand, context) : undefined
   }
 
-  async run(sources: Source[]): Promise<void> {
+  async run(items: ReviewItem[]): Promise<void> {
     const { pull, refusal } = this.facts
-    const due: Source[] = []
-    for (const source of sources) {
-      const saved = this.candidates(source).find(({ sha }) => sha === pull.sha)
-      const error = !saved && this.unanswered.recall(source.key, this.words(source))
-      if (saved) this.judgements.set(source.key, saved)
-      else if (error) this.troubles.push({ target: source.key, error })
-      else due.push(source)
+    const due: ReviewItem[] = []
+    for (const item of items) {
+      const saved = this.candidates(item).find(({ sha }) => sha === pull.sha)
+      const error = !saved && this.earlierFailure(item)
+      if (saved) this.judgements.set(item.key, saved)
+      else if (error) this.fail(item.key, error)
+      else due.push(item)
     }
-    const obstacle = refusal ?? (!this.context.model.available && 'There is no model to ask. Set anthropic-api-key.')
-    if (due.length > 0 && obstacle) {
-      const error = new Problem(`${count(due.length, 'review item was', 'review items were')} not judged. ${obstacle}`)
-      this.troubles.push({ target: 'review items', error })
+    const reason = refusal ?? (!this.context.model.available && 'There is no model to ask. Set anthropic-api-key.')
+    if (due.length > 0 && reason) {
+      const error = new Problem(`${count(due.length, 'review item was', 'review items were')} not judged. ${reason}`)
+      this.fail('review items', error)
     } else if (due.length > 0) {
-      await this.judgeAll(due).catch((error) => this.troubles.push({ target: 'review items', error }))
+      await this.judgeAll(due).catch((error) => this.fail('review items', error))
     }
-    this.save(sources)
-    this.unanswered.save()
+    this.save(items)
   }
 
-  /**
-   * Whether an item lacks a sound judgement that the next run may well give it. A failed query has made its claim
-   * unclear, a model that refuses or overspends would do so again, and outsiders may not stall the rest.
-   */
-  get interrupted(): boolean {
-    return this.troubles.some(({ target, error }) =>
-      error instanceof ModelError ? error.kind === 'service' : !HARMLESS.includes(target),
-    )
+  /** Many items can fail for one cause, which is said once. */
+  private fail(target: string, error: unknown): void {
+    this.interrupted ||= !(error instanceof ModelError) || error.kind === 'service'
+    if (!this.failures.some(({ message }) => message === messageOf(error))) this.failures.push(failure(target, error))
   }
 
-  private async judgeAll(sources: Source[]): Promise<void> {
+  /** Names an item at this head in the record of attempts. */
+  private workName(item: ReviewItem): string {
+    const parts = [item.key, this.commentHash(item), this.facts.pull.sha]
+    const name = `judge-${digest(...parts)}`
+    this.attempts.inherit(name, [itemNameOfVersion1(parts, this.context.options)])
+    return name
+  }
+
+  private earlierFailure(item: ReviewItem): ModelError | undefined {
+    const earlier = earlierAttempt(this.attempts, this.workName(item), this.context)
+    const message = `An earlier run could not judge it at this commit. ${earlier?.reason} ${HOW_TO_RETRY}`
+    return earlier && new ModelError(message, 'reply')
+  }
+
+  private async judgeAll(items: ReviewItem[]): Promise<void> {
     const { checkouts, secrets } = this.context
     const head = new Head(await checkouts.open(this.facts.pull.repo, this.facts.pull.sha), secrets)
     // Should the budget run out, it has gone on what blocks the merge.
-    const urgentFirst = sources.toSorted((a, b) => Number(b.blocking) - Number(a.blocking))
-    const judgeOne = async (source: Source): Promise<void> => {
+    const urgentFirst = items.toSorted((a, b) => Number(b.blocking) - Number(a.blocking))
+    const judgeOne = async (item: ReviewItem): Promise<void> => {
       try {
-        const judgement = (await this.carryOver(this.candidates(source), head)) ?? (await this.judge(source, head))
-        if (judgement) this.judgements.set(source.key, judgement)
+        const judgement = (await this.carryOver(this.candidates(item), head)) ?? (await this.judge(item, head))
+        if (judgement) this.judgements.set(item.key, judgement)
       } catch (error) {
-        this.unanswered.note(source.key, this.words(source), error)
+        if (error instanceof ModelError && error.kind === 'reply') {
+          this.attempts.note(this.workName(item), { reason: error.message })
+        }
         if (endsModelUse(error)) this.stopped = true
-        this.troubles.push({ target: endsModelUse(error) ? 'review items' : source.key, error })
+        this.fail(endsModelUse(error) ? 'review items' : item.key, error)
       }
     }
     for (const outsiders of [false, true]) {
@@ -110,33 +126,34 @@ export class Adjudication {
     if (this.outsiders <= MAX_OUTSIDERS) return
     const left = count(this.outsiders - MAX_OUTSIDERS, 'item was', 'items were')
     const error = new Problem(`${left} not judged. A run takes ${MAX_OUTSIDERS} from people outside the repo.`)
-    this.troubles.push({ target: 'outsiders', error })
+    this.failures.push(failure('outsiders', error))
   }
 
-  private candidates(source: Source): Judgement[] {
-    const saved = this.saved.filter(({ key }) => key === source.key)
+  private candidates(item: ReviewItem): Judgement[] {
+    const saved = this.saved.filter(({ key }) => key === item.key)
     return saved.filter(
-      ({ words, setting, claims }) => words === this.words(source) && setting === this.setting(source, claims),
+      ({ commentHash, contextHash, claims }) =>
+        commentHash === this.commentHash(item) && contextHash === this.contextHash(item, claims),
     )
   }
 
   /** The first of them whose code is as it was. */
   private async carryOver(judgements: Judgement[], head: Head): Promise<Judgement | undefined> {
     for (const judgement of judgements) {
-      const code = await head.fingerprint(judgement)
-      if (code === judgement.code) return { ...judgement, sha: this.facts.pull.sha }
+      if ((await head.fingerprint(judgement)) === judgement.codeHash) return { ...judgement, sha: this.facts.pull.sha }
     }
     return undefined
   }
 
-  private async judge(source: Source, head: Head): Promise<Judgement | undefined> {
+  private async judge(item: ReviewItem, head: Head): Promise<Judgement | undefined> {
     const { facts, people, saved } = this
-    const { key, thread } = source
-    const words = this.words(source)
+    const { key, thread } = item
+    const commentHash = this.commentHash(item)
     const anchor = thread && (await head.anchor(thread))
-    const repeatable = anchor !== undefined && mayRepeat(source, people)
+    const repeatable = anchor !== undefined && mayRepeat(item, people)
     const lost = saved.filter(
-      (old) => repeatable && old.key !== key && old.anchor === anchor && old.words === words && allRefuted(old),
+      (old) =>
+        repeatable && old.key !== key && old.anchor === anchor && old.commentHash === commentHash && allRefuted(old),
     )
     const twin = await this.carryOver(lost, head)
     if (twin) {
@@ -147,34 +164,35 @@ export class Adjudication {
         same_as: twin.key,
         refuted_before: true,
       }))
-      return { ...twin, key, claims, setting: this.setting(source, claims) }
+      return { ...twin, key, claims, contextHash: this.contextHash(item, claims) }
     }
-    if (this.stopped || (source.outsider && ++this.outsiders > MAX_OUTSIDERS)) return undefined
+    if (this.stopped || (item.outsider && ++this.outsiders > MAX_OUTSIDERS)) return undefined
 
-    const refutations = repeatable ? refutationsAt(anchor, source, saved, facts, people) : []
+    const refutations = repeatable ? refutationsAt(anchor, item, saved, facts, people) : []
     this.judgeContext ??= this.prepareJudges(head)
-    const judge = new SourceJudge(
+    const judge = new ItemJudge(
       await this.judgeContext,
-      source,
-      thread ? refutations : recapCovers(facts),
-      laterAnswers(source, facts.comments, people),
+      item,
+      thread ? refutations : pointsInThreads(facts),
+      laterAnswers(item, facts.comments, people),
     )
     this.sentToModel++
     const claims = await judge.run()
     this.context.log.info(`${key}: ${claims.map(({ verdict, kind }) => verdict ?? kind).join(', ') || 'no claims'}`)
-    this.troubles.push(...judge.troubles)
-    if (judge.troubles.length > 0) this.unsound.add(key)
+    this.failures.push(...judge.failures)
+    this.interrupted ||= judge.lacksHistory
+    if (judge.failures.length > 0) this.unsound.add(key)
     const paths = [...new Set([...judge.reader.paths(), ...(thread ? [thread.path] : [])])]
     const searches = uniqueBy(judge.searches, (search) => JSON.stringify(search))
-    const code = await head.fingerprint({ paths, searches, claims })
+    const codeHash = await head.fingerprint({ paths, searches, claims })
     return {
       key,
-      words,
-      setting: this.setting(source, claims),
+      commentHash,
+      contextHash: this.contextHash(item, claims),
       sha: facts.pull.sha,
       paths,
       searches,
-      code,
+      codeHash,
       anchor,
       claims,
     }
@@ -197,31 +215,33 @@ export class Adjudication {
     return { context, facts, head, shared, filesOf, counter }
   }
 
-  private words(source: Source): string {
+  private commentHash(item: ReviewItem): string {
     const { secrets, instructions = '' } = this.context
-    const earlier = source.earlier.map(({ body }) => body)
-    return digest(source.kind, instructions, ...earlier, ...subjectLines(source, secrets).map(oneLine))
+    const earlier = item.earlier.map(({ body }) => body)
+    // The hash is stored, and has always had this word for a follow-up.
+    const kind = item.kind === 'follow-up' ? 'comeback' : item.kind
+    return digest(kind, instructions, ...earlier, ...subjectLines(item, secrets).map(oneLine))
   }
 
   /** Only what these claims turn on, so that a change elsewhere costs nothing. */
-  private setting(source: Source, claims: CheckedClaim[]): string {
+  private contextHash(item: ReviewItem, claims: CheckedClaim[]): string {
     const { stack, threads, comments } = this.facts
     const when = (matters: (claim: CheckedClaim) => unknown, value: unknown): string =>
       claims.some(matters) ? JSON.stringify(value ?? null) : ''
-    const theirThreads = threads.filter(({ comments }) => comments[0].author === source.who).map(({ id }) => id)
-    const answers = laterAnswers(source, comments, this.people).map(({ id }) => id)
+    const theirThreads = threads.filter(({ comments }) => comments[0].author === item.who).map(({ id }) => id)
+    const answers = laterAnswers(item, comments, this.people).map(({ id }) => id)
     return digest(
       when(({ kind, evidence }) => kind === 'unused' || evidence?.some(inChild), stack.children),
       when(({ verdict }) => verdict === 'confirmed', stack.parent?.number),
       when(({ kind, verdict }) => kind === 'data-shape' && verdict !== 'refuted', this.counter && this.dataCommand),
-      when(({ same_as: sameAs }) => !source.thread && !sameAs, [theirThreads, answers]),
+      when(({ same_as: sameAs }) => !item.thread && !sameAs, [theirThreads, answers]),
     )
   }
 
   /** Keeps what is current, what may yet be reused, and the refutations of threads that have closed. */
-  private save(sources: Source[]): void {
-    const live = new Set(sources.map(({ key }) => key))
-    const current = sources.flatMap(({ key }) => (this.unsound.has(key) ? [] : (this.judgements.get(key) ?? [])))
+  private save(items: ReviewItem[]): void {
+    const live = new Set(items.map(({ key }) => key))
+    const current = items.flatMap(({ key }) => (this.unsound.has(key) ? [] : (this.judgements.get(key) ?? [])))
     const older = this.saved.filter(({ key }) => !this.judgements.has(key))
     const waiting = older.filter(({ key }) => live.has(key) || this.facts.unread.length > 0)
     const registry = older.filter(({ anchor, claims }) => anchor && claims.some(({ verdict }) => verdict === 'refuted'))

@@ -6,18 +6,19 @@ import { readTools } from '../../../agent/read-tools.js'
 import { Reader } from '../../../agent/reader.js'
 import type { Tool } from '../../../agent/tool.js'
 import { type Citation, citationsIn, formatCitation } from '../../../core/citation.js'
-import { messageOf, Stopped } from '../../../core/errors.js'
+import type { Failure } from '../../../core/errors.js'
+import { failure, messageOf, Stopped } from '../../../core/errors.js'
 import { blocks } from '../../../core/text/markdown.js'
 import type { Comment } from '../../../github/issues/comments.js'
 import type { Context } from '../../mode.js'
-import type { Facts, Trouble } from '../read/gather.js'
-import type { Source } from '../read/items.js'
+import type { Facts } from '../read/gather.js'
+import type { ReviewItem } from '../read/items.js'
 import { type Search, searchSchema } from '../state.js'
 import { assertsFact, type CheckedClaim, type Claim, claimSchema, unclear } from './claims.js'
 import { type Count, type Counter, describeCount, isRare } from './data.js'
 import type { Head } from './head.js'
 import { addedLines } from './patches.js'
-import { type Cover, SYSTEM, subjectLines, taskFor } from './prompt.js'
+import { type EarlierPoint, SYSTEM, subjectLines, taskFor } from './prompt.js'
 import { type FilesOf, inChild, stackedTool } from './stack.js'
 
 const CITED_CODE_CHARS = 6000
@@ -42,11 +43,13 @@ export interface JudgeContext {
   counter: Counter | undefined
 }
 
-/** One conversation about one source, and the checks that code makes on what comes of it. */
-export class SourceJudge {
+/** One conversation about one item, and the checks that code makes on what comes of it. */
+export class ItemJudge {
   readonly reader: Reader
   readonly searches: Search[] = []
-  readonly troubles: Trouble[] = []
+  readonly failures: Failure[] = []
+  /** A line's history could not be read, which a later run may manage. */
+  lacksHistory = false
   private readonly tools: Tool[]
   private readonly traced = new Set<string>()
   private readonly openedChildren = new Set<number>()
@@ -55,8 +58,8 @@ export class SourceJudge {
 
   constructor(
     private readonly judgeContext: JudgeContext,
-    private readonly source: Source,
-    private readonly covers: Cover[],
+    private readonly item: ReviewItem,
+    private readonly earlierPoints: EarlierPoint[],
     private readonly answers: Comment[],
   ) {
     const { head, context, facts, filesOf } = judgeContext
@@ -66,20 +69,28 @@ export class SourceJudge {
   }
 
   async run(): Promise<CheckedClaim[]> {
-    const { source, covers, answers, reader, tools } = this
+    const { item, earlierPoints, answers, reader, tools } = this
     const { context, shared } = this.judgeContext
-    const places = source.thread
-      ? [{ path: source.thread.path, line: source.thread.line ?? 1 }]
-      : citationsIn(subjectLines(source, context.secrets).join('\n'))
-    const task = taskFor(source, covers, answers, await citedCode(reader, places, CITED_CODE_CHARS), context.secrets)
+    const places = item.thread
+      ? [{ path: item.thread.path, line: item.thread.line ?? 1 }]
+      : citationsIn(subjectLines(item, context.secrets).join('\n'))
+    const task = taskFor(
+      item,
+      earlierPoints,
+      answers,
+      await citedCode(reader, places, CITED_CODE_CHARS),
+      context.secrets,
+    )
     const { claims } = await converse(context.model, {
+      purpose: 'review',
+      files: await reader.checkout.files(),
       system: SYSTEM,
       shared,
       task,
       tools,
       answer,
-      maxTurns: source.thread ? 20 : 40,
-      maxTokens: source.thread ? 16_000 : 32_000,
+      maxTurns: item.thread ? 20 : 40,
+      maxTokens: item.thread ? 16_000 : 32_000,
       review: async ({ claims }, round) => {
         const notes: string[] = []
         for (const claim of claims) {
@@ -95,8 +106,8 @@ export class SourceJudge {
 
   private objection(claim: Claim): string | undefined {
     const { at, same_as: sameAs, verdict, evidence = [], reuses } = claim
-    if (at > subjectLines(this.source, this.judgeContext.context.secrets).length) return 'The comment has no such line.'
-    if (sameAs) return this.coverOf(claim) ? undefined : `${sameAs} is not one of the listed ids.`
+    if (at > subjectLines(this.item, this.judgeContext.context.secrets).length) return 'The comment has no such line.'
+    if (sameAs) return this.pointRepeatedBy(claim) ? undefined : `${sameAs} is not one of the listed ids.`
     if (assertsFact(claim) && !verdict) return `A ${claim.kind} claim needs a verdict.`
     if (assertsFact(claim) && verdict !== 'unclear' && evidence.length === 0) return `${verdict} needs evidence.`
     if (!claim.answer) return 'It needs an answer.'
@@ -115,7 +126,7 @@ export class SourceJudge {
     const { counter } = this.judgeContext
     if (kind !== 'data-shape' || !counter || this.counts.has(at) || this.counts.size >= MAX_QUERIES) return undefined
     if (!data) return 'Real data can be counted. Give data, if the claim is about a table.'
-    const count = await counter(data).catch((error) => void this.troubles.push({ target: 'data-command', error }))
+    const count = await counter(data).catch((error) => void this.failures.push(failure('data-command', error)))
     this.counts.set(at, count)
     if (!count || !isRare(count)) return undefined
     return `Real data has ${describeCount(count)} like that, too few for a guard. Keep the verdict, and say in your answer where the rule is held: a migration, a constraint or a write path.`
@@ -129,7 +140,8 @@ export class SourceJudge {
       ?.run({ path: place.path, from: place.line })
       .catch((error) => {
         if (error instanceof Stopped) throw error
-        this.troubles.push({ target: 'history', error })
+        this.failures.push(failure('history', error))
+        this.lacksHistory = true
         return messageOf(error)
       })
     return `See whether the history of ${formatCitation(place)} shows that it was meant.\n${tagged('untrusted', log)}`
@@ -137,9 +149,9 @@ export class SourceJudge {
 
   /** Keeps of a claim only what stands up. */
   private async check(given: Claim): Promise<CheckedClaim> {
-    const { at, claim: words, kind } = given
-    const cover = this.coverOf(given)
-    if (cover) return { at, claim: words, kind, same_as: cover.id, refuted_before: cover.refutation }
+    const { at, claim: said, kind } = given
+    const point = this.pointRepeatedBy(given)
+    if (point) return { at, claim: said, kind, same_as: point.id, refuted_before: point.refutation }
     const evidence = (given.evidence ?? []).filter((citation) => this.reader.saw(citation))
     const reuses = given.reuses && this.reader.saw(given.reuses) ? given.reuses : undefined
     const claim = { ...given, evidence, reuses, same_as: undefined, data: undefined }
@@ -181,8 +193,8 @@ export class SourceJudge {
     return kind === 'unused' && verdict === 'confirmed' && unread
   }
 
-  private coverOf({ same_as: id }: Claim): Cover | undefined {
-    return this.covers.find((cover) => cover.id === id)
+  private pointRepeatedBy({ same_as: id }: Claim): EarlierPoint | undefined {
+    return this.earlierPoints.find((point) => point.id === id)
   }
 
   /** Notes what a verdict rests on besides the files that were shown. */

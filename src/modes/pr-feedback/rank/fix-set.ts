@@ -1,7 +1,7 @@
 import { type Citation, formatCitation } from '../../../core/citation.js'
 import { groupBy, sum } from '../../../core/collections.js'
 import { headAndTail, oneLine } from '../../../core/text/text.js'
-import { type Finding, LOG_LABEL } from '../../../record/receipt.js'
+import type { Finding } from '../../../record/receipt.js'
 import { inChild } from '../judge/stack.js'
 import type { Row } from './rows.js'
 
@@ -19,8 +19,8 @@ export interface FixSet {
 }
 
 /** The line that a row's fix is about. */
-export function fixLocationOf({ checked, source }: Row): Citation | undefined {
-  const thread = source?.thread
+export function fixLocationOf({ checked, item }: Row): Citation | undefined {
+  const thread = item?.thread
   return checked?.evidence?.find((line) => !inChild(line)) ?? (thread && { path: thread.path, line: thread.line ?? 1 })
 }
 
@@ -63,5 +63,5 @@ export function findingOf(fix: Fix): Finding {
 export function findingWithLog(fix: Fix): Finding {
   const finding = findingOf(fix)
   const log = (fix[0].excerpt ?? '').split('\n').map(oneLine).filter(Boolean).join(' ⏎ ')
-  return log ? { ...finding, text: finding.text + LOG_LABEL + oneLine(headAndTail(log, LOG_CHARS)) } : finding
+  return log ? { ...finding, log: oneLine(headAndTail(log, LOG_CHARS)) } : finding
 }

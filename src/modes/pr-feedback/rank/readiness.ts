@@ -1,6 +1,6 @@
 import { count } from '../../../core/text/text.js'
 import type { Facts } from '../read/gather.js'
-import type { Row, Triage } from './rows.js'
+import type { Ranking, Row } from './rows.js'
 
 export type Code = 'PR_CLEAN' | 'PR_ITEMS' | 'PR_INCOMPLETE'
 
@@ -9,10 +9,10 @@ const UNFINISHED = { pending: 'still running', unapproved: 'awaiting approval', 
 /** Plain sentences on what is not known yet. With any of them the pull request is not clean. */
 export function gapsIn({ pull, checks, unread }: Facts): string[] {
   const checksRead = !unread.some(({ target }) => target === 'checks')
-  const unfinished = Object.entries(UNFINISHED).map(([state, words]) => {
+  const unfinished = Object.entries(UNFINISHED).map(([state, phrase]) => {
     const names = checks.filter((check) => check.state === state).map(({ name }) => name)
     const listed = [...names.slice(0, 5), ...(names.length > 5 ? ['…'] : [])].join(', ')
-    return names.length > 0 && `${count(names.length, 'check')} ${words}: ${listed}.`
+    return names.length > 0 && `${count(names.length, 'check')} ${phrase}: ${listed}.`
   })
   const gaps = [
     unread.length > 0 && `Not read: ${unread.map(({ target }) => target).join(', ')}.`,
@@ -23,14 +23,14 @@ export function gapsIn({ pull, checks, unread }: Facts): string[] {
   return gaps.filter((gap) => gap !== false)
 }
 
-export function codeOf(facts: Facts, { rows, awaiting, held }: Triage, unjudged: number): Code {
+export function codeOf(facts: Facts, { rows, awaiting, held }: Ranking, unjudged: number): Code {
   if (facts.unread.length > 0 || unjudged > 0) return 'PR_INCOMPLETE'
   if (rows.length + awaiting.length + held.length > 0) return 'PR_ITEMS'
   return gapsIn(facts).length > 0 ? 'PR_INCOMPLETE' : 'PR_CLEAN'
 }
 
 /** The rows in one sentence, each counted once. It holds no outside text. */
-export function tally({ rows, awaiting, held }: Triage): string {
+export function countsSentence({ rows, awaiting, held }: Ranking): string {
   const kinds: [(row: Row) => boolean, string, string?][] = [
     [({ id }) => id === 'merge', 'merge conflict'],
     [({ whoKind, priority }) => whoKind === 'check' && priority === 'P1', 'failing required check'],

@@ -7,7 +7,7 @@ import type { CheckedClaim } from '../judge/claims.js'
 import { subjectLines } from '../judge/prompt.js'
 import { inChild } from '../judge/stack.js'
 import type { Facts } from '../read/gather.js'
-import { botsOnly, type Parked, park, placeOf, type Source, type WorkingSet } from '../read/items.js'
+import { botsOnly, type Parked, park, placeOf, type ReviewItem, type WorkingSet } from '../read/items.js'
 import { headline } from '../read/log-excerpt.js'
 import type { People } from '../read/people.js'
 import type { CheckResult } from '../read/red-checks.js'
@@ -32,7 +32,7 @@ export interface Row {
   handBack: boolean
   question?: string
   fix?: string
-  source?: Source
+  item?: ReviewItem
   checked?: CheckedClaim
   /** For a failed check. */
   excerpt?: string
@@ -41,15 +41,15 @@ export interface Row {
   held?: string
 }
 
-/** A claim, or a whole source, that needs no row. */
+/** A claim, or a whole item, that needs no row. */
 export interface Dropped {
-  source: Source
+  item: ReviewItem
   why: 'no-claim' | 'recap' | 'refuted-before' | 'fixed-since'
   /** For a recap: the id of the thread that covers it. */
   cover?: string
 }
 
-export interface Triage {
+export interface Ranking {
   rows: Row[]
   dropped: Dropped[]
   awaiting: Parked[]
@@ -64,53 +64,53 @@ export function classify(
   judgements: Map<string, Judgement>,
   people: People,
   secrets: Secrets,
-): Triage {
-  const triage: Triage = {
+): Ranking {
+  const ranking: Ranking = {
     rows: [],
     dropped: [],
     awaiting: [...set.awaiting],
     held: [...set.held],
     outdated: set.outdated,
   }
-  for (const source of set.sources) {
-    const claims = claimsIn(source, judgements.get(source.key))
-    if (source.otherwise && (claims ? claims.length === 0 : source.kind === 'promise')) continue
-    const lines = subjectLines(source, secrets)
-    if (!claims) triage.rows.push(unjudgedRow(source, lines, people))
-    else if (claims.length === 0) triage.dropped.push({ source, why: 'no-claim' })
+  for (const item of set.items) {
+    const claims = claimsIn(item, judgements.get(item.key))
+    if (item.otherwise && (claims ? claims.length === 0 : item.kind === 'promise')) continue
+    const lines = subjectLines(item, secrets)
+    if (!claims) ranking.rows.push(unjudgedRow(item, lines, people))
+    else if (claims.length === 0) ranking.dropped.push({ item, why: 'no-claim' })
     for (const [index, claim] of claims?.entries() ?? []) {
-      const why = reasonToDrop(source, claim)
-      if (why) triage.dropped.push({ source, why, cover: claim.same_as })
-      else triage.rows.push(claimRow(rowId(source, claims ?? [], index), source, claim, lines, people))
+      const why = reasonToDrop(item, claim)
+      if (why) ranking.dropped.push({ item, why, cover: claim.same_as })
+      else ranking.rows.push(claimRow(rowId(item, claims ?? [], index), item, claim, lines, people))
     }
   }
-  const withRows = new Set(triage.rows.map(({ source }) => source?.thread))
-  for (const { thread, otherwise } of uniqueBy(set.sources, (source) => source.thread)) {
+  const withRows = new Set(ranking.rows.map(({ item }) => item?.thread))
+  for (const { thread, otherwise } of uniqueBy(set.items, (item) => item.thread)) {
     if (!thread || !otherwise || withRows.has(thread)) continue
-    triage[otherwise.list].push(park(thread, otherwise.reason, otherwise.who))
+    ranking[otherwise.list].push(park(thread, otherwise.reason, otherwise.who))
   }
-  const rows = [...mergeRows(facts), ...checkRows(facts.checks), ...withoutRestatements(triage.rows)]
-  triage.rows = rows.toSorted((a, b) => PRIORITIES.indexOf(a.priority) - PRIORITIES.indexOf(b.priority))
+  const rows = [...mergeRows(facts), ...checkRows(facts.checks), ...withoutRestatements(ranking.rows)]
+  ranking.rows = rows.toSorted((a, b) => PRIORITIES.indexOf(a.priority) - PRIORITIES.indexOf(b.priority))
   for (const { author: who, url } of uniqueBy(set.blockers.toReversed(), ({ author }) => author)) {
-    const stillOwed = rows.some(({ source }) => source?.blocking && source.who === who)
+    const stillOwed = rows.some(({ item }) => item?.blocking && item.who === who)
     if (!stillOwed)
-      triage.awaiting.push({ where: 'review', who, url, reason: 'a new review, as changes were requested' })
+      ranking.awaiting.push({ where: 'review', who, url, reason: 'a new review, as changes were requested' })
   }
-  return triage
+  return ranking
 }
 
 /** The author's answer takes a thread back from the reviewer only for a promise that is known to be unkept. */
-function claimsIn({ kind }: Source, judgement: Judgement | undefined): CheckedClaim[] | undefined {
+function claimsIn({ kind }: ReviewItem, judgement: Judgement | undefined): CheckedClaim[] | undefined {
   return judgement?.claims.filter(({ verdict }) => kind !== 'promise' || verdict === 'confirmed')
 }
 
-function reasonToDrop({ thread }: Source, claim: CheckedClaim): Dropped['why'] | undefined {
+function reasonToDrop({ thread }: ReviewItem, claim: CheckedClaim): Dropped['why'] | undefined {
   if (claim.same_as) return claim.refuted_before ? 'refuted-before' : 'recap'
   return !thread && claim.verdict === 'refuted' && claim.fixed_since ? 'fixed-since' : undefined
 }
 
 /** By the line of the comment, not by order, so that an id never comes to mean another claim. */
-function rowId({ key, thread }: Source, claims: CheckedClaim[], index: number): string {
+function rowId({ key, thread }: ReviewItem, claims: CheckedClaim[], index: number): string {
   if (thread && claims.length === 1) return key
   const at = claims[index]?.at
   const before = claims.slice(0, index).filter((claim) => claim.at === at).length
@@ -118,23 +118,23 @@ function rowId({ key, thread }: Source, claims: CheckedClaim[], index: number): 
 }
 
 function origin(
-  source: Source,
+  item: ReviewItem,
   people: People,
   place?: Citation,
-): Pick<Row, 'where' | 'url' | 'who' | 'whoKind' | 'source'> {
-  const { thread, url, who, kind } = source
+): Pick<Row, 'where' | 'url' | 'who' | 'whoKind' | 'item'> {
+  const { thread, url, who, kind } = item
   const where = thread ? placeOf(thread) : place && !inChild(place) ? formatCitation(place) : kind
-  return { where, url, who, whoKind: people.isBot(who) ? 'bot' : 'human', source }
+  return { where, url, who, whoKind: people.isBot(who) ? 'bot' : 'human', item }
 }
 
-function claimRow(id: string, source: Source, checked: CheckedClaim, lines: string[], people: People): Row {
+function claimRow(id: string, item: ReviewItem, checked: CheckedClaim, lines: string[], people: People): Row {
   const { disposition, question } = dispositionOf(checked)
-  const mayPost = source.thread !== undefined && botsOnly(source.thread, people)
-  const wording = (id === source.key ? lines[0] : lines[checked.at - 1]) ?? ''
+  const mayPost = item.thread !== undefined && botsOnly(item.thread, people)
+  const wording = (id === item.key ? lines[0] : lines[checked.at - 1]) ?? ''
   return {
     id,
-    ...priorityOf(checked, { blocking: source.blocking, wording }),
-    ...origin(source, people, checked.evidence?.[0]),
+    ...priorityOf(checked, { blocking: item.blocking, wording }),
+    ...origin(item, people, checked.evidence?.[0]),
     claim: clip(oneLine(checked.claim), CLAIM_CHARS),
     disposition,
     question,
@@ -145,21 +145,21 @@ function claimRow(id: string, source: Source, checked: CheckedClaim, lines: stri
 }
 
 /** An unjudged claim is not P1 material, but a request for changes blocks whatever it says. */
-function unjudgedRow(source: Source, lines: string[], people: People): Row {
-  const priority = source.blocking && !source.thread ? 'P1' : 'P2'
+function unjudgedRow(item: ReviewItem, lines: string[], people: People): Row {
+  const priority = item.blocking && !item.thread ? 'P1' : 'P2'
   const claim = clip(oneLine(lines.join(' ')), CLAIM_CHARS)
-  return { id: source.key, priority, ...origin(source, people), claim, handBack: false }
+  return { id: item.key, priority, ...origin(item, people), claim, handBack: false }
 }
 
 /** Where a bot's later review body makes a finding again, that one supersedes the older. */
 function withoutRestatements(rows: Row[]): Row[] {
-  const finding = ({ source, whoKind, checked }: Row): string | undefined => {
+  const finding = ({ item, whoKind, checked }: Row): string | undefined => {
     const place = checked?.evidence?.[0]
-    if (source?.kind !== 'review' || whoKind !== 'bot' || !place) return undefined
-    return [source.who, formatCitation(place), checked.kind, checked.verdict].join(' ')
+    if (item?.kind !== 'review' || whoKind !== 'bot' || !place) return undefined
+    return [item.who, formatCitation(place), checked.kind, checked.verdict].join(' ')
   }
-  const newest = new Map(rows.map((row) => [finding(row), row.source]))
-  return rows.filter((row) => finding(row) === undefined || newest.get(finding(row)) === row.source)
+  const newest = new Map(rows.map((row) => [finding(row), row.item]))
+  return rows.filter((row) => finding(row) === undefined || newest.get(finding(row)) === row.item)
 }
 
 function checkRows(checks: CheckResult[]): Row[] {

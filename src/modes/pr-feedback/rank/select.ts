@@ -24,19 +24,19 @@ export function unknownIds(rows: Row[], selection: Selection | undefined): strin
 
 /** A comment's id alone names all of its rows. */
 function names(id: string, row: Row): boolean {
-  return id === row.id || id === row.source?.key
+  return id === row.id || id === row.item?.key
 }
 
-function cannotAct({ id, disposition, source }: Row, people: People): string | undefined {
+function cannotAct({ id, disposition, item }: Row, people: People): string | undefined {
   if (id === 'merge') return 'needs a merge decision'
   if (!disposition) return 'not judged'
-  const replies = source?.thread ? ourReplies(source.thread, people).length : 0
+  const replies = item?.thread ? ourReplies(item.thread, people).length : 0
   return replies >= MAX_REPLIES_A_THREAD ? 'answered twice already' : undefined
 }
 
-function outOfReach({ source }: Row, people: People): string | undefined {
-  if (!source || (source.thread ? botsOnly(source.thread, people) : people.mayAnswer(source.who))) return undefined
-  const person = (source.thread?.comments ?? source.subject).some((c) => !people.isBot(c.author) && !people.markOf(c))
+function outOfReach({ item }: Row, people: People): string | undefined {
+  if (!item || (item.thread ? botsOnly(item.thread, people) : people.mayAnswer(item.who))) return undefined
+  const person = (item.thread?.comments ?? item.subject).some((c) => !people.isBot(c.author) && !people.markOf(c))
   return person ? 'a person wrote it' : 'its bot is not in allowed-bots'
 }
 

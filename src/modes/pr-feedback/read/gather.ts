@@ -1,25 +1,23 @@
-import { messageOf, Problem } from '../../../core/errors.js'
+import type { Failure } from '../../../core/errors.js'
+import { failure, messageOf, Problem } from '../../../core/errors.js'
 import type { ItemRef } from '../../../core/repo.js'
-import { pause } from '../../../core/time.js'
+import { retry } from '../../../core/retry.js'
 import { type Comment, readDiscussion } from '../../../github/issues/comments.js'
 import { readChecks } from '../../../github/pulls/checks.js'
-import { type Pull, type Review, readPull, readPullCommits, readReviews } from '../../../github/pulls/read.js'
+import { type PullDetails, type Review, readPull, readPullCommits, readReviews } from '../../../github/pulls/read.js'
 import { readThreads, type Thread } from '../../../github/pulls/review-threads.js'
 import { readStack, type Stack } from '../../../github/pulls/stack.js'
 import { stampOfCommit } from '../../../record/stamp.js'
 import type { Context } from '../../mode.js'
 import { requireShowable } from '../../privacy.js'
 import { triggerRefusal } from '../../trigger.js'
+import { MODE } from '../names.js'
 import { type CheckResult, withExcerpts, withoutOwnJobs } from './red-checks.js'
 
-export const MODE = 'pr-feedback'
 const MERGEABLE_DELAYS_MS = [500, 1500]
 
-/** Something that went wrong, under the name that the report gives it. */
-export interface Trouble {
-  target: string
-  error: unknown
-}
+export type Part =
+  'review threads' | 'reviews' | 'comments' | 'commits' | 'checks' | 'job logs' | 'stack' | 'merge state'
 
 /** A commit that `respond` pushed. */
 export interface Repair {
@@ -27,28 +25,28 @@ export interface Repair {
   keys: string[]
 }
 
-/** All that GitHub says about the pull request. A source in `unread` is empty here. */
+/** All that GitHub says about the pull request. A part that is in `unread` is empty here. */
 export interface Facts {
-  pull: Pull
+  pull: PullDetails
   threads: Thread[]
   reviews: Review[]
   comments: Comment[]
   checks: CheckResult[]
   stack: Stack
   repairs: Repair[]
-  unread: Trouble[]
+  unread: (Failure & { target: Part })[]
   /** Why this run may neither spend nor write. */
   refusal: string | undefined
 }
 
-/** Two round trips: the sources side by side, then what depends on them. Each source fails by itself. */
+/** Two round trips: the parts side by side, then what depends on them. Each part fails by itself. */
 export async function gather(item: ItemRef, context: Context): Promise<Facts> {
   const { github } = context
-  const unread: Trouble[] = []
-  const miss = (target: string, error: unknown): undefined => {
-    if (!unread.some((trouble) => trouble.target === target)) unread.push({ target, error })
+  const unread: Facts['unread'] = []
+  const miss = (target: Part, error: unknown): undefined => {
+    if (!unread.some((known) => known.target === target)) unread.push({ ...failure(target, error), target })
   }
-  const read = <T>(target: string, reading: Promise<T>): Promise<T | undefined> =>
+  const read = <T>(target: Part, reading: Promise<T>): Promise<T | undefined> =>
     reading.catch((error) => miss(target, error))
 
   const early = Promise.all([
@@ -91,13 +89,16 @@ export async function gather(item: ItemRef, context: Context): Promise<Facts> {
   }
 }
 
-/** The first request is what sets GitHub working it out. */
-async function settleMergeable(pull: Pull, { github, signal }: Context): Promise<Pull['mergeable']> {
-  let { mergeable } = pull
-  for (const delay of MERGEABLE_DELAYS_MS) {
-    if (mergeable !== 'UNKNOWN' || pull.state !== 'OPEN') break
-    await pause(delay, signal)
-    mergeable = (await readPull(github, pull)).mergeable
+class StillUnknown extends Error {}
+
+/** The first request is what sets GitHub working it out, so it is asked again after a while. */
+async function settleMergeable(pull: PullDetails, { github, signal }: Context): Promise<PullDetails['mergeable']> {
+  let asked = 0
+  const ask = async (): Promise<PullDetails['mergeable']> => {
+    const { mergeable } = asked++ === 0 ? pull : await readPull(github, pull)
+    if (mergeable === 'UNKNOWN' && pull.state === 'open' && asked <= MERGEABLE_DELAYS_MS.length)
+      throw new StillUnknown()
+    return mergeable
   }
-  return mergeable
+  return retry(ask, { delaysMs: MERGEABLE_DELAYS_MS, when: (error) => error instanceof StillUnknown, signal })
 }

@@ -6,7 +6,8 @@ import { isApp } from '../../../github/client/actors.js'
 import { type Comment, claimsToBeKept } from '../../../github/issues/comments.js'
 import type { Review } from '../../../github/pulls/read.js'
 import type { Thread } from '../../../github/pulls/review-threads.js'
-import { type Facts, MODE, type Repair } from './gather.js'
+import { MODE } from '../names.js'
+import type { Facts, Repair } from './gather.js'
 import type { People, ReplyMark } from './people.js'
 
 /** A thread or review that gets no row. */
@@ -18,11 +19,11 @@ export interface Parked {
 }
 
 /** Words that may hold claims. Each is judged in one conversation. */
-export interface Source {
+export interface ReviewItem {
   /** `t`, `r` or `c` for a thread, review or comment, and the comment's id. */
   key: string
-  /** `comeback` is a reviewer's answer to our side. `promise` is the author's latest answer, which may promise a change. */
-  kind: 'thread' | 'comeback' | 'promise' | 'review' | 'comment'
+  /** `follow-up` is a reviewer's answer to our side. `promise` is the author's latest answer, which may promise a change. */
+  kind: 'thread' | 'follow-up' | 'promise' | 'review' | 'comment'
   who: string
   url: string
   /** The comments under judgement, and those that came before them in the thread. */
@@ -44,7 +45,7 @@ export interface Unfinished {
 }
 
 export interface WorkingSet {
-  sources: Source[]
+  items: ReviewItem[]
   held: Parked[]
   awaiting: Parked[]
   outdated: Parked[]
@@ -63,12 +64,12 @@ export function workingSet({ threads, reviews, comments, repairs }: Discussed, p
   const blockers = reviews
     .filter((review) => review.state === 'CHANGES_REQUESTED' && !withdrawn(review, reviews))
     .filter(({ author, byWriter }) => byWriter || people.mayAnswer(author))
-  const set: WorkingSet = { sources: [], held: [], awaiting: [], outdated: [], unfinished: [], blockers }
+  const set: WorkingSet = { items: [], held: [], awaiting: [], outdated: [], unfinished: [], blockers }
   for (const thread of threads.filter(({ resolved }) => !resolved)) sortThread(thread, set, repairs, people)
 
   const speaks = ({ author, body, minimized }: Comment): boolean =>
     !minimized && visible(body) !== '' && (!people.isAuthor(author) || people.isBot(author))
-  const whole = (kind: 'review' | 'comment', comment: Comment): Source => {
+  const whole = (kind: 'review' | 'comment', comment: Comment): ReviewItem => {
     const { id, author: who, url } = comment
     const blocking = blockers.some((review) => review === comment)
     return { key: kind[0] + id, kind, who, url, subject: [comment], earlier: [], blocking }
@@ -76,14 +77,14 @@ export function workingSet({ threads, reviews, comments, repairs }: Discussed, p
   const bodies = reviews.filter((review) => speaks(review) && !superseded(review, reviews, people))
   const isReport = (c: Comment): boolean => (people.isUs(c.author) || isApp(c.author)) && claimsToBeKept(c, MODE)
   const remarks = comments.filter((c) => speaks(c) && !isReport(c))
-  set.sources.push(...bodies.map((body) => whole('review', body)), ...remarks.map((c) => whole('comment', c)))
+  set.items.push(...bodies.map((body) => whole('review', body)), ...remarks.map((c) => whole('comment', c)))
 
   const writers = new Set(reviews.filter(({ byWriter }) => byWriter).map(({ author }) => author))
   const belongs = ({ author, byMember }: Comment): boolean =>
     byMember || writers.has(author) || isApp(author) || people.mayAnswer(author)
-  for (const source of set.sources) {
-    source.outsider = ![...source.subject, ...(source.kind === 'promise' ? source.earlier : [])].some(belongs)
-    source.blocking &&= !source.outsider
+  for (const item of set.items) {
+    item.outsider = ![...item.subject, ...(item.kind === 'promise' ? item.earlier : [])].some(belongs)
+    item.blocking &&= !item.outsider
   }
   return set
 }
@@ -101,21 +102,21 @@ function sortThread(thread: Thread, set: WorkingSet, repairs: Repair[], people: 
   if (repair) return void set.held.push(park(thread, `changed in ${shortSha(repair.sha)}, but not yet answered`))
   if (mark) return void set.held.push(park(thread, mark.kind === 'held' ? LEFT_WITH_AUTHOR : STILL_OPEN))
   const blocking = comments.some(({ reviewId }) => set.blockers.some(({ id }) => id === reviewId))
-  set.sources.push(...sourcesIn(comments, people).map((source) => ({ ...source, thread, blocking })))
+  set.items.push(...itemsIn(comments, people).map((item) => ({ ...item, thread, blocking })))
 }
 
 /** The finding, until it is answered. From then on the author's answer, and whatever came back after an answer. */
-function sourcesIn(comments: Comment[], people: People): Omit<Source, 'blocking'>[] {
+function itemsIn(comments: Comment[], people: People): Omit<ReviewItem, 'blocking'>[] {
   // The author's comment is an answer only once there is somebody else to answer.
   const opening = comments.findIndex(({ author }) => !people.isAuthor(author))
   const isAnswer = (comment: Comment, index: number): boolean =>
     people.markOf(comment) !== undefined || (opening >= 0 && index > opening && people.isAuthor(comment.author))
   const part = (
-    kind: Source['kind'],
+    kind: ReviewItem['kind'],
     start: number,
     end?: number,
-    more?: Partial<Source>,
-  ): Omit<Source, 'blocking'>[] => {
+    more?: Partial<ReviewItem>,
+  ): Omit<ReviewItem, 'blocking'>[] => {
     const subject = comments.slice(start, end)
     const [first] = subject
     if (!first) return []
@@ -140,7 +141,7 @@ function sourcesIn(comments: Comment[], people: People): Omit<Source, 'blocking'
     const acknowledged =
       mark.kind !== 'held' && comments.slice(answered + 1).every(({ author }) => people.isBot(author))
     const reason = mark.kind === 'held' ? LEFT_WITH_AUTHOR : STILL_OPEN
-    return part('comeback', answered + 1, undefined, acknowledged ? {} : { otherwise: { list: 'held', reason } })
+    return part('follow-up', answered + 1, undefined, acknowledged ? {} : { otherwise: { list: 'held', reason } })
   }
   // No bot ever takes the ball back.
   const reviewers = comments.filter(
@@ -148,12 +149,12 @@ function sourcesIn(comments: Comment[], people: People): Omit<Source, 'blocking'
   )
   const person = reviewers.findLast(({ author }) => !people.isBot(author))
   const who = (person ?? reviewers.at(-1) ?? answer).author
-  const otherwise: Source['otherwise'] = person
+  const otherwise: ReviewItem['otherwise'] = person
     ? { list: 'awaiting', reason: "a look at the author's answer", who }
     : { list: 'held', reason: 'the author answered a bot and left the thread open', who }
   return [
     ...part('promise', answered, answered + 1, { who, otherwise }),
-    ...part('comeback', answered + 1, undefined, { otherwise }),
+    ...part('follow-up', answered + 1, undefined, { otherwise }),
   ]
 }
 

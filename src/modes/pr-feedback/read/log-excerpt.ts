@@ -1,3 +1,5 @@
+import { isGateMessage } from '../../../record/gate-message.js'
+
 const MAX_LINE_CHARS = 4000
 const BEFORE_FIRST_SIGN = 4
 const FROM_FIRST_SIGN = 22
@@ -9,8 +11,9 @@ const SIGN_OF_FAILURE =
   /(?:\b|\[\d{1,3}m)(?:FAIL(?:ED|URE)?|ERROR|[A-Za-z]{0,40}(?:Error|Exception)(?=:| \[)|error(?=:|\[| TS\d)|not ok|panic(?=:|ked)|fatal(?=:)|Traceback)\b|[✖✗×●] /
 const PASSING_TEST = /^\s*(?:✓|✔|ok \d|# Subtest|PASS)/
 const STEP_START = /^(?:##\[group\]Run |Post job cleanup)/
-/** How the runner logs the failure that `fail-on` causes. */
-const OUR_GATE = /^##\[error\]fail-on is P\d, and .+ at least that urgent\.\s*$/
+
+/** In place of an excerpt: the job failed only because of our own `fail-on`. */
+export const ONLY_OUR_GATE = Symbol('only our gate')
 
 interface Line {
   at: number
@@ -20,15 +23,15 @@ interface Line {
 /**
  * At most 50 lines of a job's log: the first sign of failure in the step that failed, and what led up to the runner's
  * error. The end of a log is only clean-up. It holds a few lines at a time, and stops reading after that step.
- * A step that our own `fail-on` failed is passed over, and if no other failed the excerpt is that one line.
+ * A step that our own `fail-on` failed is passed over.
  */
-export async function logExcerpt(chunks: AsyncIterable<string>): Promise<string> {
+export async function logExcerpt(chunks: AsyncIterable<string>): Promise<string | typeof ONLY_OUR_GATE> {
   let recent: Line[] = []
   let sign: Line[] = []
   let earlierSign: Line[] = []
   let errorAt: number | undefined
   let echoing = false
-  let gate: string | undefined
+  let sawGate = false
   let inGateStep = false
   let at = 0
   for await (const batch of lineBatches(chunks)) {
@@ -42,8 +45,8 @@ export async function logExcerpt(chunks: AsyncIterable<string>): Promise<string>
         echoing = line.text.startsWith('##')
         inGateStep = false
       }
-      if (OUR_GATE.test(line.text)) {
-        gate = line.text.trimEnd()
+      if (isGateMessage(line.text)) {
+        sawGate = true
         inGateStep = true
         errorAt = undefined
       }
@@ -64,13 +67,9 @@ export async function logExcerpt(chunks: AsyncIterable<string>): Promise<string>
       else if (sign.length > 0 && sign.length < BEFORE_FIRST_SIGN + FROM_FIRST_SIGN - 1) sign.push(line)
     }
   }
-  if (gate && !errorAt) return gate
+  if (sawGate && !errorAt) return ONLY_OUR_GATE
   if (errorAt || sign.length > 0) return join([...sign, ...recent])
   return join(earlierSign.length > 0 ? earlierSign : recent)
-}
-
-export function failedOnlyOnOurGate(excerpt: string): boolean {
-  return OUR_GATE.test(excerpt)
 }
 
 /** The line of an excerpt that best says what went wrong. */

@@ -2,9 +2,9 @@ import pLimit from 'p-limit'
 import { stripInvisible } from '../../../core/text/hidden.js'
 import { clip } from '../../../core/text/text.js'
 import { type Check, runningJobs, streamJobLog } from '../../../github/pulls/checks.js'
-import type { Pull } from '../../../github/pulls/read.js'
+import type { PullDetails } from '../../../github/pulls/read.js'
 import type { Context } from '../../mode.js'
-import { failedOnlyOnOurGate, logExcerpt } from './log-excerpt.js'
+import { logExcerpt, ONLY_OUR_GATE } from './log-excerpt.js'
 
 const LOGS_AT_ONCE = 4
 const EXCERPT_LINES = 50
@@ -45,11 +45,11 @@ async function withoutThisJob(checks: Check[], { runner, github }: Context): Pro
 /** A log that cannot be read goes to `onError`, and its check keeps its row. A log may show the job to be ours. */
 export async function withExcerpts(
   checks: Check[],
-  pull: Pull,
+  pull: PullDetails,
   { github, secrets }: Context,
   onError: (error: unknown) => void,
 ): Promise<CheckResult[]> {
-  const readLog = async ({ job }: Check): Promise<string | undefined> => {
+  const readLog = async ({ job }: Check): Promise<string | typeof ONLY_OUR_GATE | undefined> => {
     const log = job && (await streamJobLog(github, pull.repo, job.id))
     return log && logExcerpt(log)
   }
@@ -57,10 +57,11 @@ export async function withExcerpts(
     const name = secrets.clean(check.name)
     if (check.state !== 'failed') return { ...check, name, excerpt: '' }
     const log = await readLog(check).catch(onError)
+    if (log === ONLY_OUR_GATE) return []
     // A log is not Markdown, so nothing in it is hidden but its colours.
     const text = log ? secrets.redact(stripInvisible(log)) : secrets.clean(check.description)
     const lines = text.split('\n').slice(0, EXCERPT_LINES)
     return { ...check, name, excerpt: lines.map((line) => clip(line, EXCERPT_LINE_CHARS)).join('\n') }
   })
-  return results.filter(({ excerpt }) => !failedOnlyOnOurGate(excerpt))
+  return results.flat()
 }

@@ -1,57 +1,42 @@
-import { hitLimit, isModelFault } from '../../../agent/errors.js'
-import { changeOutputs } from '../../../change/outcome.js'
+import { hitLimit, isModelFailure } from '../../../agent/errors.js'
+import { changeOutputs } from '../../../change/outcome-summary.js'
 import { formatCitation } from '../../../core/citation.js'
-import { uniqueBy } from '../../../core/collections.js'
-import { type Failure, failure } from '../../../core/errors.js'
+import type { Failure } from '../../../core/errors.js'
+import { distinctFailures } from '../../../core/errors.js'
 import type { Annotation } from '../../../core/log.js'
 import type { RunReport, Status } from '../../../core/run-report.js'
-import { count } from '../../../core/text/text.js'
 import { isBadToken } from '../../../github/client/errors.js'
+import { gateMessage } from '../../../record/gate-message.js'
 import { writeReview } from '../../../record/receipt.js'
 import type { Settings } from '../inputs.js'
 import { findingWithLog, fixesIn, fixLocationOf } from '../rank/fix-set.js'
-import { type Code, tally } from '../rank/readiness.js'
-import type { Row, Triage } from '../rank/rows.js'
+import { countsSentence } from '../rank/readiness.js'
+import type { Row } from '../rank/rows.js'
 import { PRIORITIES } from '../rank/rules.js'
 import { unknownIds } from '../rank/select.js'
-import type { Facts, Trouble } from '../read/gather.js'
-import type { People } from '../read/people.js'
+import type { Part } from '../read/gather.js'
 import { replyTo } from '../respond/replies.js'
-import type { Responder } from '../respond/respond.js'
+import type { FinishedRun } from './finished-run.js'
 import { summary } from './wording.js'
 
 export const EMPTY_RESULT = { pr: null, items: [], awaiting_reviewer: [], held_threads: [], outdated_threads: [] }
 
-const MAIN_SOURCES = ['review threads', 'reviews', 'comments', 'checks']
-
-/** All that the run did, from which its report is worded. */
-export interface FinishedRun {
-  facts: Facts
-  people: People
-  settings: Settings
-  triage: Triage
-  code: Code
-  responder: Responder | undefined
-  troubles: Trouble[]
-  /** Whether any source has a judgement. */
-  judged: boolean
-  dryRun: boolean
-}
+const MAIN_PARTS: Part[] = ['review threads', 'reviews', 'comments', 'checks']
 
 export function toRunReport(finished: FinishedRun): RunReport {
-  const { facts, triage, code, responder, settings } = finished
+  const { facts, ranking, code, responder, settings } = finished
   const { pull } = facts
-  const { rows } = triage
+  const { rows } = ranking
   const gate = gateFailure(rows, settings.failOn)
   const all = [
-    ...finished.troubles.map(({ target, error }) => failure(target, error)),
+    ...finished.failures,
     ...unknownIds(rows, settings.selection).map((id) => ({
       target: 'select',
       message: `No row has the id ${id}. It may have been settled since: see the Id column of the table.`,
     })),
     ...(gate ? [gate] : []),
   ]
-  const errors = uniqueBy(all, ({ message, target }) => (/^[trc]\d+$/.test(target) ? message : target + message))
+  const errors = distinctFailures(all)
   // Once a commit is pushed, the receipt would be for a head that is gone.
   const fixes = responder?.fixed.sha ? [] : fixesIn(rows.filter(({ selected }) => selected))
   const { repo, number, url, sha, draft, mergeable } = pull
@@ -61,13 +46,13 @@ export function toRunReport(finished: FinishedRun): RunReport {
     result: {
       pr: { repo, number, url, head_sha: sha, draft, mergeable },
       items: rows.map((row) => toItem(row, finished)),
-      awaiting_reviewer: triage.awaiting,
-      held_threads: triage.held,
-      outdated_threads: triage.outdated,
+      awaiting_reviewer: ranking.awaiting,
+      held_threads: ranking.held,
+      outdated_threads: ranking.outdated,
     },
     errors,
     summary: summary(finished),
-    message: [`*pr-feedback - ${code}*`, url, tally(triage)].filter(Boolean).join('\n'),
+    message: [`*pr-feedback - ${code}*`, url, countsSentence(ranking)].filter(Boolean).join('\n'),
     outputs: {
       ...changeOutputs(responder?.outcome ? [responder.outcome] : []),
       'p1-count': rows.filter(({ priority }) => priority === 'P1').length,
@@ -110,16 +95,15 @@ export function annotations(rows: Row[]): Annotation[] {
 function gateFailure(rows: Row[], failOn: Settings['failOn']): Failure | undefined {
   if (failOn === 'never') return undefined
   const reached = rows.filter(({ priority }) => PRIORITIES.indexOf(priority) <= PRIORITIES.indexOf(failOn)).length
-  const message = `fail-on is ${failOn}, and ${count(reached, 'row is', 'rows are')} at least that urgent.`
-  return reached > 0 ? { target: 'fail-on', message } : undefined
+  return reached > 0 ? { target: 'fail-on', message: gateMessage(failOn, reached) } : undefined
 }
 
-function statusOf({ facts, troubles, judged }: FinishedRun, errors: Failure[]): Status {
-  const thrown = troubles.map(({ error }) => error)
-  const nothingRead = MAIN_SOURCES.every((name) =>
+function statusOf({ facts, failures, judged }: FinishedRun, errors: Failure[]): Status {
+  const thrown = failures.map(({ error }) => error)
+  const nothingRead = MAIN_PARTS.every((name) =>
     facts.unread.some(({ target, error }) => target === name && !hitLimit(error)),
   )
-  const modelFailed = !judged && thrown.some(isModelFault)
+  const modelFailed = !judged && thrown.some(isModelFailure)
   if (nothingRead || modelFailed || thrown.some(isBadToken)) return 'failed'
   return errors.length > 0 ? 'partial' : 'ok'
 }

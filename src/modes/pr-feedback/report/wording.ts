@@ -4,23 +4,25 @@ import { shortSha } from '../../../core/repo.js'
 import * as md from '../../../core/text/markdown.js'
 import { count } from '../../../core/text/text.js'
 import { type FixSet, weigh } from '../rank/fix-set.js'
-import { gapsIn, tally } from '../rank/readiness.js'
+import { countsSentence, gapsIn } from '../rank/readiness.js'
 import type { Dropped, Row } from '../rank/rows.js'
 import type { Facts } from '../read/gather.js'
 import { botsOnly, type Parked, placeOf } from '../read/items.js'
 import type { Responder } from '../respond/respond.js'
-import type { FinishedRun } from './result.js'
+import type { FinishedRun } from './finished-run.js'
 import { drafts, footnotes, logs, placeLink, rowsTable, whoCell } from './table.js'
 
 const LINKS_SHOWN = 30
 
 /** The report, for the job summary and the comment. The same facts always give the same text. */
 export function summary(finished: FinishedRun): string {
-  const { facts, triage, people, responder, settings, code } = finished
+  const { facts, ranking, people, responder, settings, code } = finished
   const { pull } = facts
-  const { rows, awaiting, held, outdated } = triage
+  const { rows, awaiting, held, outdated } = ranking
   const state = [
-    code === 'PR_CLEAN' ? cleanForm(facts) : `**${tally(triage) || 'Nothing to act on so far, but not yet clean.'}**`,
+    code === 'PR_CLEAN'
+      ? cleanForm(facts)
+      : `**${countsSentence(ranking) || 'Nothing to act on so far, but not yet clean.'}**`,
     ...gapsIn(facts).map(md.text),
     pull.draft && 'It is still a draft.',
   ]
@@ -29,7 +31,7 @@ export function summary(finished: FinishedRun): string {
     whoCell(who, people.isBot(who) ? 'bot' : 'human'),
     reason,
   ])
-  const posted = ({ source }: Row): boolean => source?.thread !== undefined && botsOnly(source.thread, people)
+  const posted = ({ item }: Row): boolean => item?.thread !== undefined && botsOnly(item.thread, people)
   return md.blocks([
     `## Review of ${md.link(`#${pull.number}`, pull.url)} at ${md.code(shortSha(pull.sha))}`,
     state.filter(Boolean).join(' '),
@@ -38,7 +40,7 @@ export function summary(finished: FinishedRun): string {
     ...logs(rows),
     drafts(rows, facts, responder?.fixed, posted),
     waiting.length > 0 && `### Awaiting reviewer\n\n${md.table(['Where', 'Who', 'Waiting on'], waiting)}`,
-    ...droppedLines(triage.dropped, facts),
+    ...droppedLines(ranking.dropped, facts),
     outdated.length > 0 &&
       `${count(outdated.length, 'outdated thread is', 'outdated threads are')} unresolved: ${links(outdated)}.`,
     weighing(weigh(rows, pull.size), pull.size),
@@ -67,11 +69,11 @@ function links(places: Pick<Parked, 'where' | 'url'>[]): string {
 function droppedLines(dropped: Dropped[], { threads }: Facts): string[] {
   const of = (why: Dropped['why']): Dropped[] => dropped.filter((item) => item.why === why)
   const line = (items: Dropped[], noun: string, plural: string): string[] => {
-    const places = items.map(({ source: { thread, kind, url } }) => ({ where: thread ? placeOf(thread) : kind, url }))
+    const places = items.map(({ item: { thread, kind, url } }) => ({ where: thread ? placeOf(thread) : kind, url }))
     return items.length > 0 ? [`${count(items.length, noun, plural)}: ${links(places)}.`] : []
   }
   const open = new Set(threads.filter((t) => !t.resolved && !t.outdated).map(({ comments }) => `t${comments[0].id}`))
-  const recaps = [...groupBy(of('recap'), ({ source }) => source)].map(([{ kind, url, who }, items]) => {
+  const recaps = [...groupBy(of('recap'), ({ item }) => item)].map(([{ kind, url, who }, items]) => {
     const live = items.filter(({ cover = '' }) => open.has(cover)).length
     const standing = live > 0 ? `${live} of them in a thread that is still open` : 'all settled'
     return `The ${md.link(kind, url)} by ${md.text(who)} recaps ${count(items.length, 'finding')}, ${standing}.`

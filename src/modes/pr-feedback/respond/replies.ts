@@ -66,7 +66,7 @@ export function replyTo(row: Row, facts: Facts, fixed?: Fixed): string | undefin
 
 /** The rows of each thread that we may post in. */
 export function rowsByThread(rows: Row[], people: People): [Thread, Row[]][] {
-  return [...groupBy(rows, ({ source }) => source?.thread)].flatMap(([thread, members]): [Thread, Row[]][] =>
+  return [...groupBy(rows, ({ item }) => item?.thread)].flatMap(([thread, members]): [Thread, Row[]][] =>
     thread && botsOnly(thread, people) ? [[thread, members]] : [],
   )
 }
@@ -88,7 +88,7 @@ export function answersFor(
         thread,
         text: md.blocks([...left.map(({ claim }) => `Left for the author: ${md.prose(claim)}`), ...texts]),
         kind: held ? 'held' : members.some(({ id }) => fixed.ids.has(id)) ? 'fixed' : 'answered',
-        refutes: refuted?.source && judgements.get(refuted.source.key)?.anchor,
+        refutes: refuted?.item && judgements.get(refuted.item.key)?.anchor,
       },
     ]
   })

@@ -1,30 +1,32 @@
-import { isHalted, isPublished, type Outcome, problemsOf, usedATry, writeUpOf } from '../../../change/outcome.js'
-import { Problem } from '../../../core/errors.js'
+import { isHalted, isPublished, meaningOf, noteAttempt, type Outcome } from '../../../change/outcome.js'
+import { failuresOf } from '../../../change/outcome-summary.js'
+import type { Failure } from '../../../core/errors.js'
+import { failure, Problem } from '../../../core/errors.js'
 import { shortSha } from '../../../core/repo.js'
 import { count, digest } from '../../../core/text/text.js'
+import { readPull } from '../../../github/pulls/read.js'
 import { readThreads, replyInThread, resolveThread } from '../../../github/pulls/review-threads.js'
-import { readPullHead } from '../../../github/pulls/write.js'
+import type { Attempts } from '../../../record/attempts.js'
+import { repairNamesOfVersion1 } from '../../../record/version-1.js'
 import type { Context } from '../../mode.js'
 import { type Fix, fixesIn } from '../rank/fix-set.js'
 import type { Row } from '../rank/rows.js'
-import type { Facts, Trouble } from '../read/gather.js'
+import type { Facts } from '../read/gather.js'
 import { lastOf, type Unfinished } from '../read/items.js'
 import type { People } from '../read/people.js'
-import { HOW_TO_RETRY, isRerun } from '../retries.js'
+import { earlierAttempt, HOW_TO_RETRY } from '../retries.js'
 import type { Judgement, State } from '../state.js'
-import { fixedRows, repairRequest } from './repair.js'
+import { fixedRows, repairKeys, requestFor } from './repair.js'
 import { type Answer, answersFor, type Fixed, finishing, replyBody } from './replies.js'
 
 const MAX_REPAIR_ROUNDS = 2
-/** The builder looked and saw no change to make, which is no reason to keep the other replies back. */
-const NO_CHANGE = ['nothing-to-do', 'needs-info']
-
 interface Situation {
   facts: Facts
   people: People
   state: State
+  attempts: Attempts
   judgements: Map<string, Judgement>
-  /** A fault cut the judging short. */
+  /** A failure cut the judging short. */
   interrupted: boolean
   unfinished: Unfinished[]
 }
@@ -37,7 +39,7 @@ export class Responder {
   fixed: Fixed = { ids: new Set(), sha: undefined }
   /** What was done, or in a dry run what would be. */
   readonly answers: (Answer & { resolved?: boolean })[] = []
-  readonly troubles: Trouble[] = []
+  readonly failures: Failure[] = []
 
   constructor(
     private readonly rows: Row[],
@@ -53,21 +55,19 @@ export class Responder {
     if (fixes.length === 0 && batch().length === 0) return
     this.attempted = true
     try {
-      const obstacle = obstacleIn(situation)
-      if (obstacle) throw new Problem(`Nothing was pushed or posted. ${obstacle}`)
+      const reason = reasonToHoldBack(situation)
+      if (reason) throw new Problem(`Nothing was pushed or posted. ${reason}`)
       if (fixes.length > 0 && !(await this.repair(fixes))) return
       if (context.dryRun) this.answers.push(...batch())
       else if (batch().length > 0) await this.post(batch())
     } catch (error) {
-      this.troubles.push({ target: 'respond', error })
+      this.failures.push(failure('respond', error))
     }
   }
 
   /** False when nothing may be posted, because a change that was due is not on the branch. */
   private async repair(fixes: Fix[]): Promise<boolean> {
-    const { facts, people, state, judgements } = this.situation
-    const { pipeline, model } = this.context
-    const { repo, number, sha } = facts.pull
+    const { facts, attempts } = this.situation
     const hold = (reason: string): void => {
       for (const row of fixes.flat()) if (!this.fixed.ids.has(row.id)) row.held = reason
     }
@@ -75,37 +75,51 @@ export class Responder {
       hold(`the pull request has had its ${count(MAX_REPAIR_ROUNDS, 'repair round')}`)
       return true
     }
-    const request = repairRequest(fixes, this.rows, people)
-    const attempt = digest(sha, ...request.work.keys, JSON.stringify(pipeline.settings))
-    const terms = digest(
-      model.setup,
-      ...fixes.flat().map(({ source }) => judgements.get(source?.key ?? '')?.words ?? ''),
-    )
-    if (state.fruitless?.attempt === attempt && (state.fruitless.terms ?? terms) === terms && !isRerun(this.context)) {
-      const { reason, failed } = state.fruitless
+    const work = this.workName(fixes)
+    const earlier = earlierAttempt(attempts, work, this.context)
+    if (earlier) {
       hold('no fix came of an earlier try at this commit')
-      if (failed)
-        throw new Problem(`Nothing was pushed or posted. An earlier run tried these fixes: ${reason} ${HOW_TO_RETRY}`)
-      return true
+      if (earlier.answered) return true
+      throw new Problem(
+        `Nothing was pushed or posted. An earlier run tried these fixes: ${earlier.reason} ${HOW_TO_RETRY}`,
+      )
     }
 
-    const spentBefore = model.budget.spentUsd
-    const outcome = await pipeline.run(request, { kind: 'existing-pull', repo, number, sha })
+    const outcome = await this.build(fixes)
     this.outcome = outcome
-    const cause = isHalted(outcome) ? outcome.error : undefined
-    this.troubles.push(...problemsOf(outcome).map((text) => ({ target: 'respond', error: cause ?? new Problem(text) })))
+    this.failures.push(...failuresOf(outcome, 'respond'))
     if (isHalted(outcome)) {
-      const failed = !NO_CHANGE.includes(outcome.kind)
-      if (!failed || usedATry(outcome, model.budget.mostlySpentSince(spentBefore))) {
-        state.fruitless = { attempt, reason: outcome.reason, failed, terms, at: Date.now() }
-      }
+      noteAttempt(attempts, work, outcome, outcome.reason)
       hold('not fixed')
-      return !failed
+      // A builder that looked and saw no change to make is no reason to keep the other replies back.
+      return meaningOf(outcome).is !== 'problem'
     }
-    const commit = isPublished(outcome) ? outcome.commit : undefined
-    this.fixed = { ids: new Set(fixedRows(fixes, writeUpOf(outcome)?.extra).map(({ id }) => id)), sha: commit?.sha }
+    const ids = new Set(fixedRows(fixes, outcome.writeUp).map(({ id }) => id))
+    this.fixed = { ids, sha: isPublished(outcome) ? outcome.sha : undefined }
     hold('left out of the commit')
     return true
+  }
+
+  private async build(fixes: Fix[]): Promise<Outcome> {
+    const { pipeline } = this.context
+    const proposal = await pipeline.propose(requestFor(fixes, this.keysOf(fixes.flat()), this.situation.facts.pull))
+    if (isHalted(proposal)) return proposal
+    const keys = this.keysOf(fixedRows(fixes, proposal.change?.writeUp))
+    return pipeline.publish({ ...proposal, stamp: { ...proposal.stamp, keys } })
+  }
+
+  private keysOf(done: Row[]): string[] {
+    return repairKeys(done, this.rows, this.situation.people)
+  }
+
+  /** Names these fixes, at this head and in the reviewers' present words, in the record of attempts. */
+  private workName(fixes: Fix[]): string {
+    const { facts, judgements, attempts } = this.situation
+    const parts = [facts.pull.sha, ...this.keysOf(fixes.flat())]
+    const comments = fixes.flat().map(({ item }) => judgements.get(item?.key ?? '')?.commentHash ?? '')
+    const name = `repair-${digest(...parts, ...comments)}`
+    attempts.inherit(name, repairNamesOfVersion1(parts, comments, this.context.options))
+    return name
   }
 
   /** Looks again first: the head may have moved, or a person or a racing run may have written in a thread. */
@@ -131,15 +145,15 @@ export class Responder {
 
 /** Throws unless the head is the one that was judged, or our own commit on top of it. */
 export async function requireHead({ pull }: Facts, pushed: string | undefined, { github }: Context): Promise<void> {
-  const { open, sha } = await readPullHead(github, pull.repo, pull.number)
-  if (!open) throw new Problem('The pull request was closed during the run, so nothing was posted.')
+  const { state, sha } = await readPull(github, pull)
+  if (state !== 'open') throw new Problem('The pull request was closed during the run, so nothing was posted.')
   if (sha === pull.sha || sha === pushed) return
   throw new Problem(
     `The head moved from ${shortSha(pull.sha)} to ${shortSha(sha)} during the run, so nothing was posted.`,
   )
 }
 
-function obstacleIn({ facts: { refusal, pull, unread }, interrupted }: Situation): string | undefined {
+function reasonToHoldBack({ facts: { refusal, pull, unread }, interrupted }: Situation): string | undefined {
   if (refusal) return refusal
   if (pull.fromFork) return 'The pull request comes from a fork.'
   if (unread.length > 0) return `Not read: ${unread.map(({ target }) => target).join(', ')}.`

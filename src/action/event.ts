@@ -1,0 +1,40 @@
+import { z } from 'zod'
+
+const user = z.object({ login: z.string(), html_url: z.string().nullish() }).transform(loginOf).nullish()
+
+/** The parts of a webhook payload that any mode reads. Each event has only some of them. */
+const payloadSchema = z.object({
+  action: z.string().nullish(),
+  sender: user,
+  repository: z.object({ private: z.boolean().optional() }).nullish(),
+  issue: z
+    .object({ number: z.number(), updated_at: z.string().nullish(), user, pull_request: z.unknown().optional() })
+    .nullish(),
+  label: z.object({ name: z.string() }).nullish(),
+  comment: z.object({ created_at: z.string().nullish() }).nullish(),
+  pull_request: z.object({ number: z.number() }).nullish(),
+  workflow_run: z
+    .object({
+      event: z.string().nullish(),
+      actor: user,
+      triggering_actor: user,
+      head_sha: z.string().default(''),
+      head_branch: z.string().nullish(),
+      head_repository: z.object({ full_name: z.string() }).nullish(),
+    })
+    .nullish(),
+})
+
+/** What started the workflow. A person or an App is given by login, with `[bot]` after an App's name. */
+export type Event = z.infer<typeof payloadSchema> & { name: string }
+
+/** A payload of another shape counts as empty, so the run has only the rights of its actor. */
+export function parseEvent(name: string, payload: unknown): Event {
+  return { ...payloadSchema.safeParse(payload).data, name }
+}
+
+/** Payloads call several Apps plain `Copilot`. The address of an App's page has its own name. */
+function loginOf({ login, html_url: page }: { login: string; html_url?: string | null }): string {
+  const app = /\/apps\/([\w-]+)$/.exec(page ?? '')?.[1]
+  return app ? `${app}[bot]` : login
+}

@@ -1,0 +1,51 @@
+import { sameName } from '../../core/repo.js'
+import type { ItemStatus } from '../../github/issues/issues.js'
+import type { History } from '../../github/pulls/history.js'
+import type { Pull } from '../../github/pulls/pull.js'
+import { RETRY_LABEL } from '../../github/pulls/pull.js'
+import { sharesKey } from '../../record/stamp.js'
+import type { Halted } from '../outcome.js'
+import { halt } from '../outcome.js'
+
+const MAX_OPEN_PULLS = 3
+
+/** The pull request that settles some work: an open one before a merged one before a declined one. */
+export function settlingPull<T extends Pull>(pulls: T[]): T | undefined {
+  return ['open', 'merged', 'declined'].flatMap((state) => pulls.filter((pull) => pull.state === state))[0]
+}
+
+/** Whether our own earlier pull requests rule this work out. It needs no request. */
+function settledByHistory({ pulls }: History, keys: string[]): Halted | undefined {
+  return haltFor(settlingPull(pulls.filter(({ stamp }) => sharesKey(stamp.keys, keys))))
+}
+
+/** For work that the model chooses as it builds, which no key can tell from what was offered before. */
+export function settledByTitle({ pulls }: History, title: string): Halted | undefined {
+  const subject = (text: string): string => text.replace(/^\w+: /, '')
+  const twins = pulls.filter((pull) => pull.state !== 'merged' && sameName(subject(pull.title), subject(title)))
+  const settled = haltFor(settlingPull(twins))
+  return settled && { ...settled, repeated: true }
+}
+
+export function isCapped({ pulls }: History): boolean {
+  return pulls.filter(({ state }) => state === 'open').length >= MAX_OPEN_PULLS
+}
+
+/** The part of admission that needs no request. Some of the history is enough to rule work out, never to admit it. */
+export function ruledOut(history: History, keys: string[], selfPicked: boolean): Halted | undefined {
+  const settled = settledByHistory(history, keys)
+  if (settled || !selfPicked || !isCapped(history)) return settled
+  return halt('capped', `${MAX_OPEN_PULLS} pull requests of this mode already wait for review in ${history.repo.name}.`)
+}
+
+/** Anyone's open pull request that closes an issue covers it. */
+export function coveredBy([closer]: ItemStatus['closedBy']): Halted | undefined {
+  return closer && halt('covered', `Pull request ${closer.number} already closes it.`, { pull: closer })
+}
+
+export function haltFor(pull: Pull | undefined): Halted | undefined {
+  if (!pull) return undefined
+  if (pull.state !== 'declined') return halt('covered', `Pull request ${pull.number} is ${pull.state}.`, { pull })
+  const lift = `Reopen it, or label it ${RETRY_LABEL}, for another try.`
+  return halt('declined', `Pull request ${pull.number} was closed without merging. ${lift}`, { pull })
+}

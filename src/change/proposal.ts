@@ -1,0 +1,51 @@
+import type { Change } from '../github/git/commits.js'
+import type { CommitType } from '../record/commit-message.js'
+import type { Stamp } from '../record/stamp.js'
+import type { ChangeRequest } from './request.js'
+
+/** The model's account of its change. The text is cleaned, but not yet inert. */
+export interface WriteUp {
+  type: CommitType
+  title: string
+  summary: string
+  changes: { path: string; change: string }[]
+  /** Answers to the headings of the repo's pull request template. */
+  template: { heading: string; text: string }[]
+  /** What the request's `extra` asked for. */
+  extra: unknown
+}
+
+export interface Section {
+  heading: string
+  /** Markdown, with any outside text already made inert. */
+  body: string
+}
+
+/** What the commit and the pull request will say. A mode may add to it between `propose` and `publish`. */
+export interface Body {
+  summary: string
+  /** Sentences that a reviewer must not miss. They go in the commit too, so that a recovered branch keeps them. */
+  caveats: string[]
+  /** The heading over the summary. */
+  heading?: string
+  /** The mode's own sections, which follow the summary. */
+  sections?: Section[]
+  /** Further hidden lines. */
+  markers?: string[]
+  /** The repo's pull request template. */
+  template?: string
+  check?: string
+  failingOutput?: string
+}
+
+/** A verified change as plain data. Publishing it takes no model, no clone and none of the repo's code. */
+export interface Proposal extends Pick<ChangeRequest, 'destination' | 'selfPicked' | 'openEnded'> {
+  title: string
+  body: Body
+  /** What the work is, and its proof. */
+  stamp: Stamp
+  /** Undefined when an earlier run pushed the commit, and only its pull request is missing. */
+  change?: Change & { writeUp: WriteUp; patchFile: string }
+  /** How much of the run's spend went on it. */
+  spent?: 'some' | 'most'
+}

@@ -1,0 +1,74 @@
+import type { Model } from '../../agent/model.js'
+import type { Log } from '../../core/log.js'
+import { Passages } from '../../core/text/passages.js'
+import { clip } from '../../core/text/text.js'
+import type { GitHub } from '../../github/client/client.js'
+import type { Workbench, Workbenches } from '../../proof/workbench.js'
+import { explainRedBase } from '../../proof/workbench.js'
+import type { Checkout } from '../../workspace/checkout.js'
+import type { Checkouts } from '../../workspace/checkouts.js'
+import type { Admission } from '../admit/admit.js'
+import type { Halted } from '../outcome.js'
+import { halt } from '../outcome.js'
+import type { PathPolicy } from '../policy/path-policy.js'
+import { pathPolicyFor } from '../policy/path-policy.js'
+import type { BuildSettings, ChangeRequest } from '../request.js'
+
+export interface ProposeServices {
+  github: GitHub
+  model: Model
+  checkouts: Checkouts
+  workbenches: Workbenches
+  settings: BuildSettings
+  log: Log
+  /** Where patches go. It outlives the step. */
+  outputFolder: string
+}
+
+/** One build: the request, and a clone that is ready for it. */
+export interface BuildJob extends ProposeServices {
+  request: ChangeRequest
+  bench: Workbench
+  policy: PathPolicy
+  confidential: Passages
+  /** The repo's pull request template. */
+  template: string | undefined
+}
+
+/** Clones, sets up and runs the first checks. It halts where paying the model could lead to nothing. */
+export async function prepareJob(
+  request: ChangeRequest,
+  { repo, startSha, baseSha }: Admission,
+  services: ProposeServices,
+): Promise<BuildJob | Halted> {
+  const { checkouts, workbenches, settings } = services
+  const isNewPull = request.destination.kind === 'new-pull'
+  const checkout = await checkouts.open(repo.name, startSha)
+  const plan = await workbenches.plan(checkout, baseSha)
+  if (!plan.commands.check && !isNewPull) {
+    return halt(
+      'blocked',
+      'This repo has no checks, and an untested commit is never pushed to a pull request. Set check-command.',
+    )
+  }
+  const policy = await pathPolicyFor(plan, settings)
+  const bench = await workbenches.prepare(plan)
+  if ('failedSetup' in bench) {
+    const { ending, output } = bench.failedSetup
+    const advice = 'Set setup-command, or let in what it needs with sandbox-env and sandbox-paths.'
+    return halt('base-red', `Setup (\`${plan.commands.setup}\`) failed with ${ending}. ${advice}`, { output })
+  }
+  if (request.selfPicked && bench.baseline?.passed === false) {
+    return halt('base-red', explainRedBase(bench), { output: bench.baseline.output })
+  }
+  const template = isNewPull ? await readTemplate(checkout, baseSha) : undefined
+  return { ...services, request, bench, policy, confidential: new Passages(request.confidential ?? []), template }
+}
+
+const TEMPLATE_PATH = /^(?:\.github\/|docs\/)?pull_request_template(?:\.(?:md|txt))?$/i
+const MAX_TEMPLATE_CHARS = 8000
+
+async function readTemplate(checkout: Checkout, baseSha: string): Promise<string | undefined> {
+  const path = (await checkout.files(baseSha)).find((file) => TEMPLATE_PATH.test(file))
+  return path && clip(await checkout.show(baseSha, path), MAX_TEMPLATE_CHARS)
+}

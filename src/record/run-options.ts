@@ -1,0 +1,14 @@
+import { digest } from '../core/text/text.js'
+
+/** The parsed inputs that steer the model and the build, by name. */
+export type RunOptions = Readonly<Record<string, unknown>>
+
+/** These only say how finished work is presented. Any other option could change how an attempt ends. */
+const PRESENTATION = ['draft', 'labels', 'reviewers', 'correlationId', 'dryRun']
+
+/** It is stored, so an option that a later version adds must leave it as it was until the user sets that option. */
+export function hashOfOptions(options: RunOptions): string {
+  const isSet = (value: unknown): boolean => (Array.isArray(value) ? value.length > 0 : Boolean(value))
+  const names = Object.keys(options).filter((name) => !PRESENTATION.includes(name) && isSet(options[name]))
+  return digest(...names.sort().map((name) => `${name}=${JSON.stringify(options[name])}`))
+}
