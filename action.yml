@@ -49,6 +49,8 @@ inputs:
     description: Installs the repo's packages, with the network. Detected at the base commit by default. `none` turns it off.
   check-command:
     description: Runs the repo's checks. Detected at the base commit by default. `none` turns it off.
+  test-report:
+    description: Globs, one a line, of JUnit files that the checks write. Only for a test runner that is not recognised.
   allowed-paths:
     description: Globs, one a line. A change may touch only these. Defaults to all paths.
   protected-paths:
