@@ -1,0 +1,106 @@
+import { Parser, type Result } from 'tap-parser'
+import type { TestReport, TestResult } from '../test-result.js'
+import type { Source } from './reader.js'
+
+/** A test point, with the points of its subtest. */
+interface Point {
+  name: string
+  ok: boolean
+  skipped: boolean
+  details: Record<string, unknown>
+  /** The comments after it, where bats and Perl explain a failure. */
+  notes: string[]
+  children?: Point[]
+}
+
+const SCRIPT = /^\S+\.(?:[cm]?[jt]sx?|t)$/
+/** The parser's YAML gets slow on a huge block, and its recursion on deep nesting. */
+const MAX_LINE = 2000
+const MAX_INDENT = 100
+
+export function readStream(stream: string, source: Source): TestReport {
+  const lines = stream.split('\n').map((line) => line.slice(0, MAX_LINE))
+  const parser = new Parser()
+  // Tape and its like name each test in a comment, and print a point for each assertion.
+  const opening = lines.slice(
+    0,
+    lines.findIndex((line) => /^(?:not )?ok\b|^1\.\./.test(line)),
+  )
+  const isGrouped = VERSION.test(stream) && opening.at(-1)?.startsWith('# ') && !stream.includes('# Subtest')
+  const points = collect(parser, Boolean(isGrouped))
+  parser.end(`${lines.filter((line) => line.search(/\S/) < MAX_INDENT).join('\n')}\n`)
+  const report: TestReport = { tests: [], loadFailures: [] }
+  for (const point of points) {
+    if (SCRIPT.test(point.name)) addFile(report, point, source.files.at(point.name, source.cwd))
+    else add(report, point, [], undefined)
+  }
+  return report
+}
+
+const VERSION = /^TAP version/
+
+function collect(parser: Parser, isGrouped: boolean): Point[] {
+  const points: Point[] = []
+  let children: Point[] | undefined
+  let heading: string | undefined
+  parser.on('child', (child: Parser) => {
+    children = collect(child, false)
+  })
+  parser.on('comment', (comment: string) => {
+    const text = comment.replace(/^# ?/, '').trimEnd()
+    if (isGrouped) heading = text
+    else if (!text.startsWith('Subtest')) points.at(-1)?.notes.push(text)
+  })
+  parser.on('assert', ({ name, ok, skip, todo, diag, tapError }: Result) => {
+    const point = {
+      name,
+      ok: ok && !tapError,
+      skipped: Boolean(skip || todo),
+      details: diag ?? {},
+      notes: [],
+      children,
+    }
+    children = undefined
+    if (heading !== undefined)
+      points.push({ ...point, name: heading, ok: true, skipped: false, details: {}, children: [] })
+    heading = undefined
+    ;((isGrouped && points.at(-1)?.children) || points).push(point)
+  })
+  return points
+}
+
+function addFile(report: TestReport, point: Point, file: string | undefined): void {
+  const children = point.children ?? []
+  // node-tap reports an error that is thrown outside any test as a point.
+  const thrown = children.filter((child) => !child.children && !child.ok && child.details.tapCaught)
+  for (const child of children) if (!thrown.includes(child)) add(report, child, [], file)
+  if (thrown.length > 0 || (!point.ok && children.every((child) => child.ok))) {
+    report.loadFailures.push({ file, message: explain(thrown[0] ?? point) })
+  }
+}
+
+function add(report: TestReport, point: Point, parents: string[], file: string | undefined): void {
+  const names = [...parents, point.name || 'unnamed']
+  const isNested = (child: Point): boolean => child.children !== undefined || 'duration_ms' in child.details
+  // A subtest that is skipped has no points of its own.
+  const hasNested = point.children?.some(isNested)
+  const isTest = (child: Point): boolean => isNested(child) || Boolean(hasNested && child.skipped)
+  const subtests = point.children?.filter(isTest) ?? []
+  const assertions = point.children?.filter((child) => !isTest(child)) ?? []
+  const failed = assertions.find(({ ok, skipped }) => !ok && !skipped)
+  if (subtests.length === 0 || assertions.some(({ skipped }) => !skipped)) {
+    const broke = failed ?? (!point.ok && subtests.length === 0 ? point : undefined)
+    const skipped = point.skipped || (assertions.length > 0 && assertions.every((one) => one.skipped))
+    const status: TestResult['status'] = skipped ? 'skipped' : broke ? 'failed' : 'passed'
+    report.tests.push({ name: names.join(' > '), file, status, failure: broke && explain(broke) })
+  }
+  for (const subtest of subtests) add(report, subtest, names, file)
+}
+
+function explain({ name, details, notes }: Point): string {
+  const show = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value))
+  const keys = ['error', 'message', 'expected', 'wanted', 'actual', 'found', 'diff', 'exitCode', 'signal']
+  const facts = keys.filter((key) => details[key] != null).map((key) => `${key}: ${show(details[key])}`)
+  const frames = typeof details.stack === 'string' ? details.stack.trim().split('\n') : []
+  return [name, ...facts, ...notes, ...frames.map((frame) => `    at ${frame.trim().replace(/^at /, '')}`)].join('\n')
+}

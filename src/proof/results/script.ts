@@ -1,0 +1,88 @@
+import { join } from 'node:path'
+import { RUNNERS } from './runners.js'
+
+/** Where things lie in a recording's folder. */
+export interface Layout {
+  tree: string
+  hooks: string
+  shims: string
+  reports: string
+}
+
+const runners = Object.values(RUNNERS)
+const shims = runners.flatMap((runner) => Object.entries(runner.shims ?? {}))
+
+function quote(text: string): string {
+  return `'${text.replaceAll("'", String.raw`'\''`)}'`
+}
+
+/** Bash expands the wildcards and braces, and takes all else as it is. */
+function glob(pattern: string): string {
+  return pattern.replace(/[^\w*?[\]{},./-]+/g, quote)
+}
+
+/** Bash that the script and the shims both start from. */
+function prelude({ tree, hooks, reports }: Layout): string {
+  return `tree=${quote(tree)} hooks=${quote(hooks)} reports=${quote(reports)}
+prepend() { [[ \${!1} == *"$3"* ]] || export "$1=$3\${!1:+$2\${!1}}"; }
+${runners.flatMap(({ environment }) => environment ?? []).join('\n')}`
+}
+
+/** One script, which is linked under the name of each program that it stands in front of. */
+export function shimScript(layout: Layout, only: string[]): string {
+  return `#!/bin/bash
+program=\${0##*/}
+real=$(PATH=$(<${quote(join(layout.hooks, 'path'))}) type -P "$program")
+[[ $FEEDBACK_RECORDING ]] || exec "$real" "$@"
+${prelude(layout)}
+only=(${only.map(quote).join(' ')})
+# Names the report, and leaves alone whatever the tests start.
+claim() { unset FEEDBACK_RECORDING; report=$reports/$(date +%s%3N)-$$.$1; printf %s "$PWD" > "$report.cwd"; }
+case $program in
+${shims.flatMap(([program, body]) => (body ? `${program}) ${body} ;;` : [])).join('\n')}
+esac
+exec "$real" "$@"
+`
+}
+
+/** Runs the command with the hooks in place, keeps a copy of its output, and fetches the reports left in the tree. */
+export function recordingScript(command: string, layout: Layout, files: string[], reportGlobs: string[]): string {
+  const left = runners.flatMap(({ leaves }) =>
+    leaves && files.some((file) => leaves.when.test(file)) ? leaves.globs : [],
+  )
+  const fetch = (globs: string[], format: string): string =>
+    globs.length > 0 ? `fetch ${format} ${globs.map(glob).join(' ')}` : ''
+  return `${prelude(layout)}
+printf %s "$PATH" > "$hooks/path"
+for program in ${shims.map(([program]) => program).join(' ')}; do
+  hash "$program" 2> /dev/null && present+=("$hooks/shims/$program")
+done
+[[ $present ]] && ln -sf "\${present[@]}" ${quote(layout.shims)}
+shopt -s globstar nullglob
+${left.length > 0 ? `rm -f -- ${left.map(glob).join(' ')}` : ''}
+: > "$hooks/start"
+
+exec 3> >(exec tee "$reports/output.stdout"); copiers=$!
+exec 4> >(exec tee "$reports/output.stderr" >&2 3>&-); copiers+=" $!"
+FEEDBACK_RECORDING=1 PATH=${quote(layout.shims)}:$PATH "$BASH" -c ${quote(command)} bash >&3 2>&4 3>&- 4>&-
+status=$?
+[[ $status == 0 && -f $hooks/status ]] && status=$(<"$hooks/status")
+exec 3>&- 4>&-
+# A process that the command left behind may hold the pipes open for ever.
+for _ in {1..100}; do kill -0 $copiers 2> /dev/null || break; sleep 0.005; done
+
+fetch() {
+  for file in "\${@:2}"; do
+    [[ -f $file && ! $hooks/start -nt $file && ! \${fetched[$file]} ]] || continue
+    fetched[$file]=1
+    printf -v report '%s/left-%05d.%s' "$reports" \${#fetched[@]} "$1"
+    cp -- "$file" "$report"
+    printf %s "$tree/\${file%/*}" > "$report.cwd"
+  done
+}
+declare -A fetched
+${fetch(left, 'junit')}
+${fetch(reportGlobs, 'named')}
+exit $status
+`
+}
