@@ -2,9 +2,8 @@ import type { Usage } from '@anthropic-ai/sdk/resources/messages'
 import { count, figure } from '../core/text/text.js'
 import { ModelError } from './errors.js'
 import { CACHE_WRITE_FACTOR, priceOf } from './prices.js'
+import type { InputTokens } from './prompt-cache.js'
 
-/** Errs high: code and JSON run at three to four bytes a token. */
-const BYTES_PER_TOKEN = 2.5
 /** Thinking spends `max_tokens` too, so a smaller allowance would only buy a cut-off reply. */
 const MIN_OUTPUT_TOKENS = 2048
 
@@ -34,7 +33,7 @@ export class Budget {
   async admit<T>(maxTokens: number, converse: () => Promise<T>): Promise<T> {
     const shareUsd = (REPLIES_A_CONVERSATION * maxTokens * priceOf(this.model, 0).output) / 1e6
     const { conversations } = this
-    while (conversations.size > 0 && this.capUsd - this.spentUsd < (conversations.size + 1) * shareUsd) {
+    while (conversations.size > 0 && this.leftUsd < (conversations.size + 1) * shareUsd) {
       await Promise.race(conversations)
     }
     const answer = converse()
@@ -47,11 +46,20 @@ export class Budget {
     return this.spentUsd > this.capUsd / 2
   }
 
-  async reserve(requestBytes: number, wantedTokens: number): Promise<Reservation> {
-    const inputTokens = requestBytes / BYTES_PER_TOKEN
-    const price = priceOf(this.model, inputTokens)
-    const inputUsd = (inputTokens * price.input * CACHE_WRITE_FACTOR) / 1e6
-    const affordable = (): number => Math.floor(((this.freeUsd() - inputUsd) * 1e6) / price.output)
+  get leftUsd(): number {
+    return this.capUsd - this.spentUsd
+  }
+
+  inputUsd({ cached, fresh }: InputTokens): number {
+    const price = priceOf(this.model, cached + fresh)
+    return (cached * price.cacheRead + fresh * price.input * CACHE_WRITE_FACTOR) / 1e6
+  }
+
+  /** `input` is asked again after each wait, as the cache may have expired meanwhile. */
+  async reserve(input: () => InputTokens, wantedTokens: number, keepUsd = 0): Promise<Reservation> {
+    const price = priceOf(this.model, input().cached + input().fresh)
+    const affordable = (): number =>
+      Math.floor(((this.freeUsd() - keepUsd - this.inputUsd(input())) * 1e6) / price.output)
     // Calls under way mostly cost far less than was set aside for them.
     while (affordable() < wantedTokens && this.pending.size > 0) await Promise.race(this.pending.keys())
     const maxTokens = Math.min(wantedTokens, affordable())
@@ -60,7 +68,7 @@ export class Budget {
     const settled = new Promise<void>((resolve) => {
       release = resolve
     })
-    this.pending.set(settled, inputUsd + (maxTokens * price.output) / 1e6)
+    this.pending.set(settled, this.inputUsd(input()) + (maxTokens * price.output) / 1e6)
     return {
       maxTokens,
       settle: (usage) => {
@@ -94,7 +102,7 @@ export class Budget {
   }
 
   private freeUsd(): number {
-    return [...this.pending.values()].reduce((free, usd) => free - usd, this.capUsd - this.spentUsd)
+    return [...this.pending.values()].reduce((free, usd) => free - usd, this.leftUsd)
   }
 
   private charge(usage: Usage): void {

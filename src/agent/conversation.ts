@@ -8,18 +8,20 @@ import type {
 import { messageOf } from '../core/errors.js'
 import { headAndTail } from '../core/text/text.js'
 import { ModelError } from './errors.js'
+import { before, type Limits, watchLimits } from './limits.js'
 import type { Model } from './model.js'
+import { PromptSize } from './prompt-cache.js'
 import { describeTool, type Tool, type ToolShape } from './tool.js'
 import { readAnswer, runTools } from './tool-calls.js'
 import type { ConversationRecord } from './transcript.js'
 
 const MAX_RESULT_CHARS = 30_000
 const MAX_WASTED_TURNS = 2
-const WARN_AT_TURNS_LEFT = 3
+const CUT_OFF = 'Your reply was too long and was cut off, so none of its calls ran. Go on in smaller steps.'
 
-interface Conversation<T> {
+interface Conversation<T> extends Limits {
   /** Names it in the log and the transcript. */
-  purpose: 'grouping' | 'triage' | 'review' | 'build'
+  purpose: 'grouping' | 'triage' | 'review' | 'build' | 'second look'
   /** The repo's committed files, which the log may name. */
   files: string[]
   system: string
@@ -29,9 +31,8 @@ interface Conversation<T> {
   tools: Tool[]
   /** The tool that ends the conversation. */
   answer: ToolShape<T>
-  maxTurns: number
-  /** For one reply, thinking included. */
-  maxTokens: number
+  /** Asked before each request after the first. Its text is added to that turn, and it may throw to end the conversation. */
+  news?(): string | undefined
 }
 
 /** Returns an objection to send the answer back, or undefined to accept it. `round` starts at 1. */
@@ -72,7 +73,7 @@ async function* takeTurns<T>(
   conversation: Conversation<T>,
   record: ConversationRecord,
 ): AsyncGenerator<T, never, string> {
-  const { answer: answerTool, maxTurns, maxTokens } = conversation
+  const { answer: answerTool, maxTurns, maxTokens, keepUsd, stopBy } = conversation
   const safe = (text: string): string => model.secrets.scrub(text).toWellFormed()
   const say = (text: string): TextBlockParam => ({ type: 'text', text: safe(text) })
   const result = ({ id }: ToolUseBlock, text: string, failed = false): ToolResultBlockParam => {
@@ -87,19 +88,27 @@ async function* takeTurns<T>(
     record.add('user', { content })
   }
   const tools = [...conversation.tools, answerTool].map(describeTool)
-  const prompt = { system: safe(conversation.system), shared, tools, messages, maxTokens }
+  const size = new PromptSize()
+  const prompt = { system: safe(conversation.system), shared, tools, messages, maxTokens, keepUsd, size }
+  const runningLow = watchLimits(model, conversation, size)
+  const notices = (turn: number): TextBlockParam[] => {
+    const low = runningLow(turn).join(' ')
+    const warning = low && `${low} Start nothing new, and call ${answerTool.name} with what you have.`
+    return [conversation.news?.(), warning].flatMap((text) => (text?.trim() ? [say(text)] : []))
+  }
   const goOn = say(`Nobody reads plain replies. Go on with the tools, or call ${answerTool.name}.`)
 
   record.add('start', { system: prompt.system, tools })
   tell([...opening, say(conversation.task)])
-  for (let turn = 1, wasted = 0; turn <= maxTurns && wasted <= MAX_WASTED_TURNS; turn++) {
-    const reply = await model.reply(prompt)
+  for (let turn = 1, wasted = 0, wasCutOff = false; turn <= maxTurns && wasted <= MAX_WASTED_TURNS; turn++) {
+    const reply = await before(stopBy?.(), (stop) => model.reply(prompt, stop))
     record.add('assistant', { content: reply.content, stop_reason: reply.stop_reason, usage: reply.usage })
-    requireComplete(reply)
-    const echo = echoOf(reply)
+    requireUsable(reply, wasCutOff)
+    wasCutOff = reply.stop_reason === 'max_tokens'
+    const echo = wasCutOff ? undefined : echoOf(reply)
     if (!echo) {
-      wasted++
-      tell([goOn])
+      if (!wasCutOff) wasted++
+      tell([wasCutOff ? say(CUT_OFF) : goOn, ...notices(turn)])
       continue
     }
     messages.push({ role: 'assistant', content: echo })
@@ -108,7 +117,11 @@ async function* takeTurns<T>(
     const content: (ToolResultBlockParam | TextBlockParam)[] = []
     const write = (line: string): void => model.wiring.log.info(`${record.name}, turn ${turn}: ${line}`)
     const toolCalls = calls.filter(({ name }) => name !== answerTool.name)
-    const outputs = await runTools(conversation.tools, toolCalls, { files: conversation.files, write })
+    const log = { files: conversation.files, write }
+    // An answer that came in time is taken, however late it is by now.
+    const outputs = await before(toolCalls.length > 0 ? stopBy?.() : undefined, (stop) =>
+      runTools(conversation.tools, toolCalls, log, stop),
+    )
     for (const call of calls) {
       const output = outputs.get(call) ?? readAnswer(answerTool, call, [...outputs.values()], model.secrets.clean)
       if (!outputs.has(call)) write(`${answerTool.name}${'text' in output ? ' (not taken)' : ''}`)
@@ -119,19 +132,19 @@ async function* takeTurns<T>(
     if (calls.length === 0) {
       wasted++
       content.push(goOn)
-    } else if (maxTurns - turn === WARN_AT_TURNS_LEFT) {
-      content.push(say(`${WARN_AT_TURNS_LEFT} turns are left. Call ${answerTool.name} before they run out.`))
     }
-    tell(content)
+    tell([...content, ...notices(turn)])
   }
   throw new ModelError(`The model gave no usable answer (it may take ${maxTurns} turns).`, 'reply')
 }
 
-function requireComplete({ stop_reason: reason, stop_details: details }: Message): void {
+function requireUsable({ stop_reason: reason, stop_details: details }: Message, lastWasCutOff: boolean): void {
   if (reason === 'refusal') {
     throw new ModelError(`The model refused to go on${details?.category ? ` (${details.category})` : ''}.`, 'reply')
   }
-  if (reason === 'max_tokens') throw new ModelError("The model's reply was cut off. A lower effort may help.", 'reply')
+  if (reason === 'max_tokens' && lastWasCutOff) {
+    throw new ModelError("The model's reply was cut off twice in a row. A lower effort may help.", 'reply')
+  }
   if (reason === 'model_context_window_exceeded') throw new ModelError("The model's context window is full.", 'reply')
 }
 

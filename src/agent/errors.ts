@@ -52,11 +52,30 @@ export function endsModelUse(error: unknown): boolean {
   return error instanceof Stopped || (error instanceof ModelError && error.kind !== 'reply')
 }
 
+/** An answer that says to come back later. */
+export interface Busy {
+  /** Whether the account went too fast, rather than the service being overloaded. */
+  rateLimit: boolean
+  retryAfterMs: number
+}
+
+/** A spend limit is a 429 too, but no wait ends it. An overload can also come as an event in the stream. */
+export function busyAnswer(error: unknown): Busy | undefined {
+  if (!(error instanceof APIError) || isSpendLimit(error)) return undefined
+  const rateLimit = error.status === 429 || error.type === 'rate_limit_error'
+  if (!rateLimit && error.status !== 529 && error.type !== 'overloaded_error') return undefined
+  return { rateLimit, retryAfterMs: Number(error.headers?.get('retry-after')) * 1000 || 0 }
+}
+
+function isSpendLimit({ errorCode }: APIError): boolean {
+  return errorCode?.endsWith('spend_limit_reached') ?? false
+}
+
 /** The SDK retries a request until its stream starts. A stream that then breaks is ours to retry. */
 export function brokeMidStream(error: unknown): boolean {
   // A stream that falls silent has the same class as a request that was never answered.
   if (error instanceof APIConnectionError) return error.message.includes('streamIdleTimeout')
-  if (error instanceof APIError) return error.status === undefined
+  if (error instanceof APIError) return error.status === undefined && !busyAnswer(error)
   return (
     error instanceof AnthropicError && !(error instanceof WorkloadIdentityError || error.cause instanceof ModelError)
   )
@@ -85,17 +104,21 @@ export function explainModelError(error: unknown, asked: Asked, scrub: (text: st
   return new ModelError(message.trim(), tooLong ? 'reply' : 'service')
 }
 
-function adviceFor({ status, errorCode }: APIError, said: string, { id: model, access }: Asked): string {
+function adviceFor(error: APIError, said: string, { id: model, access }: Asked): string {
+  const { status } = error
   const kind = access?.kind ?? 'key'
   if (status === 401) return SIGN_IN_ADVICE[kind]
   if (status === 402 || /credit balance/i.test(said)) return 'Add credit to the account that the key belongs to.'
-  if (errorCode?.endsWith('spend_limit_reached'))
-    return "Raise the organisation's spend limit, or wait for it to reset."
+  if (isSpendLimit(error)) return "Raise the organisation's spend limit, or wait for it to reset."
+  if (/anthropic-workspace-id/i.test(said)) {
+    return "Set ANTHROPIC_WORKSPACE_ID under env to the workspace's id, or use a key that belongs to one workspace."
+  }
   const modelAdvice = `Check that "${model}" is ${kind === 'foundry' ? 'the name of a deployment' : 'a model id'} that this account can use.`
   // AWS and Google answer 403 for a bad login and for a model that is not enabled alike.
   if (status === 403 && (kind === 'bedrock' || kind === 'vertex')) return `${SIGN_IN_ADVICE[kind]} ${modelAdvice}`
   if (status === 403 || status === 404 || /model identifier|inference profile/i.test(said)) return modelAdvice
   if (/retention/i.test(said)) return 'Set model to one without that requirement, such as claude-sonnet-5-6.'
-  if (status === undefined || status === 429 || status >= 500) return 'The next run will try again.'
+  if (busyAnswer(error)) return 'There was no time left to wait for it. The next run will try again.'
+  if (status === undefined || status >= 500) return 'The next run will try again.'
   return ''
 }

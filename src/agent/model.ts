@@ -6,17 +6,25 @@ import { timed } from '../core/stopwatch.js'
 import { digest } from '../core/text/text.js'
 import { Budget } from './budget.js'
 import { brokeMidStream, explainModelError, ModelError } from './errors.js'
-import { cachedToTheEnd } from './prompt-cache.js'
+import { Pace } from './pace.js'
+import { contextTokensOf } from './prices.js'
+import { cachedToTheEnd, type PromptSize } from './prompt-cache.js'
 import { connect, type Messages, providerModelId, type Wiring } from './providers.js'
 import type { Transcript } from './transcript.js'
 
 const BROKEN_STREAM_DELAYS_MS = [500, 2000, 8000]
+/** At the two highest efforts, thinking alone can fill a smaller reply. */
+const DEEP_EFFORT_TOKENS = 64_000
+/** The rest of the run's time is for saying what happened. */
+const SHARE_TO_WAIT = 0.9
 
 interface ModelSettings {
   access: ModelAccess | undefined
   id: string
   effort: OutputConfig['effort']
   maxCostUsd: number
+  /** When the run's time is up, in epoch milliseconds. */
+  deadline: number
 }
 
 interface Prompt {
@@ -26,11 +34,16 @@ interface Prompt {
   maxTokens: number
   /** The text that this prompt opens with in common with others. */
   shared: string
+  size: PromptSize
+  keepUsd?: number
 }
 
 /** The run's one way to the model: streamed, cached, and inside the cost and time caps. */
 export class Model {
   readonly budget: Budget
+  readonly deadline: number
+  readonly contextTokens: number
+  private readonly pace: Pace
   private client: Promise<Messages> | undefined
   private broken: ModelError | undefined
   private readonly warmed = new Map<string, Promise<void>>()
@@ -43,6 +56,9 @@ export class Model {
     private readonly signal: AbortSignal,
   ) {
     this.budget = new Budget(settings.maxCostUsd, settings.id)
+    this.deadline = settings.deadline
+    this.contextTokens = contextTokensOf(settings.id)
+    this.pace = new Pace(Date.now() + SHARE_TO_WAIT * (settings.deadline - Date.now()), wiring.log)
   }
 
   /** False when the step was given no credentials. */
@@ -51,7 +67,7 @@ export class Model {
   }
 
   /** A cache entry can be read only once its first reply has begun, so prompts that share a prefix wait for that. */
-  async reply(prompt: Prompt): Promise<Message> {
+  async reply(prompt: Prompt, stop: AbortSignal): Promise<Message> {
     const prefix = digest(prompt.system, prompt.shared)
     let onStart = (): void => {}
     const warming = this.warmed.get(prefix)
@@ -64,26 +80,30 @@ export class Model {
         }),
       )
     try {
-      return await timed('the model', () => this.replyWithRetries(prompt, onStart))
+      return await timed('the model', () =>
+        this.replyWithRetries(prompt, AbortSignal.any([this.signal, stop]), onStart),
+      )
     } finally {
       onStart()
     }
   }
 
-  private async replyWithRetries(prompt: Prompt, onStart: () => void): Promise<Message> {
-    const policy = { delaysMs: BROKEN_STREAM_DELAYS_MS, when: brokeMidStream, signal: this.signal }
+  private async replyWithRetries(prompt: Prompt, signal: AbortSignal, onStart: () => void): Promise<Message> {
+    const policy = { delaysMs: BROKEN_STREAM_DELAYS_MS, when: brokeMidStream, signal }
     try {
-      return await retry(() => this.stream(prompt, onStart), policy)
+      return await retry(() => this.pace.send(() => this.stream(prompt, signal, onStart), signal), policy)
     } catch (error) {
-      this.signal.throwIfAborted()
+      signal.throwIfAborted()
       throw error instanceof ModelError
         ? error
         : this.noted(explainModelError(error, this.settings, this.secrets.scrub))
     }
   }
 
-  private async stream({ system, tools, messages, maxTokens }: Prompt, onStart: () => void): Promise<Message> {
+  private async stream(prompt: Prompt, signal: AbortSignal, onStart: () => void): Promise<Message> {
+    const { system, tools, messages, size, keepUsd } = prompt
     const { access, id, effort } = this.settings
+    const maxTokens = Math.max(prompt.maxTokens, effort === 'xhigh' || effort === 'max' ? DEEP_EFFORT_TOKENS : 0)
     if (!access) throw new ModelError('The model is needed for this. Set anthropic-api-key.', 'service')
     this.client ??= connect(access, this.wiring, this.secrets)
     const client = await this.client
@@ -94,17 +114,20 @@ export class Model {
       system,
       messages,
     }
-    const reservation = await this.budget.reserve(Buffer.byteLength(JSON.stringify(params)), maxTokens)
+    const bytes = Buffer.byteLength(JSON.stringify(params))
+    const reservation = await this.budget.reserve(() => size.estimate(bytes), maxTokens, keepUsd)
+    const sentAt = Date.now()
     let seen: Message | undefined
     try {
-      this.signal.throwIfAborted()
+      signal.throwIfAborted()
       if (this.broken) throw this.broken
       const request = { ...params, max_tokens: reservation.maxTokens, messages: cachedToTheEnd(messages) }
-      const stream = client.stream(request, { signal: this.signal }).on('streamEvent', (_, snapshot) => {
+      const stream = client.stream(request, { signal }).on('streamEvent', (_, snapshot) => {
         seen = snapshot
         onStart()
       })
       const message = await stream.finalMessage()
+      size.note(bytes, sentAt, message.usage)
       if (message.stop_reason === 'max_tokens' && reservation.maxTokens < maxTokens) throw this.budget.exhausted()
       return message
     } finally {

@@ -23,3 +23,7 @@ export function priceOf(model: string, inputTokens: number): Price {
   if (model.includes('claude-haiku-5-5') && inputTokens > 100_000) return LONG_HAIKU
   return Object.entries(PRICES).find(([id]) => model.includes(id))?.[1] ?? DEAREST
 }
+
+export function contextTokensOf(model: string): number {
+  return /claude-\w+-4-5/.test(model) ? 200_000 : 1_000_000
+}

@@ -1,13 +1,56 @@
-import type { ContentBlockParam, MessageParam } from '@anthropic-ai/sdk/resources/messages'
+import type { ContentBlockParam, MessageParam, Usage } from '@anthropic-ai/sdk/resources/messages'
+import { MINUTE_MS } from '../core/time.js'
+
+/** Errs high: code and JSON run at three to four bytes a token. */
+const BYTES_PER_TOKEN = 2.5
+/** An entry lives for five minutes after its last use. The fifth is left for the request to get there. */
+const SURELY_CACHED_MS = 4 * MINUTE_MS
+
+/** A request's input: the tokens that the cache holds, and the rest. */
+export interface InputTokens {
+  cached: number
+  fresh: number
+}
+
+/** The size of one conversation's history, as the API last counted it. */
+export class PromptSize {
+  /** The last request and its reply. */
+  tokens = 0
+  private bytes = 0
+  private cached = 0
+  private sentAt = 0
+  private cacheWorks: boolean | undefined
+
+  /** History counts as cached only once the cache has been seen to work, and never after it has failed. */
+  estimate(bytes: number): InputTokens {
+    const cached = this.cacheWorks ? this.expected(Date.now()) : 0
+    return { cached, fresh: this.tokens - cached + (bytes - this.bytes) / BYTES_PER_TOKEN }
+  }
+
+  note(bytes: number, sentAt: number, usage: Usage): void {
+    const read = usage.cache_read_input_tokens ?? 0
+    const expected = this.expected(sentAt)
+    if (expected > 0) this.cacheWorks = this.cacheWorks !== false && read >= expected
+    this.cached = read + (usage.cache_creation_input_tokens ?? 0)
+    this.tokens = this.cached + usage.input_tokens + usage.output_tokens
+    this.bytes = bytes
+    this.sentAt = sentAt
+  }
+
+  private expected(at: number): number {
+    return at - this.sentAt < SURELY_CACHED_MS ? this.cached : 0
+  }
+}
 
 /**
  * A copy of the conversation that asks for all of it to be cached. The mark goes on the last block, because Bedrock,
- * Vertex and the gateways in front of them refuse the request's own `cache_control`.
+ * Vertex and the gateways in front of them refuse the request's own `cache_control`. The last request's mark stays
+ * too, as the API looks back only 20 blocks for an entry, and one turn can add more.
  */
 export function cachedToTheEnd(messages: MessageParam[]): MessageParam[] {
-  const last = messages.findLastIndex(({ role }) => role === 'user')
-  return messages.map((message, index) => {
-    if (index !== last || message.role !== 'user') return message
+  const ends = messages.filter(({ role }) => role === 'user').slice(-2)
+  return messages.map((message) => {
+    if (message.role !== 'user' || !ends.includes(message)) return message
     const blocks = typeof message.content === 'string' ? [{ type: 'text', text: message.content }] : message.content
     const marked = { ...blocks.at(-1), cache_control: { type: 'ephemeral' } }
     return { ...message, content: [...blocks.slice(0, -1), marked] as ContentBlockParam[] }

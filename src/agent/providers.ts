@@ -25,7 +25,8 @@ export function providerModelId(access: ModelAccess, id: string): string {
 
 /** The chosen provider's client. An SDK is loaded only here, so a run that asks the model nothing starts without one. */
 export async function connect(access: ModelAccess, wiring: Wiring, secrets: Secrets): Promise<Messages> {
-  const options = { fetch: noticingTokens(wiring.fetch, secrets), logger: headlines(wiring.log), maxRetries: 3 }
+  const fetch = unretriedWhenBusy(noticingTokens(wiring.fetch, secrets))
+  const options = { fetch, logger: headlines(wiring.log), maxRetries: 3 }
   switch (access.kind) {
     case 'key':
     case 'oidc': {
@@ -80,6 +81,16 @@ function noticingTokens(send: typeof fetch, secrets: Secrets): typeof fetch {
     secrets.add(/^Bearer (.+)/i.exec(headers.get('authorization') ?? '')?.[1])
     secrets.add(headers.get('x-amz-security-token') ?? undefined)
     return send(url, init)
+  }
+}
+
+/** The SDK would retry each request on its own, a spend limit too, and wait past any deadline. `Pace` does the waiting. */
+function unretriedWhenBusy(send: typeof fetch): typeof fetch {
+  return async (url, init) => {
+    const response = await send(url, init)
+    if (response.status !== 429 && response.status !== 529) return response
+    const headers = { ...Object.fromEntries(response.headers), 'x-should-retry': 'false' }
+    return new Response(await response.arrayBuffer(), { status: response.status, headers })
   }
 }
 

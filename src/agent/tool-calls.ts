@@ -22,13 +22,19 @@ export interface CallLog {
 }
 
 /** Runs one turn's calls side by side, unless one of them changes files, when the order matters. */
-export async function runTools(tools: Tool[], calls: ToolUseBlock[], log: CallLog): Promise<Map<ToolUseBlock, Output>> {
+export async function runTools(
+  tools: Tool[],
+  calls: ToolUseBlock[],
+  log: CallLog,
+  stop: AbortSignal,
+): Promise<Map<ToolUseBlock, Output>> {
   const toolFor = (call: ToolUseBlock): Tool | undefined => tools.find(({ name }) => name === call.name)
   const outputs = new Map<ToolUseBlock, Output>()
   const run = async (call: ToolUseBlock, index: number): Promise<void> => {
+    stop.throwIfAborted()
     const tool = toolFor(call)
     const start = performance.now()
-    const output = await outputOf(tool, call, index)
+    const output = await outputOf(tool, call, index, stop)
     outputs.set(call, output)
     const ending = output.failed ? 'failed' : count(output.text.length, 'character')
     log.write(`${describeCall(tool, call, log.files)} (${ending}, ${duration(performance.now() - start)})`)
@@ -41,11 +47,11 @@ export async function runTools(tools: Tool[], calls: ToolUseBlock[], log: CallLo
   return outputs
 }
 
-async function outputOf(tool: Tool | undefined, call: ToolUseBlock, index: number): Promise<Output> {
+async function outputOf(tool: Tool | undefined, call: ToolUseBlock, index: number, stop: AbortSignal): Promise<Output> {
   try {
     if (!tool) throw new Problem(`There is no tool named ${call.name}.`)
     if (index >= MAX_CALLS_A_TURN) throw new Problem(`Not run: a turn may make ${MAX_CALLS_A_TURN} calls.`)
-    return { text: await tool.run(call.input), failed: false, changedFiles: tool.changesFiles }
+    return { text: await tool.run(call.input, stop), failed: false, changedFiles: tool.changesFiles }
   } catch (error) {
     if (error instanceof Stopped) throw error
     return { text: messageOf(error), failed: true }

@@ -11,12 +11,14 @@ export interface ToolShape<T> {
 export interface Tool extends ToolShape<unknown> {
   /** Whether it can change files. A turn's other tools run side by side. */
   changesFiles?: boolean
-  /** A `Problem` goes back to the model, so it should say what to correct. */
-  run(input: unknown): Promise<string>
+  /** A `Problem` goes back to the model, so it should say what to correct. `stop` ends a long call. */
+  run(input: unknown, stop?: AbortSignal): Promise<string>
 }
 
-export function defineTool<T>(tool: ToolShape<T> & { changesFiles?: boolean; run(input: T): Promise<string> }): Tool {
-  return { ...tool, run: async (input) => tool.run(parseInput(tool, input)) }
+export function defineTool<T>(
+  tool: ToolShape<T> & { changesFiles?: boolean; run(input: T, stop?: AbortSignal): Promise<string> },
+): Tool {
+  return { ...tool, run: async (input, stop) => tool.run(parseInput(tool, input), stop) }
 }
 
 export function parseInput<T>(tool: ToolShape<T>, input: unknown): T {

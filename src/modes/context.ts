@@ -48,7 +48,7 @@ export function createContext(
 
   const github = new GitHub({ token, apiUrl, serverUrl, fetch, signal, deadline, log, readOnly: dryRun })
   const model = new Model(
-    { access: inputs.access, id, effort, maxCostUsd },
+    { access: inputs.access, id, effort, maxCostUsd, deadline },
     { fetch, requestIdToken, log },
     secrets,
     new Transcript(join(outputFolder, 'transcript.jsonl'), secrets),
