@@ -37,6 +37,7 @@ await writeSummary(report, footnotes, secrets)
 const level = report.status === 'failed' ? 'error' : 'warning'
 for (const { target, message } of report.errors) log.annotate({ level, title: target, message })
 log.info(`Status: ${report.status} (${report.code})`)
+await context?.checkouts.release().catch(() => {})
 await removeFolder(scratch, runner.env).catch(() => {})
 // A request that was given up on must not keep the step alive.
 process.stdout.write('', () => process.exit(report.status === 'failed' ? 1 : 0))

@@ -7,16 +7,13 @@ import { addPull, BOT, falseThread, PAGE, reviewOptions, trueThread } from '../p
 import { startFeed } from '../stand-ins/feed.js'
 import { calls, inTurn } from '../stand-ins/model/index.js'
 import { issueEvent } from '../support/issue-event.js'
-import { FIX, finish, fixTheBug, NEW_TEST, SAMPLE_FILES } from '../support/sample.js'
+import { FIX, finish, fixTheBug, INSTANT_CHECK, NEW_TEST, SAMPLE_FILES } from '../support/sample.js'
 import { startWorld } from '../support/world.js'
 
 const FEED_TOKEN = 'dummy-feed-token'
 
-/** Stands for a test runner at no cost: the new test fails until the fix is in. It also fails on meeting a credential. */
-export const CHECK = [
-  `! env | grep -Eq 'gh[ps]_|sk-ant-|runtime-|-feed-'`,
-  `{ test ! -f ${NEW_TEST[1].path} || grep -q 'offset + limit' src/page.js; }`,
-].join(' && ')
+/** It also fails on meeting a credential. */
+export const CHECK = `! env | grep -Eq 'gh[ps]_|sk-ant-|runtime-|-feed-' || exit 1; ${INSTANT_CHECK}`
 
 const feedback = {
   mode: 'feedback-builder',

@@ -23,6 +23,7 @@ export {
   finish,
   fixTheBug,
   INSTANT_COMMANDS,
+  looked,
   NEW_TEST,
   QUICK_COMMANDS,
   reportsIn,

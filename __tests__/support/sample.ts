@@ -14,11 +14,15 @@ export const SAMPLE_FILES = {
 /** The same checks as would be detected, without the time that npm takes to start. */
 export const QUICK_COMMANDS = { 'setup-command': 'none', 'check-command': 'node --test' }
 
-/** They take no time, and still give red-green proof for the fix below. */
-export const INSTANT_COMMANDS = {
-  'setup-command': ':',
-  'check-command': '[ ! -e test/second.test.js ] || grep -q "offset + limit" src/page.js',
-}
+/** Stands for a test runner, and takes no time: it prints TAP, in which the new test fails until the fix below is in. */
+export const INSTANT_CHECK = [
+  'echo TAP version 13; echo ok 1 - first page',
+  '[ -e test/second.test.js ] || { echo 1..1; exit; }',
+  'grep -q "offset + limit" src/page.js || { echo not ok 2 - second page; echo 1..2; exit 1; }',
+  'echo ok 2 - second page; echo 1..2',
+].join('; ')
+
+export const INSTANT_COMMANDS = { 'setup-command': ':', 'check-command': INSTANT_CHECK }
 
 export const FIX = ['edit', { path: 'src/page.js', old: 'offset, limit)\n}', new: 'offset, offset + limit)\n}' }]
 export const NEW_TEST = [
@@ -35,6 +39,9 @@ export const finish = (paths = ['src/page.js', 'test/second.test.js'], more = {}
     changes: paths.map((path) => ({ path, change: 'Changed' })),
     ...more,
   })
+
+export const looked = (more = {}) =>
+  call('second_look', { reason: 'The test asks for the second page.', on_topic: 'yes', runs_code: 'yes', ...more })
 
 export const fixTheBug = inTurn(calls([FIX, NEW_TEST]), finish())
 

@@ -5,6 +5,8 @@ import type { TokenOptions } from '../stand-ins/github/state/token.js'
 import { type Script, startModel } from '../stand-ins/model/index.js'
 import { type ActionOptions, startAction } from '../stand-ins/runner.js'
 
+import { looked } from './sample.js'
+
 export interface WorldOptions {
   /** The repo that the workflow runs in. */
   name?: string
@@ -12,6 +14,8 @@ export interface WorldOptions {
   token?: TokenOptions
   github?: GitHubOptions
   script?: Script
+  /** Plays the model that checks a `red-green` proof. Left out, it finds no fault. */
+  secondLook?: Script
   model?: Parameters<typeof startModel>[1]
   /** Given to every run, under the run's own. */
   inputs?: ActionOptions['inputs']
@@ -23,12 +27,22 @@ const unscripted: Script = () => {
 
 /** GitHub with one repo, a model and a cache, and a way to run dist/ against them. */
 export async function startWorld(options: WorldOptions = {}) {
-  const { name = 'acme/api', script = unscripted } = options
+  const { name = 'acme/api', script = unscripted, secondLook = () => looked() } = options
   const [github, model, cache] = await Promise.all([
     startGitHub(options.github),
     startModel(script, options.model),
     startCache(),
   ])
+  // Tests swap the script between runs, and few of them are about the second look.
+  let own = script
+  const withSecondLook = (rest: Script) => (request) =>
+    (request.tools.at(-1) === 'second_look' ? secondLook : rest)(request)
+  Object.defineProperty(model, 'script', {
+    get: () => withSecondLook(own),
+    set: (next) => {
+      own = next
+    },
+  })
   const repo = github.addRepo(name, options.repo)
   const token = github.addToken(options.token)
   const cleanUps = new Set<() => void>()

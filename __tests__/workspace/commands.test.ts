@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { detectCommands } from '../../src/proof/toolchains/detect.js'
+import { checkLine } from '../../src/proof/toolchains/project.js'
 
 const pkg = (scripts, more = {}) => JSON.stringify({ scripts, ...more })
 const VENV = 'python3 -m venv .venv && .venv/bin/python -m pip install'
@@ -63,7 +64,12 @@ test.each([
   ],
   ['plain unittest', { 'a.py': '', 'tests/test_a.py': UNITTEST }, undefined, 'python3 -m unittest discover -s tests'],
   ['unittest in a package', { 'tests/__init__.py': '', 'tests/test_a.py': UNITTEST }, undefined, 'python3 -m unittest'],
-  ['Go, with npm only for tooling', { 'go.mod': '', 'package.json': '{}' }, 'go mod download', 'go test ./...'],
+  [
+    'Go, with npm only for tooling',
+    { 'go.mod': '', 'package.json': '{}' },
+    'go mod download && { go test -exec=true ./... || true; }',
+    'go test ./...',
+  ],
   [
     'an audit after the tests',
     { 'package.json': pkg({ test: 'x', posttest: 'npm audit' }), 'package-lock.json': '' },
@@ -91,10 +97,15 @@ test.each([
     'npm ci',
     'npm test',
   ],
-  ['Cargo', { 'Cargo.toml': '', 'Cargo.lock': '' }, 'cargo fetch --locked', 'cargo test --workspace --offline'],
+  [
+    'Cargo',
+    { 'Cargo.toml': '', 'Cargo.lock': '' },
+    'cargo fetch --locked && { cargo test --workspace --offline --no-run || true; }',
+    'cargo test --workspace --offline',
+  ],
   ['Make', { Makefile: 'all:\n\tcc a.c\ncheck: all\n\t./a.out\n' }, undefined, 'make check'],
   ['nothing', { 'README.md': '' }, undefined, undefined],
 ])('%s', async (_, files, setup, check) => {
   const commands = await detectCommands({ files: Object.keys(files), read: async (path) => files[path] })
-  expect(commands).toMatchObject({ setup, check })
+  expect([commands.setup, checkLine(commands)]).toEqual([setup, check])
 })

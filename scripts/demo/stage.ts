@@ -29,10 +29,11 @@ export function heading(title: string) {
 /** A local GitHub and a model for one scene: Claude if there is a key, else the scene's script. */
 export async function openStage(script: Script, worldOptions: WorldOptions, options: StageOptions) {
   const key = options.relay ? undefined : process.env.ANTHROPIC_API_KEY
+  const relayed = options.relay && relay(options.relay)
   const world = await startWorld({
     name: 'acme/runs',
     ...worldOptions,
-    script: options.relay ? relay(options.relay) : script,
+    ...(relayed ? { script: relayed, secondLook: relayed } : { script }),
   })
   if (key) console.log('Model: Claude, with your ANTHROPIC_API_KEY. GitHub is a local stand-in.')
   else if (options.relay)

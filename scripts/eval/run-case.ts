@@ -36,7 +36,12 @@ const kindOf = ({ reports }: Case) => (reports ? reportCase : claimCase)
 
 /** A GitHub of its own, with the case's project in it. */
 export async function inWorld<T>({ project }: Case, script: Script | undefined, use: (world: World) => Promise<T>) {
-  const world = await startWorld({ name: `acme/${project.name}`, repo: { files: project.files }, script })
+  const world = await startWorld({
+    name: `acme/${project.name}`,
+    repo: { files: project.files },
+    script,
+    secondLook: script,
+  })
   return use(world).finally(world.close)
 }
 

@@ -5,6 +5,7 @@ import {
   calls,
   finish,
   inTurn,
+  looked,
   type ModelRequest,
   reportsIn,
   type Script,
@@ -38,10 +39,11 @@ export function scripted(item: Case, answer: string, files: Record<string, strin
           { at: 1, claim: 'Scripted.', kind: 'bug', verdict: answer, evidence: [placeOf(item)], answer: 'Scripted.' },
         ],
       }),
-    finish: inTurn(
-      calls(Object.entries(files).map(([path, content]) => ['write', { path, content }])),
-      finish(Object.keys(files), { title: 'Make the change', summary: 'Scripted.', no_test_reason: 'Scripted.' }),
-    ),
+    finish: ({ turn }) =>
+      turn === 1
+        ? calls(Object.entries(files).map(([path, content]) => ['write', { path, content }]))
+        : finish(Object.keys(files), { title: 'Make the change', summary: 'Scripted.', no_test_reason: 'Scripted.' }),
+    second_look: () => looked(),
   })
 }
 

@@ -56,6 +56,7 @@ function sandboxVariable(name: string): string {
 export const buildInputs = z.object({
   'setup-command': optionalText,
   'check-command': optionalText,
+  'test-report': globs,
   'allowed-paths': globs,
   'protected-paths': globs,
   sandbox: oneOf(['offline', 'online', 'off']).default('offline'),

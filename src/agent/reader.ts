@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
 import { type Citation, formatCitation } from '../core/citation.js'
 import { remember } from '../core/collections.js'
 import { Problem } from '../core/errors.js'
@@ -25,8 +27,11 @@ export class Reader {
 
   /** Numbered lines of a file, as many from `from` as fit. */
   async excerpt(given: string, from = 1, to = Number.POSITIVE_INFINITY, maxChars = MAX_EXCERPT_CHARS): Promise<string> {
-    const file = await locate(this.checkout.tree, given)
-    return this.show(file.path, (await readBytes(file)).toString(), from, to, maxChars)
+    const { tree, installed } = this.checkout
+    const file = await locate(tree, given)
+    const isInstalled = !existsSync(file.absolute) && existsSync(join(installed, file.path))
+    const bytes = await readBytes(isInstalled ? await locate(installed, file.path) : file)
+    return this.show(file.path, bytes.toString(), from, to, maxChars)
   }
 
   /** Like `excerpt`, for content that the caller got elsewhere. `path` is the name that it is cited by. */

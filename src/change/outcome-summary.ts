@@ -24,11 +24,12 @@ export function describeOutcome(outcome: Outcome): string {
       output && md.details('Output', md.codeBlock(failingPart(output))),
     ])
   }
+  const tests = outcome.tests.length > 0 ? ` Tests: ${outcome.tests.map(md.code).join(', ')}.` : ''
   const title = md.prose(outcome.title)
   const what = isPublished(outcome)
     ? `${outcome.kind === 'opened' ? 'Opened' : 'Pushed to'} ${md.link(`#${outcome.pull.number} ${title}`, outcome.pull.url)}.`
     : `Dry run, not published: ${title}.`
-  return `${what} Proof is **${outcome.proof}**: ${PROOF_MEANINGS[outcome.proof]}`
+  return `${what} Proof is **${outcome.proof}**: ${PROOF_MEANINGS[outcome.proof]}${tests}`
 }
 
 /** Why there is no pull request, as plain text. */

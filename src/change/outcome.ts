@@ -19,6 +19,8 @@ interface Ending {
 interface Built extends Ending {
   title: string
   proof: Proof
+  /** The names of the tests behind `red-green`. */
+  tests: string[]
   /** Undefined when the commit was made by an earlier run. */
   writeUp: WriteUp | undefined
 }
@@ -47,6 +49,8 @@ export interface Halted extends Ending {
   compareUrl?: string
   /** The output of the command that failed. */
   output?: string
+  /** For the model, when the change goes back to it. */
+  advice?: string
   /** What was thrown. */
   error?: unknown
 }

@@ -14,6 +14,7 @@ import type { Halted, Outcome } from './outcome.js'
 import { halt, haltOnError, isHalted } from './outcome.js'
 import { plainReason } from './outcome-summary.js'
 import type { Proposal } from './proposal.js'
+import { gistOf } from './proposal.js'
 import type { ProposeServices } from './propose/job.js'
 import { proposalFromBranch, propose } from './propose/propose.js'
 import { publish } from './publish/publish.js'
@@ -49,9 +50,9 @@ export class Pipeline {
   /** Admits the work again, then pushes it and opens its pull request. A dry run only says what it would publish. */
   async publish(proposal: Proposal): Promise<Outcome> {
     const { settings, admitter } = this
-    const { title, stamp, change, spent } = proposal
+    const { change, spent } = proposal
     const outcome: Outcome = settings.dryRun
-      ? { kind: 'previewed', title, proof: stamp.proof, writeUp: change?.writeUp }
+      ? { kind: 'previewed', ...gistOf(proposal) }
       : await publish(proposal, { github: this.services.github, admitter, settings }).catch(haltOnError)
     this.logOutcome(outcome)
     return { ...outcome, spent, patchFile: change?.patchFile }

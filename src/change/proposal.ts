@@ -1,6 +1,8 @@
+import { clip } from '../core/text/text.js'
 import type { Change } from '../github/git/commits.js'
+import type { Evidence } from '../proof/evidence.js'
 import type { CommitType } from '../record/commit-message.js'
-import type { Stamp } from '../record/stamp.js'
+import type { Proof, Stamp } from '../record/stamp.js'
 import type { ChangeRequest } from './request.js'
 
 /** The model's account of its change. The text is cleaned, but not yet inert. */
@@ -35,6 +37,8 @@ export interface Body {
   /** The repo's pull request template. */
   template?: string
   check?: string
+  evidence?: Evidence
+  /** For `base-red`: what the checks printed. */
   failingOutput?: string
 }
 
@@ -48,4 +52,25 @@ export interface Proposal extends Pick<ChangeRequest, 'destination' | 'selfPicke
   change?: Change & { writeUp: WriteUp; patchFile: string }
   /** How much of the run's spend went on it. */
   spent?: 'some' | 'most'
+}
+
+/** What an outcome keeps of a proposal. */
+export function gistOf({ title, stamp, body, change }: Proposal): {
+  title: string
+  proof: Proof
+  tests: string[]
+  writeUp: WriteUp | undefined
+} {
+  return {
+    title,
+    proof: stamp.proof,
+    tests: body.evidence?.tests.map(({ name }) => name) ?? [],
+    writeUp: change?.writeUp,
+  }
+}
+
+/** For the commit. A pull request that is opened from the same proposal says more, at its top. */
+export function expectationsCaveat(evidence: Evidence | undefined): string | undefined {
+  const names = evidence?.changedExpectations.map(({ name }) => `\`${name}\``) ?? []
+  return names.length > 0 ? clip(`It changes what these existing tests expect: ${names.join(', ')}.`, 1000) : undefined
 }

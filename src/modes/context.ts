@@ -56,7 +56,7 @@ export function createContext(
   )
   const checkouts = new Checkouts(host, { serverUrl, token })
   const sandbox = new Sandbox(settings.sandbox, host, secrets)
-  const pipeline = new Pipeline({ github, model, checkouts, sandbox, log, outputFolder }, settings)
+  const pipeline = new Pipeline({ github, model, checkouts, sandbox, log, outputFolder, deadline }, settings)
   const state = new StateStore(join(scratch, 'state'), runner, log, signal)
   return {
     runner,
@@ -80,6 +80,7 @@ function buildSettings({ build, run, model }: SharedInputs): BuildSettings {
   return {
     setupCommand: build['setup-command'],
     checkCommand: build['check-command'],
+    testReports: build['test-report'],
     allowedPaths: build['allowed-paths'],
     protectedPaths: build['protected-paths'],
     sandbox: { mode: build.sandbox, variables: build['sandbox-env'], paths: build['sandbox-paths'] },

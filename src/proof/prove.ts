@@ -1,34 +1,72 @@
-import type { Diff } from '../workspace/diff.js'
-import { ABSENT, treeWith } from '../workspace/diff.js'
-import type { ShellResult } from '../workspace/sandbox/shell.js'
-import type { Decision, Seen } from './decide.js'
+import { remember } from '../core/collections.js'
+import type { Diff, FileChange } from '../workspace/diff.js'
+import type { ChangedText } from '../workspace/hunks.js'
+import { readTexts, withContent } from '../workspace/hunks.js'
+import { changesCode, hasInlineTests, mixInlineTests, testSide } from './change-parts.js'
+import type { CheckRun, RunRequest, Steps } from './check-run.js'
+import { RUN_TITLES, WHOLE_CHANGE } from './check-run.js'
+import type { Claim, Proven, Shortfall } from './decide.js'
 import { decide } from './decide.js'
-import { isTestFile } from './test-files.js'
+import { findRed } from './red.js'
+import type { Unneeded } from './unneeded.js'
+import { unneededHunks } from './unneeded.js'
 import type { Workbench } from './workbench.js'
-import { runChecks } from './workbench.js'
 
-/** With the last run, if that failed: the tests alone for `red-green`, and else the whole change. */
-export type Proven = Decision & { failingRun: ShellResult | undefined }
+export type Proving = (Proven & { unneeded: Unneeded | undefined; code: ChangedText[] }) | Shortfall
 
-/** Makes the runs that `decide` asks for, each on exactly the tree in question. The model has no part in it. */
-export async function prove(bench: Workbench, diff: Diff, mustReproduce: boolean): Promise<Proven> {
-  const tests = diff.files.filter(({ path }) => isTestFile(path))
-  const seen: Seen = {
-    checks: bench.baseline ? (bench.commands.lintOnly ? 'lint' : 'tests') : 'none',
-    basePasses: bench.baseline?.passed ?? true,
-    bringsTests: tests.some(({ mode }) => mode !== ABSENT),
-    mustReproduce,
+/** Makes the runs that the decision asks for, each on a fresh tree. The model has no part in it. */
+export async function prove(
+  bench: Workbench,
+  diff: Diff,
+  stated: Omit<Claim, 'files'>,
+  deadline: number,
+): Promise<Proving> {
+  const claim = { ...stated, files: await readTexts(bench.checkout, diff) }
+  const done = new AbortController()
+  const runs = new Map<string, Promise<CheckRun>>()
+  const run = ({ name, apply, only }: RunRequest): Promise<CheckRun> =>
+    remember(runs, name, async () => {
+      const files = await filesFor(bench, claim.files, apply)
+      return bench.runChecks(RUN_TITLES[name], files, {
+        only,
+        testsOnly: typeof apply !== 'string',
+        signal: done.signal,
+      })
+    })
+  const follow = async <T>(steps: Steps<T>): Promise<T> => {
+    for (let step = steps.next(); ; step = steps.next(await run(step.value))) if (step.done) return step.value
   }
-  const check = async (tree: string, on: string): Promise<ShellResult | undefined> => {
-    await bench.restorePoint.restore(tree)
-    return runChecks(bench, on)
+  try {
+    // The one long run goes on while the short ones take their turns.
+    if (bench.trees.sideBySide) run(WHOLE_CHANGE).catch(() => {})
+    const base = await bench.base
+    const red = await follow(findRed(claim, base))
+    const tests = testSide(claim.files, 'why' in red ? base : red.green)
+    const tryHunks = async (): Promise<Unneeded | undefined> =>
+      'why' in red ? undefined : unneededHunks(bench, claim.files, tests, red, deadline)
+    const early = bench.trees.sideBySide ? await tryHunks() : undefined
+    const decision = await follow(decide(claim, base, red))
+    if (!('proof' in decision)) return decision
+    const unneeded = decision.proof === 'red-green' ? (early ?? (await tryHunks())) : undefined
+    return { ...decision, unneeded, code: claim.files.filter((file) => changesCode(file, tests)) }
+  } finally {
+    done.abort()
+    await Promise.allSettled(runs.values())
   }
-  for (let last: ShellResult | undefined; ; ) {
-    const next = decide(seen)
-    if (!('run' in next)) return { ...next, failingRun: last?.passed ? undefined : last }
-    if (next.run === 'change') last = await check(diff.tree, 'the change')
-    else if (tests.length < diff.files.length)
-      last = await check(await treeWith(bench.checkout, tests), 'its tests alone')
-    seen[next.run === 'change' ? 'changePasses' : 'testsAlonePass'] = last?.passed
-  }
+}
+
+async function filesFor(
+  { checkout }: Workbench,
+  files: ChangedText[],
+  apply: RunRequest['apply'],
+): Promise<FileChange[]> {
+  if (typeof apply === 'string') return apply === 'all' ? files : []
+  const wantsTests = 'tests' in apply
+  const tests = wantsTests ? apply.tests : apply.allBut
+  const chosen = files.map((file) => {
+    if (!hasInlineTests(file)) return tests.includes(file.path) === wantsTests ? file : undefined
+    const { before, after } = file
+    return withContent(checkout, file, wantsTests ? mixInlineTests(before, after) : mixInlineTests(after, before))
+  })
+  return (await Promise.all(chosen)).filter((file) => file !== undefined)
 }

@@ -1,15 +1,32 @@
 import { posix } from 'node:path'
 import type { Edit } from '../workspace/diff.js'
 
-const TEST_FOLDER = /(?:^|\/)(?:tests?|specs?|__tests__|__snapshots__|__mocks__|testdata|e2e|fixtures)\//i
+const TEST_FOLDER = /(?:^|\/)(?:tests?|specs?|__tests__|__snapshots__|__mocks__|testdata|e2e)\//i
+const FIXTURE_FOLDER = /(?:^|\/)fixtures\//i
 const TEST_NAME =
   /(?:^|\/)(?:tests?\.\w+|test[-_][^/]+|[^/]+[._-](?:tests?|spec)\.\w+|[^/]+Tests?\.(?:java|kt|cs|php|swift))$/
-const TEST_CASE = /\b(?:test|it)(?:\.\w+){0,3}\(|\bdef test|\bfunc Test|#\[(?:\w+::)?test\]|@Test\b/g
+const TEST_CASE =
+  /(?<![\w.$])(?:(?:Deno|t|tap)\.)?(?:test|it)(?:\.\w+){0,3}(?:\(| ['"])|\b(?:def|function) test|\bfunc Test|#\[(?:\w+::)?test\]|@Test\b|\[(?:Fact|Theory|Test)\]/g
+const CODE = /\.(?:[cm]?[jt]sx?|vue|svelte|py|rb|go|rs|java|kt|scala|cs|php|swift|[ch](?:pp|c)?|sh)$/
 const SKIP =
   /\.(?:skip|only|todo|Skipf?|skipTest)\b|\b(?:xit|xtest|xdescribe|fit|fdescribe)\(|\bskip: *(?!false)\S|\b(?:skipif|skipIf|xfail|expectedFailure)\b|#\[ignore|@(?:Disabled|Ignore)\b/g
 
+/** By its path alone, which can mislead: `openapi-spec.js` is no test. */
 export function isTestFile(path: string): boolean {
-  return TEST_FOLDER.test(path) || TEST_NAME.test(path)
+  return inTestFolder(path) || FIXTURE_FOLDER.test(path) || TEST_NAME.test(path)
+}
+
+export function inTestFolder(path: string): boolean {
+  return TEST_FOLDER.test(path)
+}
+
+export function isCode(path: string): boolean {
+  return CODE.test(path)
+}
+
+/** How many tests a text seems to define. */
+export function testCasesIn(text: string): number {
+  return text.match(TEST_CASE)?.length ?? 0
 }
 
 /** The name of what a test file is about: `runs` for runs.test.js and test_runs.py. */

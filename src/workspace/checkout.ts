@@ -39,6 +39,10 @@ type GitOptions = Partial<Omit<ProgramOptions, 'signal' | 'cwd'>>
 export class Checkout {
   readonly tree: string
   readonly gitDir: string
+  /** Where setup's products lie, when they are kept apart from the work tree. */
+  readonly installed: string
+  /** What must end before the clone is removed. */
+  readonly beforeRemoval: (() => Promise<unknown>)[] = []
   private readonly fetched = new Map<string, Promise<void>>()
   private readonly listings = new Map<string, Promise<TreeEntry[]>>()
   private lastFetch: Promise<unknown> = Promise.resolve()
@@ -53,6 +57,7 @@ export class Checkout {
   ) {
     this.tree = join(folder, 'tree')
     this.gitDir = join(folder, 'git')
+    this.installed = join(folder, 'installed')
   }
 
   static async clone(repo: Repo, sha: string, host: Host, remote: Remote): Promise<Checkout> {

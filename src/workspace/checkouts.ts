@@ -21,12 +21,13 @@ export class Checkouts {
     )
   }
 
-  /** Frees the disk that a repo's clones and their installed packages take. */
-  async release(repo: Repo): Promise<void> {
+  /** Frees the disk that a repo's clones and their installed packages take. With no repo, those of all. */
+  async release(repo?: Repo): Promise<void> {
     for (const [key, clone] of this.clones) {
-      if (!sameName(key.split('@')[0], repo)) continue
+      if (repo && !sameName(key.split('@')[0], repo)) continue
       this.clones.delete(key)
       const checkout = await clone.catch(() => undefined)
+      await Promise.all(checkout?.beforeRemoval.map((end) => end()) ?? [])
       if (checkout) await removeFolder(checkout.folder, this.host.env)
     }
   }
@@ -34,7 +35,11 @@ export class Checkouts {
 
 /** Go's module cache, for one, is full of read-only folders, which have to be unlocked first. */
 export async function removeFolder(folder: string, env: Host['env']): Promise<void> {
-  const remove = (): Promise<void> => rm(folder, { recursive: true, force: true })
+  // On a folder of installed packages, Node's own `rm` is several times slower.
+  const remove = (): Promise<unknown> =>
+    process.platform === 'win32'
+      ? rm(folder, { recursive: true, force: true })
+      : runProgram('rm', ['-rf', '--', folder], { env: pick(env, BASIC_VARIABLES) })
   await remove().catch(() => unlock(folder, env).then(remove))
 }
 

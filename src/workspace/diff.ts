@@ -13,6 +13,7 @@ export interface FileChange {
   path: string
   oldMode: string
   mode: string
+  oldBlob: string
   blob: string
 }
 
@@ -45,8 +46,8 @@ export async function snapshot(checkout: Checkout, maxFiles: number): Promise<Di
   const tree = (await checkout.git(['write-tree'])).trim()
   const fields = splitAtNul(await checkout.git(['diff-tree', '-r', '-z', '--no-renames', checkout.sha, tree]))
   const files = fields.flatMap((field, index) => {
-    const [oldMode = '', mode = '', , blob = ''] = field.slice(1).split(' ')
-    return index % 2 === 0 ? [{ path: fields[index + 1] ?? '', oldMode, mode, blob }] : []
+    const [oldMode = '', mode = '', oldBlob = '', blob = ''] = field.slice(1).split(' ')
+    return index % 2 === 0 ? [{ path: fields[index + 1] ?? '', oldMode, mode, oldBlob, blob }] : []
   })
   return { tree, files }
 }
@@ -54,10 +55,14 @@ export async function snapshot(checkout: Checkout, maxFiles: number): Promise<Di
 /** The checked-out commit's tree with only some of a change's files applied. */
 export async function treeWith(checkout: Checkout, files: FileChange[]): Promise<string> {
   const env = { GIT_INDEX_FILE: join(checkout.folder, 'partial-index') }
-  const input = files.map(({ mode, blob, path }) => `${mode} ${blob}\t${path}\0`).join('')
   await checkout.git(['read-tree', checkout.sha], { env })
-  await checkout.git(['update-index', '-z', '--index-info'], { env, input })
+  await checkout.git(['update-index', '-z', '--index-info'], { env, input: indexEntries(files) })
   return (await checkout.git(['write-tree'], { env })).trim()
+}
+
+/** As `git update-index -z --index-info` reads them. */
+export function indexEntries(files: FileChange[]): string {
+  return files.map(({ mode, blob, path }) => `${mode} ${blob}\t${path}\0`).join('')
 }
 
 /** A patch that `git apply` takes. */

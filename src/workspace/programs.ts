@@ -9,7 +9,7 @@ export interface ProgramOptions {
   env: Variables
   signal?: AbortSignal
   cwd?: string
-  input?: string
+  input?: string | Buffer
   /** Exit codes besides 0 that are answers, not failures. */
   allow?: number[]
   /** Stop the program here and keep what it has printed. */

@@ -1,5 +1,6 @@
 import picomatch from 'picomatch'
-import type { Plan } from '../../proof/workbench.js'
+import type { Plan } from '../../proof/plan.js'
+import { checkLine } from '../../proof/toolchains/project.js'
 import type { BuildSettings } from '../request.js'
 import { checkScripts } from './check-scripts.js'
 
@@ -48,7 +49,7 @@ export async function pathPolicyFor(
   { project, commands, checkout }: Plan,
   settings: BuildSettings,
 ): Promise<PathPolicy> {
-  const [scripts, links] = await Promise.all([checkScripts(project, commands.check ?? ''), checkout.symlinks()])
+  const [scripts, links] = await Promise.all([checkScripts(project, checkLine(commands) ?? ''), checkout.symlinks()])
   return pathPolicy(settings.allowedPaths, settings.protectedPaths, scripts, links)
 }
 

@@ -10,17 +10,20 @@ import type { Citation } from '../../core/citation.js'
 import { Problem } from '../../core/errors.js'
 import { blocks } from '../../core/text/markdown.js'
 import { clip, headAndTail } from '../../core/text/text.js'
+import { MINUTE_MS } from '../../core/time.js'
 import { isTestFile, subjectOf } from '../../proof/test-files.js'
 import type { Checkout } from '../../workspace/checkout.js'
 import type { Halted } from '../outcome.js'
 import { halt } from '../outcome.js'
 import { documentTool } from './document-tool.js'
 import type { BuildJob } from './job.js'
+import { haltIfBlind } from './job.js'
 import type { HandIn } from './prompt.js'
-import { BUILDER_SYSTEM, builderTask, finishTool } from './prompt.js'
+import { BUILDER_SYSTEM, builderTask, describeRedBase, finishTool } from './prompt.js'
 
 const MAX_TURNS = 100
 const MAX_REPLY_TOKENS = 32_000
+const KEPT_FOR_SECOND_LOOK_USD = 0.05
 const GUIDANCE_CHARS = 8000
 const CITED_CODE_CHARS = 12_000
 
@@ -30,9 +33,9 @@ export async function startBuilder(
 ): Promise<(objection: Halted | undefined) => Promise<HandIn | Halted>> {
   const { model, request, bench, template } = job
   const { checkout } = bench
-  await bench.restorePoint.restore(checkout.sha)
+  await bench.trees.startWork()
   const reader = new Reader(checkout, model.secrets)
-  const briefing = await repoBriefing(checkout, bench.baseSha, GUIDANCE_CHARS)
+  const briefing = await repoBriefing(checkout, bench.plan.baseSha, GUIDANCE_CHARS)
   const code = await citedCode(reader, await withTests(checkout, request.cited ?? []), CITED_CODE_CHARS)
   const nextAnswer = startConversation(model, {
     purpose: 'build',
@@ -44,6 +47,9 @@ export async function startBuilder(
     answer: finishTool(request, template !== undefined),
     maxTurns: MAX_TURNS,
     maxTokens: MAX_REPLY_TOKENS,
+    keepUsd: KEPT_FOR_SECOND_LOOK_USD,
+    stopBy: stopInTimeToProve(job),
+    news: newsOfBase(job),
   })
   return async (objection) => {
     const handIn = await nextAnswer(objection && sendBack(objection))
@@ -62,14 +68,32 @@ function toolsFor({ request, bench, policy, github }: BuildJob, reader: Reader):
   }
   return [
     ...readTools(reader),
-    ...editTools(tree, bench.shell, guard),
+    ...editTools(tree, bench.trees.shell, guard),
     ...(request.standardDocuments ? [documentTool(github, fileWriter(tree, guard))] : []),
   ]
 }
 
-function sendBack({ reason, output = '' }: Halted): string {
+/** Proof takes a run of the suite and some short runs. However slow that is, the model gets half of the time. */
+function stopInTimeToProve({ bench, deadline }: BuildJob): () => number {
+  const half = (deadline - Date.now()) / 2
+  return () => deadline - Math.min(1.3 * bench.suiteMs + 2 * MINUTE_MS, half)
+}
+
+/** The checks on the base may end after the model has started. It then hears once what is red, or is stopped. */
+function newsOfBase({ request, bench }: BuildJob): () => string | undefined {
+  let told = bench.baseSoFar !== undefined
+  return () => {
+    const blind = haltIfBlind(request, bench)
+    if (blind) throw new Problem(blind.reason)
+    if (told || !bench.baseSoFar) return undefined
+    told = true
+    return describeRedBase(bench.baseSoFar)
+  }
+}
+
+function sendBack({ reason, output = '', advice }: Halted): string {
   const next = 'Your edits are still in place. Put this right and call finish again.'
-  return blocks([reason, tagged('output', headAndTail(output, 12_000)), next])
+  return blocks([reason, tagged('output', headAndTail(output, 12_000)), advice, next])
 }
 
 /** The model will want the tests of the cited code too, so sending them saves it a turn. */

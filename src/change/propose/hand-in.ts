@@ -1,9 +1,12 @@
+import { lstat, writeFile } from 'node:fs/promises'
+import { join, posix } from 'node:path'
 import { stringsIn } from '../../core/json.js'
 import { clip } from '../../core/text/text.js'
-import { prove } from '../../proof/prove.js'
-import { explainRedBase } from '../../proof/workbench.js'
-import type { Proof } from '../../record/stamp.js'
+import type { Claim } from '../../proof/decide.js'
+import type { Checkout } from '../../workspace/checkout.js'
 import type { Diff } from '../../workspace/diff.js'
+import { patchOf } from '../../workspace/diff.js'
+import { locate } from '../../workspace/files.js'
 import type { Halted } from '../outcome.js'
 import { halt, isHalted } from '../outcome.js'
 import { inspect } from '../policy/inspect.js'
@@ -12,16 +15,15 @@ import type { BuildJob } from './job.js'
 import type { HandIn } from './prompt.js'
 
 /** A change that the diff rules allow, with a complete account of it. */
-interface InspectedHandIn {
+export interface InspectedHandIn {
   diff: Diff
   writeUp: WriteUp
   caveats: string[]
-  mustReproduce: boolean
-}
-
-export interface ProvenHandIn extends InspectedHandIn {
-  proof: Proof
-  failingOutput: string | undefined
+  claim: Omit<Claim, 'files'>
+  /** The builder's reasons for having no test that shows the change, and for removing old ones. */
+  excuses: { test: string; loss: string }
+  /** Written as soon as the diff rules allow it, so that the work outlives whatever happens next. */
+  patchFile: string
 }
 
 export async function inspectHandIn(job: BuildJob, handIn: HandIn): Promise<InspectedHandIn | Halted> {
@@ -33,47 +35,50 @@ export async function inspectHandIn(job: BuildJob, handIn: HandIn): Promise<Insp
   const { title = '', summary, changes = [], template = [], extra, no_test_reason: noTestReason } = handIn
   const type = request.type ?? handIn.type ?? 'feat'
   const mustReproduce = request.reproduce ?? type === 'fix'
+  const patchFile = await savePatch(job, diff)
   const paths = diff.files.map(({ path }) => path)
   const unlisted = paths.filter((path) => !changes.some((change) => change.path.replace(/^\.\//, '') === path))
-  const untested = mustReproduce && bench.commands.check !== undefined && !hasTests
+  const made = changes.filter(({ path }) => paths.includes(path.replace(/^\.\//, '')))
+  const ignored = await ignoredAmong(
+    bench.checkout,
+    changes.map(({ path }) => path),
+    paths,
+  )
+  const untested = mustReproduce && bench.plan.commands.tests.length > 0 && !hasTests
   const gaps = [
     !title.trim() && 'It has no title.',
     request.extra && extra === undefined && 'It has no extra.',
     // Running tests in the shell can leave files behind, and only the model knows which ones it meant.
     unlisted.length > 0 &&
       `These files differ but are not in changes: ${unlisted.join(', ')}. List them, or undo them.`,
+    ignored.length > 0 &&
+      `These files are in changes, but git ignores them, so they cannot be committed: ${ignored.join(', ')}.`,
     untested && !noTestReason && 'A fix needs a test that fails without it, or a no_test_reason.',
   ].filter(Boolean)
-  if (gaps.length > 0) return halt('refused', `The hand-in is incomplete. ${gaps.join(' ')}`)
-  const made = changes.filter(({ path }) => paths.includes(path.replace(/^\.\//, '')))
+  if (gaps.length > 0) return halt('refused', `The hand-in is incomplete. ${gaps.join(' ')}`, { patchFile })
+  const excuses = { test: clip(noTestReason ?? '', 500), loss: clip(handIn.removed_tests_reason ?? '', 500) }
   return {
     diff,
     writeUp: { type, title, summary: clip(summary, 2000), changes: made, template, extra },
-    caveats: [...flags, ...(untested ? [`No test shows the fault: ${clip(noTestReason ?? '', 500)}`] : [])],
-    mustReproduce,
+    caveats: flags,
+    claim: { isFix: type === 'fix', mustReproduce, excusesTest: excuses.test !== '', excusesLoss: excuses.loss !== '' },
+    excuses,
+    patchFile,
   }
 }
 
-export async function proveHandIn(job: BuildJob, inspected: InspectedHandIn): Promise<ProvenHandIn | Halted> {
-  const { bench, confidential, model } = job
-  const { failingRun, ...decision } = await prove(bench, inspected.diff, inspected.mustReproduce)
-  if ('shortfall' in decision) {
-    if (decision.shortfall === 'not-reproduced') {
-      return halt('not-reproduced', 'Not reproduced: the new test passes without any fix.')
-    }
-    await bench.restorePoint.restore(inspected.diff.tree)
-    const reason = `The checks (\`${bench.commands.check}\`) pass on the base, but fail on the change with ${failingRun?.ending}.`
-    return halt('checks-failed', reason, { output: failingRun?.output })
-  }
-  const { proof } = decision
-  const caveats = [
-    ...inspected.caveats,
-    ...(bench.baseline && bench.commands.lintOnly
-      ? ['The checks run no tests. If the repo has some, set check-command.']
-      : []),
-    ...(proof === 'base-red' ? [model.secrets.redact(explainRedBase(bench))] : []),
-  ]
-  // The output of tests that were written from a private report may spell that report out.
-  const showable = failingRun && confidential.repeatedIn(failingRun.output).length === 0
-  return { ...inspected, proof, caveats, failingOutput: showable ? model.secrets.redact(failingRun.output) : undefined }
+async function savePatch({ bench, outputFolder }: BuildJob, diff: Diff): Promise<string> {
+  const patchFile = join(outputFolder, `change-${diff.tree.slice(0, 12)}.patch`)
+  await writeFile(patchFile, await patchOf(bench.checkout, diff))
+  return patchFile
+}
+
+/** The listed files that are in the work tree, and yet neither in the diff nor in the repo. */
+async function ignoredAmong(checkout: Checkout, listed: string[], changed: string[]): Promise<string[]> {
+  const known = new Set([...changed, ...(await checkout.files())])
+  const others = listed.map((path) => posix.normalize(path)).filter((path) => !known.has(path))
+  const isFile = async (path: string): Promise<boolean> =>
+    (await lstat((await locate(checkout.tree, path)).absolute)).isFile()
+  const found = await Promise.all(others.map((path) => isFile(path).catch(() => false)))
+  return others.filter((_, index) => found[index])
 }

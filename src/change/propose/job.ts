@@ -1,10 +1,13 @@
+import { setTimeout } from 'node:timers/promises'
 import type { Model } from '../../agent/model.js'
 import type { Log } from '../../core/log.js'
 import { Passages } from '../../core/text/passages.js'
 import { clip } from '../../core/text/text.js'
 import type { GitHub } from '../../github/client/client.js'
+import { isBlind, outputBesideTests } from '../../proof/check-run.js'
+import { checkLine } from '../../proof/toolchains/project.js'
+import { explainBlindBase } from '../../proof/wording.js'
 import type { Workbench, Workbenches } from '../../proof/workbench.js'
-import { explainRedBase } from '../../proof/workbench.js'
 import type { Checkout } from '../../workspace/checkout.js'
 import type { Checkouts } from '../../workspace/checkouts.js'
 import type { Admission } from '../admit/admit.js'
@@ -13,6 +16,10 @@ import { halt } from '../outcome.js'
 import type { PathPolicy } from '../policy/path-policy.js'
 import { pathPolicyFor } from '../policy/path-policy.js'
 import type { BuildSettings, ChangeRequest } from '../request.js'
+
+const HEAD_START_MS = 1000
+const TEMPLATE_PATH = /^(?:\.github\/|docs\/)?pull_request_template(?:\.(?:md|txt))?$/i
+const MAX_TEMPLATE_CHARS = 8000
 
 export interface ProposeServices {
   github: GitHub
@@ -23,6 +30,8 @@ export interface ProposeServices {
   log: Log
   /** Where patches go. It outlives the step. */
   outputFolder: string
+  /** When `max-minutes` is up, in epoch milliseconds. */
+  deadline: number
 }
 
 /** One build: the request, and a clone that is ready for it. */
@@ -45,7 +54,7 @@ export async function prepareJob(
   const isNewPull = request.destination.kind === 'new-pull'
   const checkout = await checkouts.open(repo.name, startSha)
   const plan = await workbenches.plan(checkout, baseSha)
-  if (!plan.commands.check && !isNewPull) {
+  if (!checkLine(plan.commands) && !isNewPull) {
     return halt(
       'blocked',
       'This repo has no checks, and an untested commit is never pushed to a pull request. Set check-command.',
@@ -58,15 +67,19 @@ export async function prepareJob(
     const advice = 'Set setup-command, or let in what it needs with sandbox-env and sandbox-paths.'
     return halt('base-red', `Setup (\`${plan.commands.setup}\`) failed with ${ending}. ${advice}`, { output })
   }
-  if (request.selfPicked && bench.baseline?.passed === false) {
-    return halt('base-red', explainRedBase(bench), { output: bench.baseline.output })
-  }
+  // A base that cannot run its tests mostly says so at once, and then nothing need be paid.
+  await Promise.race([bench.base, ...(bench.trees.sideBySide ? [setTimeout(HEAD_START_MS)] : [])])
+  const blind = haltIfBlind(request, bench)
+  if (blind) return blind
   const template = isNewPull ? await readTemplate(checkout, baseSha) : undefined
   return { ...services, request, bench, policy, confidential: new Passages(request.confidential ?? []), template }
 }
 
-const TEMPLATE_PATH = /^(?:\.github\/|docs\/)?pull_request_template(?:\.(?:md|txt))?$/i
-const MAX_TEMPLATE_CHARS = 8000
+/** The action's own picks are not worth building where no check could say anything about them. */
+export function haltIfBlind({ selfPicked }: ChangeRequest, { baseSoFar: base }: Workbench): Halted | undefined {
+  if (!selfPicked || !base || !isBlind(base)) return undefined
+  return halt('base-red', explainBlindBase(base), { output: outputBesideTests(base) })
+}
 
 async function readTemplate(checkout: Checkout, baseSha: string): Promise<string | undefined> {
   const path = (await checkout.files(baseSha)).find((file) => TEMPLATE_PATH.test(file))

@@ -2,8 +2,13 @@ import { z } from 'zod'
 import { tagged } from '../../agent/prompt-parts.js'
 import type { ToolShape } from '../../agent/tool.js'
 import { citationSchema } from '../../core/citation.js'
+import { failingPart } from '../../core/text/failing-part.js'
 import { blocks } from '../../core/text/markdown.js'
 import { headAndTail } from '../../core/text/text.js'
+import type { CheckRun } from '../../proof/check-run.js'
+import { isFailed, outputBesideTests } from '../../proof/check-run.js'
+import { checkLine } from '../../proof/toolchains/project.js'
+import { describeFailures } from '../../proof/wording.js'
 import type { Workbench } from '../../proof/workbench.js'
 import { COMMIT_TYPES } from '../../record/commit-message.js'
 import { MAX_FILES, MAX_LINES } from '../policy/inspect.js'
@@ -15,7 +20,7 @@ export const BUILDER_SYSTEM = `You make one small change to a repository, for a 
 
 Read the code you will change, and look for something in the repo that already does the job. Then make the smallest complete change, in the style around it: no placeholders, no new dependencies, no tidying or other fixes on the side. If the repo has tests, add one for any new behaviour, where its checks will run it. Never weaken or skip a test to get a pass. Put several calls in one turn where you can: they run in order, and finish is taken only if the others worked.
 
-When you call finish, code inspects your diff and runs the checks on a clean copy, then runs them again with only your test files applied, where a fix's test must fail. So you need not run the checks yourself, or commit. If it objects you get two more tries. It refuses secrets, symlinks, more than ${MAX_FILES} files or ${MAX_LINES} lines, and protected paths, which by default are CI, deploy, auth and test-runner config, manifests and lockfiles.
+When you call finish, code inspects your diff and runs the checks on a clean copy, test by test. Every test that passed before must still pass under its name. Then it runs your tests without your other changes. There a fix's test must load, run and fail on what the task describes: so call the code through names that exist before your change, and do not read the source as text. You need not run the checks yourself, or commit. If it objects you get two more tries. It refuses secrets, symlinks, more than ${MAX_FILES} files or ${MAX_LINES} lines, and protected paths, which by default are CI, deploy, auth and test-runner config, manifests and lockfiles.
 
 If you would have to guess what is wanted, or cannot find the fault, finish with needs-info. If no change is called for, or it cannot be made within these limits, finish with nothing-to-do. Either is better than a doubtful pull request.`
 
@@ -33,7 +38,11 @@ const finishSchema = z.object({
     .array(z.object({ path: z.string(), change: z.string() }))
     .optional()
     .describe('Every file added, changed or deleted, with a short phrase for each.'),
-  no_test_reason: z.string().optional().describe('For a fix that touches no test file: why.'),
+  no_test_reason: z.string().optional().describe('Only if no test that the checks run can show the change: why.'),
+  removed_tests_reason: z
+    .string()
+    .optional()
+    .describe('Only if the task calls for old tests to be removed or renamed: why.'),
   already_done: z
     .array(citationSchema)
     .optional()
@@ -73,12 +82,19 @@ export function builderTask(
   ])
 }
 
-function describeChecks({ commands, baseline }: Workbench): string {
+function describeChecks({ plan: { commands }, baseSoFar }: Workbench): string {
   const setup = commands.setup ? `Setup (${commands.setup}) has run. ` : ''
-  if (!baseline) return `${setup}The repo has no checks, so try your change in the shell if you can.`
-  if (baseline.passed) return `${setup}The checks are: ${commands.check}\nThey pass before your change.`
+  const check = checkLine(commands)
+  if (!check) return `${setup}The repo has no checks, so try your change in the shell if you can.`
+  return `${setup}The checks are: ${check}\n${baseSoFar ? (describeRedBase(baseSoFar) ?? 'They pass before your change.') : ''}`.trim()
+}
+
+/** Undefined if the base is green. */
+export function describeRedBase(base: CheckRun): string | undefined {
+  const failed = [...base.tests.values()].filter(isFailed)
+  if (failed.length === 0 && base.commands.every(({ passed }) => passed)) return undefined
   return blocks([
-    `${setup}The checks are: ${commands.check}\nThey fail before your change, as below. Fix that only if the task asks for it.`,
-    tagged('output', headAndTail(baseline.output, 4000)),
+    'Some checks fail before your change, as below. That is not held against you: fix it only if the task asks for it.',
+    tagged('output', headAndTail(blocks([describeFailures(failed), failingPart(outputBesideTests(base), 3000)]), 4000)),
   ])
 }

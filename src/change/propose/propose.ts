@@ -1,27 +1,29 @@
-import { writeFile } from 'node:fs/promises'
-import { join } from 'node:path'
 import type { StrandedBranch } from '../../github/git/branches.js'
 import type { Change, FileMode } from '../../github/git/commits.js'
-import { adviceOnRedBase } from '../../proof/workbench.js'
+import { checkLine } from '../../proof/toolchains/project.js'
 import { conventionalTitle, parseCommitMessage } from '../../record/commit-message.js'
-import { PROOF_MEANINGS, stamp } from '../../record/stamp.js'
+import { stamp } from '../../record/stamp.js'
 import type { Checkout } from '../../workspace/checkout.js'
 import type { Diff } from '../../workspace/diff.js'
-import { ABSENT, patchOf } from '../../workspace/diff.js'
+import { ABSENT } from '../../workspace/diff.js'
 import type { Admission } from '../admit/admit.js'
 import type { Halted } from '../outcome.js'
-import { halt, isHalted, meaningOf } from '../outcome.js'
+import { haltOnError, isHalted } from '../outcome.js'
 import type { Proposal } from '../proposal.js'
 import type { ChangeRequest } from '../request.js'
 import { startBuilder } from './builder.js'
-import type { ProvenHandIn } from './hand-in.js'
-import { inspectHandIn, proveHandIn } from './hand-in.js'
+import type { InspectedHandIn } from './hand-in.js'
+import { inspectHandIn } from './hand-in.js'
 import type { BuildJob, ProposeServices } from './job.js'
 import { prepareJob } from './job.js'
+import type { ProvenHandIn } from './proving.js'
+import { proveHandIn } from './proving.js'
+import { salvage } from './salvage.js'
+import { secondLook } from './second-look.js'
 
 const MAX_ROUNDS = 3
 
-/** The steps of a build, in order. A change that is refused or fails its checks goes back to the model. */
+/** The steps of a build, in order. A change that falls short at any of them goes back to the model. */
 export async function propose(
   request: ChangeRequest,
   admission: Admission,
@@ -31,14 +33,21 @@ export async function propose(
   if (isHalted(job)) return job
   const nextHandIn = await startBuilder(job)
   for (let round = 1, objection: Halted | undefined; ; round++) {
-    const handIn = await nextHandIn(objection)
-    if (isHalted(handIn)) return fitToShow(job, handIn)
+    const handIn = await nextHandIn(objection).catch(haltOnError)
+    if (isHalted(handIn)) {
+      const saved = handIn.kind === 'failed' ? await salvage(job, handIn) : handIn
+      return isHalted(saved) ? fitToShow(job, saved) : toProposal(job, saved)
+    }
     const inspected = await inspectHandIn(job, handIn)
     const proven = isHalted(inspected) ? inspected : await proveHandIn(job, inspected)
-    if (!isHalted(proven)) return toProposal(job, proven)
-    if (meaningOf(proven).is !== 'problem' || round === MAX_ROUNDS) return fitToShow(job, proven)
-    services.log.info(`Back to the model: ${fitToShow(job, proven).reason}`)
-    objection = proven
+    // A model that hands the same change in again stands by it.
+    const isLast = round === MAX_ROUNDS || (!isHalted(inspected) && stoodBy(inspected, objection))
+    const result = isHalted(proven) ? proven : await secondLook(job, proven, !isLast)
+    if (!isHalted(result)) return toProposal(job, result)
+    if (isLast || !goesBack(result)) return fitToShow(job, result)
+    if (!isHalted(inspected)) await job.bench.trees.resumeWork(inspected.diff)
+    services.log.info(`Back to the model: ${fitToShow(job, result).reason}`)
+    objection = result
   }
 }
 
@@ -48,22 +57,30 @@ export function proposalFromBranch(request: ChangeRequest, { message, stamp }: S
   return { destination: request.destination, selfPicked: request.selfPicked, title, body, stamp }
 }
 
-async function toProposal(job: BuildJob, proven: ProvenHandIn): Promise<Proposal | Halted> {
-  const { request, bench, template, model } = job
-  const { diff, writeUp, caveats, proof, failingOutput } = proven
-  const patchFile = join(job.outputFolder, `change-${diff.tree.slice(0, 12)}.patch`)
-  await writeFile(patchFile, await patchOf(bench.checkout, diff))
+function goesBack({ kind, advice }: Halted): boolean {
+  return kind === 'refused' || advice !== undefined
+}
+
+/** Whether this is the very change that proof or the second look has just sent back. */
+function stoodBy({ patchFile }: InspectedHandIn, objection: Halted | undefined): boolean {
+  return objection?.kind !== 'refused' && objection?.patchFile === patchFile
+}
+
+async function toProposal({ request, bench, template, model }: BuildJob, proven: ProvenHandIn): Promise<Proposal> {
+  const { diff, writeUp, caveats, proof, evidence, failingOutput, patchFile } = proven
   const { destination, selfPicked, openEnded } = request
-  // A new pull request can be a draft. An existing one would just have an untested commit.
-  if (proof === 'base-red' && destination.kind === 'existing-pull') {
-    const reason = `Nothing was pushed: ${PROOF_MEANINGS[proof]} ${adviceOnRedBase(bench)}`
-    return halt('checks-failed', reason, { output: failingOutput, patchFile })
-  }
-  const check = bench.commands.check && model.secrets.redact(bench.commands.check)
+  const check = checkLine(bench.plan.commands)
   return {
     ...{ destination, selfPicked, openEnded },
     title: conventionalTitle(writeUp),
-    body: { summary: writeUp.summary, caveats, template, check, failingOutput },
+    body: {
+      summary: writeUp.summary,
+      caveats,
+      template,
+      check: check && model.secrets.redact(check),
+      evidence,
+      failingOutput,
+    },
     stamp: stamp(request.work, proof),
     change: { ...(await changeOf(bench.checkout, diff)), writeUp, patchFile },
   }

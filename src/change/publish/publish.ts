@@ -8,6 +8,7 @@ import { settledByTitle } from '../admit/history-rules.js'
 import type { Halted, Published } from '../outcome.js'
 import { halt, isHalted } from '../outcome.js'
 import type { Proposal } from '../proposal.js'
+import { gistOf } from '../proposal.js'
 import type { BuildSettings, ExistingPullDestination, NewPullDestination } from '../request.js'
 import { openPullFor } from './open-pull.js'
 
@@ -28,7 +29,7 @@ export async function publish(proposal: Proposal, services: PublishServices): Pr
       ? await toNewPull(proposal, destination, admission, services)
       : await toExistingPull(proposal, destination, admission, services)
   if (isHalted(published)) return published
-  return { ...published, title: proposal.title, proof: stamp.proof, writeUp: proposal.change?.writeUp }
+  return { ...published, ...gistOf(proposal) }
 }
 
 type Pushed = Pick<Published, 'kind' | 'pull' | 'sha' | 'warnings'>

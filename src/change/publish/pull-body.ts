@@ -1,9 +1,9 @@
-import { failingPart } from '../../core/text/failing-part.js'
 import * as md from '../../core/text/markdown.js'
 import { clip } from '../../core/text/text.js'
-import { PROOF_MEANINGS, stampMarker } from '../../record/stamp.js'
+import { stampMarker } from '../../record/stamp.js'
 import type { Proposal } from '../proposal.js'
 import { withTemplate } from './template.js'
+import { changedExpectations, verification } from './verification.js'
 
 interface Framing {
   /** `Closes #N`, or why not. Written by code. */
@@ -29,17 +29,8 @@ export function pullBody(proposal: Proposal, framing: Framing): string {
   ].join('\n')
   const visible = md.blocks([
     framing.draftRefused && '> [!NOTE]\n> Treat this as a draft. This repo does not allow draft pull requests.',
+    changedExpectations(body),
     withTemplate(sections, body.template, built?.writeUp.template ?? []),
   ])
   return md.blocks([md.fit(visible, md.BODY_LIMIT - markers.length - 2), markers])
-}
-
-function verification({ stamp: { proof }, body: { caveats, check, failingOutput } }: Proposal): string {
-  const title = proof === 'red-green' ? 'How the tests fail without the change' : 'How the checks fail'
-  return md.blocks([
-    `**Proof: ${proof}.** The action found that ${PROOF_MEANINGS[proof]}`,
-    check && `Checks: ${md.code(check)}`,
-    caveats.length > 0 && `> [!WARNING]\n${caveats.map((caveat) => `> ${md.prose(caveat)}`).join('\n>\n')}`,
-    failingOutput && md.details(title, md.codeBlock(failingPart(failingOutput))),
-  ])
 }

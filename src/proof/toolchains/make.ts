@@ -8,5 +8,5 @@ export async function readMakefile({ files, read }: Project): Promise<string> {
 export const make: Detector = async (project) => {
   const rules = await readMakefile(project)
   const target = ['test', 'check'].find((name) => new RegExp(`^${name}\\s*:(?!=)`, 'm').test(rules))
-  return target ? { setup: undefined, check: `make ${target}`, programs: ['make'] } : undefined
+  return target ? { setup: undefined, tests: [`make ${target}`], linters: [], programs: ['make'] } : undefined
 }

@@ -46,6 +46,7 @@ export const node: Detector = async (project) => {
   const mayBuild = (name: string, script: string): boolean =>
     BUILDS_CODE.test(script) || (name === 'prepare' && !INSTALLS_HOOKS.test(script))
   const builds = ['postinstall', 'prepare'].filter((name) => defined(name) && mayBuild(name, String(scripts[name])))
-  const check = checks.length > 0 ? [...builds, ...checks].map(command).join(' && ') : undefined
-  return { setup, check, lintOnly: !test, programs: ['node', tool] }
+  // The checks share one tree, so the first builds for all.
+  const lines = checks.map((name, index) => [...(index === 0 ? builds : []), name].map(command).join(' && '))
+  return { setup, tests: test ? lines.slice(0, 1) : [], linters: lines.slice(test ? 1 : 0), programs: ['node', tool] }
 }

@@ -14,12 +14,12 @@ export const python: Detector = async ({ files, read }) => {
   const pytest = /pytest/.test(declared + sample) || !/\bunittest\b|TestCase/.test(sample)
   const folder = ['tests', 'test'].find((name) => tests.some((file) => file.startsWith(`${name}/`)))
   const discover = folder && !files.includes(`${folder}/__init__.py`) ? ` discover -s ${folder}` : ''
-  const run = (interpreter: string): string | undefined =>
-    tests.length === 0 ? undefined : `${interpreter} -m ${pytest ? 'pytest' : `unittest${discover}`}`
+  const run = (interpreter: string): string[] =>
+    tests.length === 0 ? [] : [`${interpreter} -m ${pytest ? 'pytest' : `unittest${discover}`}`]
   const undeclared = pytest && tests.length > 0
   if (files.includes('uv.lock')) {
     const setup = `uv sync --frozen --all-extras${undeclared && !/pytest/.test(declared) ? ' && uv pip install pytest' : ''}`
-    return { setup, check: run('.venv/bin/python'), programs: ['uv'] }
+    return { setup, tests: run('.venv/bin/python'), linters: [], programs: ['uv'] }
   }
   const extras = ['test', 'tests', 'testing', 'dev'].filter((name) => new RegExp(`^${name} *=`, 'm').test(declared))
   // Editable, so that the checks import the work tree's code and not a copy from before the change.
@@ -29,7 +29,7 @@ export const python: Detector = async ({ files, read }) => {
     ...(installable ? [`-e '.${extras.length > 0 ? `[${extras}]` : ''}'`] : []),
     ...(undeclared ? ['pytest'] : []),
   ]
-  if (packages.length === 0) return { setup: undefined, check: run('python3'), programs: ['python3'] }
+  if (packages.length === 0) return { setup: undefined, tests: run('python3'), linters: [], programs: ['python3'] }
   const setup = `python3 -m venv .venv && .venv/bin/python -m pip install ${packages.join(' ')}`
-  return { setup, check: run('.venv/bin/python'), programs: ['python3'] }
+  return { setup, tests: run('.venv/bin/python'), linters: [], programs: ['python3'] }
 }

@@ -6,6 +6,8 @@ import { clip, oneLine } from '../../core/text/text.js'
 import { BASIC_VARIABLES, type Host, pick, type Variables } from '../host.js'
 import { obtainBubblewrap } from './bubblewrap.js'
 import { planMounts } from './mounts.js'
+import type { Overlay } from './overlay.js'
+import { withOverlays } from './overlay.js'
 import { launch, type ShellResult } from './shell.js'
 
 const CANARY_TIMEOUT_MS = 20_000
@@ -16,16 +18,18 @@ interface Job {
   cwd: string
   writable: string[]
   readOnly: string[]
+  /** Their targets must be among the writable folders. */
+  overlays?: Overlay[]
   network: boolean
   timeoutMs: number
+  signal: AbortSignal
 }
 
 export type Jail = (job: Job) => Promise<ShellResult>
 
 /** For `sandbox: off`: a clean environment and a deadline, but no boundary. */
-export function noJail({ signal }: Host): Jail {
-  return ({ command, env, cwd, timeoutMs }) => launch({ argv: ['bash', '-c', command], env, cwd, timeoutMs, signal })
-}
+export const noJail: Jail = ({ command, env, cwd, timeoutMs, signal }) =>
+  launch({ argv: ['bash', '-c', command], env, cwd, timeoutMs, signal })
 
 /** A jail that has passed the canary. There is no weaker fallback. */
 export async function provenJail(host: Host): Promise<Jail> {
@@ -59,7 +63,7 @@ function bubblewrapJail(host: Host, bwrap: string, viaSudo: boolean): Jail {
   return (job) => {
     const options = [
       ...['--unshare-pid', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try'],
-      ...(viaSudo ? [] : ['--unshare-user']),
+      ...(viaSudo ? [] : ['--unshare-user', '--uid', `${process.getuid?.()}`, '--gid', `${process.getgid?.()}`]),
       ...(job.network ? [] : ['--unshare-net']),
       ...['--die-with-parent', '--new-session', '--cap-drop', 'ALL'],
       ...capabilities.flatMap((name) => ['--cap-add', name]),
@@ -74,17 +78,27 @@ function bubblewrapJail(host: Host, bwrap: string, viaSudo: boolean): Jail {
     ]
     // The options go by stdin, which keeps the variables' values out of the process list and sudo's log.
     const inner = [...(viaSudo ? dropRoot : []), 'bash', '-c', 'cd "$0" && exec bash -c "$1" </dev/null']
-    const args = ['--args', '0', '--', ...inner, job.cwd, job.command]
+    const argv = [
+      ...withOverlays(job.overlays ?? [], viaSudo),
+      bwrap,
+      '--args',
+      '0',
+      '--',
+      ...inner,
+      job.cwd,
+      job.command,
+    ]
     return launch({
-      argv: viaSudo ? ['sudo', '-n', bwrap, ...args] : [bwrap, ...args],
+      argv: viaSudo ? ['sudo', '-n', ...argv] : argv,
       input: options.map((option) => `${option}\0`).join(''),
       kill: viaSudo
         ? (pid) => execFile('sudo', ['-n', 'kill', '-KILL', '--', `-${pid}`], { env }, () => {})
         : undefined,
       env,
       cwd: '/',
+      watch: host.scratch,
       timeoutMs: job.timeoutMs,
-      signal: host.signal,
+      signal: job.signal,
     })
   }
 }
@@ -102,6 +116,6 @@ async function canary(jail: Jail, host: Host): Promise<string | undefined> {
   ]
   const env = { ...pick(host.env, BASIC_VARIABLES), BAIT: bait, PIDS: pids, NET: net }
   const job = { command: tests.join(' && '), env, cwd: '/', writable: [], readOnly: [], network: false }
-  const { passed, output, ending } = await jail({ ...job, timeoutMs: CANARY_TIMEOUT_MS })
+  const { passed, output, ending } = await jail({ ...job, timeoutMs: CANARY_TIMEOUT_MS, signal: host.signal })
   return passed ? undefined : clip(oneLine(output), 300) || `its self-test ended with ${ending}`
 }

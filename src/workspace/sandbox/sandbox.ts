@@ -7,6 +7,7 @@ import type { Checkout } from '../checkout.js'
 import { CERTIFICATE_VARIABLES, type Host, pick, type Variables } from '../host.js'
 import { type Jail, noJail, provenJail } from './jail.js'
 import { rustupHome } from './mounts.js'
+import type { Overlay } from './overlay.js'
 import { sandboxProxies } from './proxy-relay.js'
 import type { ShellResult } from './shell.js'
 
@@ -29,10 +30,20 @@ export interface SandboxSettings {
   paths: string[]
 }
 
+export interface CommandOptions {
+  timeoutMs: number
+  /** Only setup asks for the network. With `sandbox: online`, everything has it. */
+  network?: boolean
+  /** A further folder that the command may write to. */
+  outbox?: string
+  overlays?: Overlay[]
+  /** Stops the command early. */
+  signal?: AbortSignal
+}
+
 /** Runs commands in one work tree. Setup, the checks and the model's shell all go through it. */
 export interface Shell {
-  /** Only setup asks for the network. With `sandbox: online`, everything has it. */
-  run(command: string, options: { timeoutMs: number; network?: boolean }): Promise<ShellResult>
+  run(command: string, options: CommandOptions): Promise<ShellResult>
 }
 
 export class Sandbox {
@@ -51,6 +62,11 @@ export class Sandbox {
     return this.jail
   }
 
+  /** `offline` commands share no port and no service, so several can run at once. `off` can mount nothing. */
+  get mode(): SandboxSettings['mode'] {
+    return this.settings.mode
+  }
+
   async shellFor({ tree, folder }: Checkout): Promise<Shell> {
     const jail = await this.ready()
     this.proxies ??= sandboxProxies(this.host.env)
@@ -58,11 +74,13 @@ export class Sandbox {
     const home = join(folder, HOME)
     await mkdir(home, { recursive: true })
     return {
-      run: async (command, { timeoutMs, network: needed = false }) => {
+      run: async (command, { timeoutMs, network: needed = false, outbox, overlays, signal: own }) => {
         const network = needed || this.settings.mode !== 'offline'
         const env = this.environment(tree, home, network ? proxies : {})
         const readOnly = this.settings.paths
-        const result = await jail({ command, env, cwd: tree, writable: [tree, home], readOnly, network, timeoutMs })
+        const writable = [tree, home, ...(outbox ? [outbox] : [])]
+        const signal = AbortSignal.any([this.host.signal, ...(own ? [own] : [])])
+        const result = await jail({ command, env, cwd: tree, writable, readOnly, overlays, network, timeoutMs, signal })
         return { ...result, output: this.secrets.scrub(result.output).replaceAll(`${tree}/`, '') }
       },
     }
@@ -76,7 +94,7 @@ export class Sandbox {
     if (leaking) throw new Problem(`sandbox-env names ${leaking}, which holds one of this step's credentials.`)
     if (settings.mode !== 'off') return provenJail(host)
     host.log.warning("The sandbox is off, so code that the model wrote can reach this job's secrets.")
-    return noJail(host)
+    return noJail
   }
 
   private environment(tree: string, home: string, proxies: Variables): Variables {

@@ -1,6 +1,8 @@
 import { spawn } from 'node:child_process'
 import { stripInvisible } from '../../core/text/hidden.js'
+import { duration } from '../../core/time.js'
 import type { Variables } from '../host.js'
+import { watchHeadroom } from './headroom.js'
 
 const HEAD_CHARS = 8000
 const TAIL_CHARS = 56_000
@@ -12,33 +14,38 @@ export interface ShellResult {
   passed: boolean
   /** How it ended, such as "exit code 1". */
   ending: string
+  /** We ended it, as at a time-out. */
+  stopped: boolean
   /** Both streams. Long output keeps its head and tail. */
   output: string
 }
 
 export interface Launch {
-  argv: [string, ...string[]]
+  argv: string[]
   env: Variables
   cwd: string
   input?: string
   timeoutMs: number
   signal: AbortSignal
+  /** A folder on the disk that it writes to. With this, it is stopped before it uses up the runner. Linux only. */
+  watch?: string
   /** Ends the process and all that it started. */
   kill?: (pid: number) => void
 }
 
 /** Runs a command that may misbehave: hang, print for ever, or leave children behind. */
 export async function launch({
-  argv,
+  argv: [program = '', ...args],
   env,
   cwd,
   input,
   timeoutMs,
   signal,
+  watch,
   kill = killGroup,
 }: Launch): Promise<ShellResult> {
   signal.throwIfAborted()
-  const child = spawn(argv[0], argv.slice(1), { env, cwd, detached: true })
+  const child = spawn(program, args, { env, cwd, detached: true })
   let head = ''
   let tail = ''
   let printed = 0
@@ -55,7 +62,8 @@ export async function launch({
     if (printed > ENDLESS_OUTPUT_CHARS) stop('stopped for endless output')
   }
   const onAbort = (): void => stop('stopped with the run')
-  const timer = setTimeout(() => stop(`timed out after ${timeoutMs / 1000} s`), timeoutMs)
+  const timer = setTimeout(() => stop(`timed out after ${duration(timeoutMs)}`), timeoutMs)
+  const endWatch = watch && watchHeadroom(watch, stop)
   signal.addEventListener('abort', onAbort)
   for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', keep)
   child.stdin.on('error', () => {}).end(input)
@@ -68,11 +76,13 @@ export async function launch({
     })
   })
   clearTimeout(timer)
+  if (endWatch) endWatch()
   signal.removeEventListener('abort', onAbort)
   signal.throwIfAborted()
   const missing = printed - head.length - tail.length
   return {
     passed: code === 0 && !stoppedFor,
+    stopped: stoppedFor !== undefined,
     ending: stoppedFor ?? (typeof code === 'number' ? `exit code ${code}` : code),
     output: stripInvisible(missing > 0 ? `${head}\n[… ${missing} characters left out …]\n${tail}` : head + tail).trim(),
   }

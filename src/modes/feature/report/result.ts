@@ -60,8 +60,9 @@ function resultOf({ repo, main, idle, unreached }: RepoResult): {
   reason: string | null
   pr: string | null
   proof: string | null
+  tests: string[]
 } {
-  const none = { pr: null, proof: null }
+  const none = { pr: null, proof: null, tests: [] }
   if (unreached) return { repo, outcome: 'not-reached', reason: UNREACHED, ...none }
   if (!main) return { repo, outcome: 'nothing-to-do', reason: idle, ...none }
   const { outcome } = main
@@ -73,6 +74,7 @@ function resultOf({ repo, main, idle, unreached }: RepoResult): {
     reason: outcome.title,
     pr: isPublished(outcome) ? outcome.pull.url : null,
     proof: outcome.proof,
+    tests: outcome.tests,
   }
 }
 

@@ -39,12 +39,13 @@ export function toRunReport(finished: FinishedRun): RunReport {
       pr: cluster.pull?.url ?? null,
       pr_state: cluster.pull?.state ?? null,
     })),
-    pull_requests: opened.map(({ pull: { repo, number, url, branch }, proof }) => ({
+    pull_requests: opened.map(({ pull: { repo, number, url, branch }, proof, tests }) => ({
       repo,
       number,
       url,
       branch,
       proof,
+      tests,
     })),
     unsafe: shown
       .filter(({ cluster }) => cluster.record.verdict === 'UNSAFE')

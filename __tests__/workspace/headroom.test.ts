@@ -1,0 +1,28 @@
+import { tmpdir } from 'node:os'
+import { expect, test, vi } from 'vitest'
+import { limitMet } from '../../src/workspace/sandbox/headroom.js'
+import { launch } from '../../src/workspace/sandbox/shell.js'
+
+const memory = vi.hoisted(() => ({ readings: [] }))
+vi.mock('node:os', async (original) => ({ ...(await original()), freemem: () => memory.readings.shift() ?? 0 }))
+
+const GB = 1024 ** 3
+const IDLE = { freeMemory: 15 * GB, freeDisk: 14 * GB, threads: 300 }
+
+test.each([
+  ['a heavy suite', {}, { freeMemory: GB, freeDisk: GB, threads: 5000 }, undefined],
+  ['a leak', {}, { freeMemory: 0.5 * GB }, expect.stringContaining('memory')],
+  ['endless files', {}, { freeDisk: 0.2 * GB }, expect.stringContaining('disk')],
+  ['endless processes', {}, { threads: 9000 }, expect.stringContaining('8,000 processes')],
+  ['a runner that was short of both', { freeMemory: 0.5 * GB, freeDisk: 0.2 * GB }, {}, undefined],
+])('%s', (_, before, after, reason) => {
+  expect(limitMet({ ...IDLE, ...before }, { ...IDLE, ...before, ...after }, 16 * GB)).toEqual(reason)
+})
+
+test('a command is stopped, with the reason, when the memory runs out', async () => {
+  memory.readings = [15 * GB, 10 * GB]
+  const { signal } = new AbortController()
+  const options = { env: { PATH: process.env.PATH }, cwd: '/', timeoutMs: 60_000, signal, watch: tmpdir() }
+  const result = await launch({ argv: ['sleep', '600'], ...options })
+  expect(result).toMatchObject({ passed: false, stopped: true, ending: expect.stringContaining('memory') })
+})

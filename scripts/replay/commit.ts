@@ -1,0 +1,54 @@
+// One commit of a local repo, as a repo's files before it and a model that makes exactly that change.
+import { execFileSync } from 'node:child_process'
+import { call, calls, type Script, type World } from '../../__tests__/stand-ins/index.js'
+import { pathPolicy } from '../../src/change/policy/path-policy.js'
+
+const ANNOUNCEMENT = { name: 'Replay', what: 'A replay.', why: 'To measure.', how: 'As committed.', next: 'Nothing.' }
+/** Linux refuses an argument of more than 128 kB. */
+const PIECE_CHARS = 60_000
+
+export interface Commit {
+  sha: string
+  subject: string
+  /** The changed files, less those that the action protects, which a model would have been told to leave. */
+  paths: string[]
+  patch: Buffer
+}
+
+const git = (repo: string, ...args: string[]) =>
+  execFileSync('git', ['-C', repo, '--literal-pathspecs', ...args], { maxBuffer: 2 ** 30, stdio: 'pipe' })
+
+export function readCommit(repo: string, revision: string): Commit {
+  const [sha, subject] = git(repo, 'log', '-1', '--format=%H%n%s', revision, '--').toString().split('\n')
+  const diff = ['diff-tree', '-r', '--no-renames', `${sha}^`, sha]
+  const changed = git(repo, ...diff, '-z', '--name-only')
+    .toString()
+    .split('\0')
+    .slice(0, -1)
+  const paths = changed.filter((path) => !pathPolicy([], [], [])(path))
+  if (paths.length === 0) throw new Error(`${revision} changes only protected files.`)
+  return { sha, subject, paths, patch: git(repo, ...diff, '-p', '--binary', '--', ...paths) }
+}
+
+/** Makes the files at `revision` the one commit of a stand-in repo, and returns that commit. */
+export function copyFiles(repo: string, revision: string, target: World['repo']): string {
+  const tree = git(repo, 'rev-parse', `${revision}^{tree}`).toString().trim()
+  const pack = execFileSync('git', ['-C', repo, 'pack-objects', '--revs', '--stdout', '-q'], {
+    input: `${tree}\n`,
+    maxBuffer: 2 ** 30,
+  })
+  target.store.run(['index-pack', '--stdin'], pack)
+  const identity = ['-c', 'user.name=maintainer', '-c', 'user.email=maintainer@localhost']
+  const sha = target.git(...identity, 'commit-tree', '-m', 'Base', tree)
+  target.git('update-ref', 'refs/heads/main', sha)
+  return sha
+}
+
+/** It applies the patch, and hands it in again whatever it is told. */
+export function perfectModel({ subject, paths, patch }: Commit): Script {
+  const pieces = patch.toString('base64').match(new RegExp(`.{1,${PIECE_CHARS}}`, 'g'))
+  const apply = [...pieces.map((piece) => `echo ${piece} >> ~/replay`), 'base64 -d ~/replay | git apply']
+  const changes = paths.map((path) => ({ path, change: 'As in the commit' }))
+  const handIn = { outcome: 'done', type: 'fix', title: subject, summary: subject, changes, extra: ANNOUNCEMENT }
+  return ({ turn }) => (turn === 1 ? calls(apply.map((command) => ['shell', { command }])) : call('finish', handIn))
+}

@@ -1,0 +1,72 @@
+import { mapStrings } from '../../core/json.js'
+import { stripInvisible } from '../../core/text/hidden.js'
+import { count } from '../../core/text/text.js'
+import { outputBesideTests } from '../../proof/check-run.js'
+import type { Evidence } from '../../proof/evidence.js'
+import { evidenceOf } from '../../proof/evidence.js'
+import { prove } from '../../proof/prove.js'
+import { checkLine } from '../../proof/toolchains/project.js'
+import { adviceOnBlindBase, explainBlindBase, explainShortfall, whyNoRed } from '../../proof/wording.js'
+import type { Proof } from '../../record/stamp.js'
+import { PROOF_MEANINGS } from '../../record/stamp.js'
+import type { Halted } from '../outcome.js'
+import { halt, haltOnError } from '../outcome.js'
+import { expectationsCaveat } from '../proposal.js'
+import type { InspectedHandIn } from './hand-in.js'
+import type { BuildJob } from './job.js'
+import { haltIfBlind } from './job.js'
+
+export interface ProvenHandIn extends InspectedHandIn {
+  proof: Proof
+  evidence?: Evidence
+  /** For `base-red`. */
+  failingOutput?: string
+}
+
+/** Has code prove a change, and words the result. All that the tests printed is made fit to publish. */
+export function proveHandIn(job: BuildJob, inspected: InspectedHandIn): Promise<ProvenHandIn | Halted> {
+  return proveOrThrow(job, inspected).catch((error) => ({ ...haltOnError(error), patchFile: inspected.patchFile }))
+}
+
+async function proveOrThrow(job: BuildJob, inspected: InspectedHandIn): Promise<ProvenHandIn | Halted> {
+  const { bench, request, deadline } = job
+  const { diff, claim, excuses, patchFile } = inspected
+  if (!checkLine(bench.plan.commands)) return { ...inspected, proof: 'none' }
+  const result = await prove(bench, diff, claim, deadline)
+  const base = await bench.base
+  const blind = haltIfBlind(request, bench)
+  if (blind) return { ...blind, patchFile }
+  if (!('proof' in result)) {
+    const { reason, ...more } = explainShortfall(result)
+    const kind = 'noRed' in result && result.noRed.why === 'passes' ? 'not-reproduced' : 'checks-failed'
+    return halt(kind, reason, { ...more, patchFile })
+  }
+  const { proof, red, lost, whole } = result
+  const failingOutput = proof === 'base-red' ? publishable(job, outputBesideTests(whole)) : undefined
+  // A new pull request can be a draft. An existing one would just have an untested commit.
+  if (proof === 'base-red' && request.destination.kind === 'existing-pull') {
+    const reason = `Nothing was pushed: ${PROOF_MEANINGS[proof]} ${adviceOnBlindBase(base)}`
+    return halt('checks-failed', reason, { output: failingOutput, patchFile })
+  }
+  const evidence = mapStrings(evidenceOf(result, bench), (text) => publishable(job, text))
+  const noRed = 'why' in red && proof === 'checks' ? red : undefined
+  const lintOnly = bench.plan.commands.tests.length === 0
+  const caveats = [
+    expectationsCaveat(evidence),
+    ...inspected.caveats,
+    lost.length > 0 &&
+      `It removes or skips ${count(lost.length, 'test')}, such as \`${lost[0]?.name}\`: ${excuses.loss}`,
+    lintOnly
+      ? 'The checks run no tests. If the repo has some, set check-command.'
+      : noRed && noRed.why !== 'no-test' && whyNoRed(noRed),
+    noRed && excuses.test && `No test shows the fault: ${excuses.test}`,
+    proof === 'base-red' && explainBlindBase(base),
+  ].flatMap((caveat) => (caveat ? publishable(job, caveat) : []))
+  return { ...inspected, proof, evidence, caveats, failingOutput }
+}
+
+/** Tests that were written from a private report may spell that report out, in their names or as they fail. */
+export function publishable({ confidential, model }: BuildJob, text: string): string {
+  const redacted = model.secrets.redact(stripInvisible(text))
+  return confidential.repeatedIn(redacted).length > 0 ? confidential.removeFrom(redacted) : redacted
+}

@@ -1,0 +1,66 @@
+import type { ChangedText } from '../workspace/hunks.js'
+import type { CheckRun, CommandRun, NamedTest, Steps } from './check-run.js'
+import { isBlind, isFailed, passedIn, WHOLE_CHANGE } from './check-run.js'
+import { ownTests } from './red.js'
+
+/** What a change makes worse. */
+export interface Harm {
+  /** Tests that fail now, and passed on the base or are new. */
+  failing: NamedTest[]
+  /** Tests that passed on the base, and are now skipped or gone. */
+  lost: NamedTest[]
+  /** Commands that passed on the base, and now fail with no failed test to explain it. */
+  commands: CommandRun[]
+  loadFailures: CheckRun['loadFailures']
+}
+
+/** Compares the whole change with the base. A new failure is run again, and is a flake unless it repeats. */
+export function* findHarm(
+  files: ChangedText[],
+  base: CheckRun,
+): Steps<{ harm: Harm; flaky: NamedTest[]; whole: CheckRun }> {
+  const whole = yield WHOLE_CHANGE
+  const first = harmIn(files, base, whole)
+  // A test that the change brings has to pass every time, and neither a time-out nor a file that cannot load is chance.
+  const isCertain =
+    first.failing.some(({ id }) => !base.tests.has(id)) ||
+    first.loadFailures.length > 0 ||
+    first.commands.some(({ stopped }) => stopped)
+  if (isCertain || first.failing.length + first.lost.length === 0) return { harm: first, flaky: [], whole }
+
+  const again = yield { name: 'change-again', apply: 'all' }
+  const second = harmIn(files, base, again)
+  const both = (a: NamedTest[], b: NamedTest[]): NamedTest[] => {
+    const ids = new Set(b.map(({ id }) => id))
+    return a.filter(({ id }) => ids.has(id))
+  }
+  const failing = both(first.failing, [...second.failing, ...second.lost])
+  let lost = both(first.lost, [...second.failing, ...second.lost])
+  // Some tests have a time or a random value in their name, and so seem to be gone from every other run.
+  if (lost.length > 0 && [...whole.tests.keys()].some((id) => !again.tests.has(id))) {
+    const baseAgain = yield { name: 'base-again', apply: 'nothing' }
+    lost = lost.filter((test) => passedIn(baseAgain, test))
+  }
+  const flaky = first.failing.filter((test) => !failing.includes(test))
+  return { harm: { ...second, failing, lost }, flaky, whole }
+}
+
+function harmIn(files: ChangedText[], base: CheckRun, run: CheckRun): Harm {
+  const own = new Set(ownTests(files, base, run))
+  const failsAnew = (test: NamedTest): boolean => {
+    const before = base.tests.get(test.id)?.status
+    return isFailed(test) && (before ? before !== 'failed' : own.has(test))
+  }
+  const isLost = ({ id, status }: NamedTest): boolean =>
+    status === 'passed' && (run.tests.get(id)?.status ?? 'skipped') === 'skipped'
+  return {
+    failing: [...run.tests.values()].filter(failsAnew),
+    lost: [...base.tests.values()].filter(isLost),
+    commands: run.commands.filter(
+      ({ passed, namedFailure }, index) => !passed && !namedFailure && base.commands[index]?.passed,
+    ),
+    loadFailures: isBlind(base)
+      ? []
+      : run.loadFailures.filter(({ file }) => !base.loadFailures.some((old) => old.file === file)),
+  }
+}
