@@ -3,8 +3,9 @@ import type { TestReport } from '../test-result.js'
 import type { Source } from './reader.js'
 
 const Test = z.object({
-  ancestorTitles: z.array(z.string()).default([]),
-  title: z.string(),
+  // Old versions pass on a title that is not a string.
+  ancestorTitles: z.array(z.coerce.string()).default([]),
+  title: z.coerce.string(),
   status: z.string(),
   failureMessages: z.array(z.string()).nullish(),
   failing: z.boolean().optional(),
