@@ -75,6 +75,31 @@ export const JAVASCRIPT: Sample[] = [
   described('jest 22, run twice', 'TZ=Asia/Tokyo jest test/cart && jest -i', '', { modules: OLD }),
   described('vitest', 'vitest --globals --watch --bail 1', '', { modules: resolve('node_modules') }),
   described('vitest 1', 'vitest run --globals', '', { modules: OLD }),
+  described('bun', 'bun test', "import { describe, it } from 'bun:test'", { modules: NEW, narrowTo: undefined }),
+  described('bun, through bun run', 'bun test', "import { describe, it } from 'bun:test'", {
+    modules: NEW,
+    narrowTo: undefined,
+    command: 'bun run test',
+    path: `${NEW}/.bin`,
+  }),
+  {
+    runner: 'deno',
+    command: 'npm test',
+    modules: NEW,
+    files: {
+      'package.json': JSON.stringify({ type: 'module', scripts: { test: 'deno test test' } }),
+      'test/cart.test.js': `import assert from 'node:assert'
+        Deno.test('cart', async (t) => {
+          await t.step('adds', () => {})
+          await t.step('totals', () => assert.equal(41, 42))
+          await t.step({ name: 'later', ignore: true, fn() {} })
+        })`,
+      'test/page.test.js': "Deno.test('turns', () => {})\n".repeat(2),
+    },
+    results: RESULTS,
+    unloadable: { 'test/broken.test.js': "import './missing.js'" },
+    exiting: { 'test/a-quit.test.js': "Deno.test('exits', () => { console.log('leaving'); Deno.exit(0) })" },
+  },
   tapping('tape', 'tape test/*.js'),
   tapping('node-tap', 'tap -R terse --disable-coverage --allow-empty-coverage', {
     narrowTo: 'test/page.test.js',

@@ -34,6 +34,8 @@ export async function recorded({ files, command, modules, path, only, reportGlob
     HOME: home,
     RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), '.rustup'),
     PYENV_ROOT: process.env.PYENV_ROOT,
+    // Shared, as Go would otherwise compile its library for each project.
+    GOCACHE: join(tmpdir(), 'feedback-action-go-cache'),
     CI: 'true',
     LANG: 'C.UTF-8',
     NO_COLOR: '1',

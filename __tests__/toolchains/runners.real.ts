@@ -1,9 +1,10 @@
 import { describe, expect, it } from 'vitest'
+import { COMPILED } from './compiled.js'
 import { JAVASCRIPT } from './javascript.js'
 import { recorded } from './project.js'
 import { SCRIPTING } from './scripting.js'
 
-describe.each([...JAVASCRIPT, ...SCRIPTING])('$runner', (sample) => {
+describe.each([...JAVASCRIPT, ...SCRIPTING, ...COMPILED])('$runner', (sample) => {
   const run = (files = {}, only?: string[]) => recorded({ ...sample, files: { ...sample.files, ...files }, only })
 
   it('names each test once, with its file and how it ended', async () => {

@@ -35,8 +35,71 @@ class Quit(unittest.TestCase):
   narrowTo: 'tests/test_page.py',
 }
 
+const phpTest = (name: string, body: string) =>
+  `<?php namespace Shop; class ${name} extends \\PHPUnit\\Framework\\TestCase { ${body} }`
+
 export const SCRIPTING: Sample[] = [
   { runner: 'unittest', command: 'python3 -m unittest --failfast', ...PYTHON },
   { runner: 'pytest', command: 'PYTHONPATH=. pytest -x -s --junitxml=out.xml', reportGlobs: ['*.xml'], ...PYTHON },
   { runner: 'pytest with xdist', command: 'python3 -m pytest -n 2', ...PYTHON, narrowTo: undefined },
+  {
+    runner: 'RSpec',
+    command: 'rspec --fail-fast',
+    files: {
+      '.rspec': '--format documentation',
+      'spec/cart_spec.rb': `RSpec.describe 'cart' do
+          it('totals') { expect(41).to eq 42 }
+          it('adds') {}
+          xit('later') {}
+        end`,
+    },
+    results: [
+      'passed spec/cart_spec.rb: cart > adds',
+      'failed spec/cart_spec.rb: cart > totals',
+      'skipped spec/cart_spec.rb: cart > later',
+    ],
+    unloadable: { 'spec/broken_spec.rb': "require 'missing'" },
+    exiting: { 'spec/a_spec.rb': "RSpec.describe('a') { it('exits') { warn 'leaving'; exit 0 } }" },
+  },
+  {
+    runner: 'minitest',
+    command: 'rake test',
+    files: {
+      Rakefile: "require 'rake/testtask'\nRake::TestTask.new { |task| task.pattern = 'test/*_test.rb' }",
+      'test/cart_test.rb': `require 'minitest/autorun'
+        class CartTest < Minitest::Test
+          def test_totals; assert_equal 42, 41; end
+          def test_later; skip; end
+        end
+        describe('page') { it('turns') { assert true } }`,
+    },
+    results: [
+      'failed test/cart_test.rb: CartTest > test_totals',
+      'skipped test/cart_test.rb: CartTest > test_later',
+      'passed test/cart_test.rb: page > turns',
+    ],
+    unloadable: { 'test/broken_test.rb': "require 'missing'" },
+    exiting: { 'test/quit_test.rb': "describe('a') { it('exits') { warn 'leaving'; exit 0 } }" },
+  },
+  {
+    runner: 'PHPUnit',
+    command: 'phpunit --stop-on-failure tests',
+    files: {
+      'tests/CartTest.php': phpTest(
+        'CartTest',
+        `function testTotals() { $this->assertSame(42, 41); }
+        function testAdds() { $this->assertTrue(true); }
+        function testLater() { $this->markTestSkipped(); }`,
+      ),
+    },
+    results: [
+      'failed tests/CartTest.php: Shop.CartTest > testTotals',
+      'passed tests/CartTest.php: Shop.CartTest > testAdds',
+      'skipped tests/CartTest.php: Shop.CartTest > testLater',
+    ],
+    unloadable: { 'tests/BrokenTest.php': '<?php class BrokenTest extends Missing {}' },
+    exiting: {
+      'tests/QuitTest.php': phpTest('QuitTest', 'function testExits() { fwrite(STDERR, "leaving"); exit(0); }'),
+    },
+  },
 ]

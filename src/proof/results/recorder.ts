@@ -27,7 +27,12 @@ export interface RecordOptions {
 /** Wraps a command, so that the test runners which it starts leave their results in `folder`. */
 export async function record(command: string, options: RecordOptions): Promise<Recording> {
   const { folder, tree, files, reportGlobs } = options
-  const layout = { tree, hooks: join(folder, 'hooks'), shims: join(folder, 'bin'), reports: join(folder, 'reports') }
+  const layout = {
+    tree,
+    hooks: join(folder, 'hooks'),
+    shims: join(folder, 'hooks/bin'),
+    reports: join(folder, 'reports'),
+  }
   await install(command, layout, options.only?.map((file) => join(tree, file)) ?? [])
   return {
     command: recordingScript(command, layout, files, reportGlobs),

@@ -5,13 +5,23 @@ const SOURCE = /\.(?:java|kt|scala|groovy|py|php|cs|fs|vb|rb)$/
 
 /** Finds the repo's file behind a path or a class name in a report. */
 export class RepoFiles {
+  private readonly all: Set<string>
   private readonly byStem: Map<string, string[]>
 
   constructor(
     private readonly tree: string,
     files: string[],
   ) {
+    this.all = new Set(files)
     this.byStem = groupBy(files, (file) => posix.parse(file).name)
+  }
+
+  has(file: string): boolean {
+    return this.all.has(file)
+  }
+
+  absolute(path: string): string {
+    return posix.join(this.tree, path)
   }
 
   /** A path, absolute or from `cwd`, as one from the root. Undefined if it is not the repo's. */
@@ -19,7 +29,7 @@ export class RepoFiles {
     if (!path) return undefined
     const plain = path.startsWith('file://') ? decodeURIComponent(path.slice('file://'.length)) : path
     const file = posix.relative(this.tree, posix.resolve(cwd, plain))
-    if (this.byStem.get(posix.parse(file).name)?.includes(file)) return file
+    if (this.has(file)) return file
     return posix.isAbsolute(plain) ? undefined : this.endingIn(posix.normalize(plain), cwd)
   }
 

@@ -25,6 +25,9 @@ export const RUNNERS: Record<string, Runner> = {
     reads: { junit: () => import('./formats/junit.js'), named: () => import('./formats/junit.js') },
   },
   'any TAP': { reads: { stdout: () => import('./formats/tap.js') } },
+  'any compiler': {
+    reads: { stdout: () => import('./formats/compiler.js'), stderr: () => import('./formats/compiler.js') },
+  },
   'task caches': { environment: 'export TURBO_FORCE=true TURBO_ENV_MODE=loose NX_SKIP_NX_CACHE=true NX_DAEMON=false' },
   Node: {
     hooks: {
@@ -79,4 +82,54 @@ export const RUNNERS: Record<string, Runner> = {
     environment: 'prepend PYTHONPATH : "$hooks"',
     shims: justEnvironment('python python3 pytest coverage uv poetry pdm hatch'),
   },
+  bun: {
+    shims: {
+      bun: `[[ $1 == test && $* != *--reporter* ]] && claim junit &&
+      set -- test --reporter=junit --reporter-outfile="$report" "\${@:2}"`,
+    },
+  },
+  deno: {
+    shims: {
+      deno: `[[ $1 == test && $* != *--junit-path* ]] && claim junit && set -- test --junit-path="$report" "\${@:2}"`,
+    },
+  },
+  Go: {
+    hooks: { 'go.sh': new URL('./hooks/go.sh', import.meta.url) },
+    shims: { go: '[[ $1 == test && " $* " != *" -c "* ]] && source "$hooks/go.sh"' },
+    reads: { go: () => import('./formats/go.js') },
+  },
+  Cargo: {
+    hooks: { 'cargo.sh': new URL('./hooks/cargo.sh', import.meta.url) },
+    shims: { cargo: '[[ $1 == test || $1 == +* && $2 == test ]] && source "$hooks/cargo.sh"' },
+    reads: { cargo: () => import('./formats/cargo.js') },
+  },
+  Maven: { leaves: { when: /(?:^|\/)pom\.xml$/, globs: ['**/target/{surefire,failsafe}-reports/TEST-*.xml'] } },
+  Gradle: {
+    environment: `prepend GRADLE_OPTS ' ' '-Dorg.gradle.caching=false -Dorg.gradle.continue=true'`,
+    leaves: { when: /\.gradle(?:\.kts)?$/, globs: ['**/build/test-results/**/TEST-*.xml'] },
+  },
+  'RSpec and minitest': {
+    hooks: { 'feedback.rb': new URL('./hooks/feedback.rb', import.meta.url) },
+    // RUBYOPT has no way to quote a space.
+    environment: `[[ $hooks == *' '* ]] || prepend RUBYOPT ' ' "-r$hooks/feedback.rb"`,
+    shims: justEnvironment('ruby bundle rake rspec'),
+  },
+  PHPUnit: {
+    hooks: {
+      'phpunit.php': new URL('./hooks/phpunit.php', import.meta.url),
+      'phpunit.ini': new URL('./hooks/phpunit.ini', import.meta.url),
+    },
+    // An empty entry stands for PHP's own folder.
+    environment:
+      'export FEEDBACK_HOOKS=$hooks; [[ $PHP_INI_SCAN_DIR == *"$hooks"* ]] || export PHP_INI_SCAN_DIR+=:$hooks',
+  },
+  '.NET': {
+    // Microsoft.Testing.Platform refuses the flag.
+    shims: {
+      dotnet: `[[ $1 == test ]] && ! grep -qs Microsoft.Testing.Platform global.json "$tree/global.json" &&
+      claim dotnet && set -- test --logger "trx;LogFilePrefix=$report" "\${@:2}"`,
+    },
+    reads: { trx: () => import('./formats/trx.js') },
+  },
+  CTest: { environment: 'export CTEST_OUTPUT_ON_FAILURE=1', reads: { stdout: () => import('./formats/ctest.js') } },
 }

@@ -1,4 +1,3 @@
-import { join } from 'node:path'
 import { RUNNERS } from './runners.js'
 
 /** Where things lie in a recording's folder. */
@@ -32,7 +31,13 @@ ${runners.flatMap(({ environment }) => environment ?? []).join('\n')}`
 export function shimScript(layout: Layout, only: string[]): string {
   return `#!/bin/bash
 program=\${0##*/}
-real=$(PATH=$(<${quote(join(layout.hooks, 'path'))}) type -P "$program")
+# A version manager may hand the call back to PATH, and so to this script. It is not asked twice.
+[[ $FEEDBACK_TRIED == "$$:"* ]] || FEEDBACK_TRIED=$$:
+while read -r real; do
+  [[ $real == */hooks/bin/$program || $FEEDBACK_TRIED == *":$real:"* ]] || break
+done < <(type -aP "$program")
+[[ $real ]] || { echo "$program: command not found" >&2; exit 127; }
+export FEEDBACK_TRIED+=$real:
 [[ $FEEDBACK_RECORDING ]] || exec "$real" "$@"
 ${prelude(layout)}
 only=(${only.map(quote).join(' ')})
@@ -53,7 +58,6 @@ export function recordingScript(command: string, layout: Layout, files: string[]
   const fetch = (globs: string[], format: string): string =>
     globs.length > 0 ? `fetch ${format} ${globs.map(glob).join(' ')}` : ''
   return `${prelude(layout)}
-printf %s "$PATH" > "$hooks/path"
 for program in ${shims.map(([program]) => program).join(' ')}; do
   hash "$program" 2> /dev/null && present+=("$hooks/shims/$program")
 done

@@ -1,9 +1,9 @@
-import type { TestReport } from '../test-result.js'
+import type { TestReport, TestResult } from '../test-result.js'
 import type { Source } from './reader.js'
 import { type Element, parseXml } from './xml.js'
 
-/** Names under which JUnit and pytest report a class or module that could not be set up. */
-const NOT_A_TEST = /^(?:|initializationError|classMethod|executionError)$/
+/** Names under which JUnit, Gradle and bun report a class or file that could not be set up. */
+const NOT_A_TEST = /^(?:|initializationError|classMethod|executionError|failed to execute tests|\(unhandled error\))$/
 
 /** JUnit XML, in the dialects of the runners that write it. */
 export function read(text: string, source: Source): TestReport {
@@ -13,7 +13,13 @@ export function read(text: string, source: Source): TestReport {
     else for (const child of element.children) visit(child, element.tag === 'testsuite' ? [...suites, element] : suites)
   }
   visit(parseXml(text), [])
-  return report
+  // Deno lists a test beside its steps.
+  const parents = new Set(
+    report.tests.map(({ file, name }) => `${file}\0${name.slice(0, name.lastIndexOf(' > ') + 1)}`),
+  )
+  const onlyContains = ({ file, name, failure = '' }: TestResult): boolean =>
+    parents.has(`${file}\0${name} `) && /^(?:$|\d+ test steps? failed)/.test(failure)
+  return { ...report, tests: report.tests.filter((test) => !onlyContains(test)) }
 }
 
 function add(report: TestReport, testcase: Element, suites: Element[], { files, cwd }: Source): void {
@@ -35,7 +41,11 @@ function add(report: TestReport, testcase: Element, suites: Element[], { files, 
   }
   const skipped =
     testcase.children.some(({ tag }) => tag === 'skipped') || /^(?:skipped|disabled|notrun)$/.test(status ?? '')
-  const group = classname && classname !== name && !asFile(classname) ? [classname] : []
+  const inner = suites.slice(1).map(({ attributes }) => attributes.name)
+  // Bun's classname lists the suites from the inside out, and Node's is always "test".
+  const nesting = classname === 'test' ? suites.map(({ attributes }) => attributes.name) : inner
+  const isNested = classname === 'test' || classname === inner.toReversed().join(' > ')
+  const group = isNested ? nesting : classname && classname !== name && !asFile(classname) ? [classname] : []
   report.tests.push({
     name: [...group, name].join(' > '),
     file,

@@ -27,6 +27,18 @@ function watchModules(hooks) {
   }
 }
 
+/** A package manager puts its own folders before our shims. */
+function keepFirstOnPath(shims) {
+  const { prototype } = require('node:child_process').ChildProcess
+  const { spawn } = prototype
+  prototype.spawn = function (options) {
+    const envPairs = options.envPairs.map((pair) =>
+      pair.startsWith('PATH=') ? `PATH=${shims}:${pair.slice(5)}` : pair,
+    )
+    return spawn.call(this, { ...options, envPairs })
+  }
+}
+
 if (env.FEEDBACK_RECORDING && require('node:worker_threads').isMainThread) {
   const { nodeHooks, shims } = require('./settings.json')
   const script = mainScript()
@@ -34,7 +46,6 @@ if (env.FEEDBACK_RECORDING && require('node:worker_threads').isMainThread) {
   const found = nodeHooks.find((row) => (row.script && new RegExp(row.script).test(script)) || env[row.variable])
   if (found) require(`./${found.hook}`)(script)
   else if (usesNodeTest(script)) require('./node-test.cjs')()
-  // Yarn puts its own `node` first on PATH, and points it here.
-  else if (/\/yarn[^/]*\.c?js$/.test(script)) process.execPath = path.join(shims, 'node')
+  else if (/\/(?:npm-cli|p?npm|yarn[^/]*)\.[cm]?js$/.test(script)) keepFirstOnPath(shims)
   else watchModules(nodeHooks)
 }

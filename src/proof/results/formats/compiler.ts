@@ -1,0 +1,30 @@
+import type { TestReport } from '../test-result.js'
+import type { Source } from './reader.js'
+
+/** Errors that stop a build before any runner can report. Each pattern's group is the file. */
+const ERRORS = [
+  // javac under Maven, and kotlinc
+  /^\[ERROR\] (\S+):\[\d+,\d+\] .*(?:\n(?:\[ERROR\])? {2,}\S.*)*/gm,
+  /^e: (\S+?\.kts?):.*/gm,
+  // javac, gcc and clang, and the linker
+  /^(\S+?\.(?:java|c|cc|cpp|h|hpp)):\d+(?::\d+)?: (?:fatal )?error: .*(?:\n +\S.*){0,4}/gm,
+  /^(?:\S*ld: )?(\S+?\.(?:c|cc|cpp)):\S+ undefined reference to .*/gm,
+  // tsc and the .NET compilers
+  /^(\S+?)\(\d+,\d+\): error [A-Z]+\d+: .*/gm,
+  // deno, whose report leaves out a file that did not load
+  /^(\S+) \(uncaught error\)\nerror: .*/gm,
+  /^(?:TS\d+ \[ERROR\]:|error: (?:Module not found|The module's source|SyntaxError)).*\n(?:.+\n){0,3}? +at (file:\S+?):\d+:\d+$/gm,
+]
+
+/** Compile errors in the repo's own files, from a command's output. */
+export function read(text: string, { files, cwd }: Source): TestReport {
+  const errors = new Map<string, Set<string>>()
+  for (const [error, path] of ERRORS.flatMap((pattern) => [...text.matchAll(pattern)])) {
+    const file = files.at(path, cwd)
+    if (file) errors.set(file, (errors.get(file) ?? new Set<string>()).add(error))
+  }
+  return {
+    tests: [],
+    loadFailures: [...errors].map(([file, messages]) => ({ file, message: [...messages].join('\n') })),
+  }
+}
