@@ -26,7 +26,7 @@ jobs:
     steps:
       # No checkout is needed. If the runner lacks a toolchain, add its setup action here.
       - id: app
-        uses: actions/create-github-app-token@v3.5.0
+        uses: actions/create-github-app-token@v3.4.0
         with:
           client-id: ${{ vars.APP_CLIENT_ID }}
           private-key: ${{ secrets.APP_PRIVATE_KEY }}

@@ -3,7 +3,8 @@ import { join } from 'node:path'
 import { groupBy } from '../src/core/collections.js'
 
 const PACKAGE_ROOT = /^.*\/node_modules\/(?:@[^/]+\/)?[^/]+/
-const LICENSE_FILE = /^(?!node_modules\/)(?:.*\/)?(?:licen[cs]e|notice|copying)[\w-]*(?:\.(?:md|txt|bsd|libcxx|mit))?$/i
+const LICENSE_FILE =
+  /^(?!node_modules\/)(?:.*\/)?(?:licen[cs]e|notice|copying|copyright)[\w-]*(?:\.(?:md|txt|bsd|libcxx|mit))?$/i
 const COPYRIGHT_COMMENT = /^[ \t/*!]+(Copyright\b.*?)[ \t*/]*\r?$/gm
 /** How a source map names a file that its package took from another. */
 const EMBEDDED_FILE = /node_modules\/((?:@[^/]+\/)?[^/]+)\/(?!.*node_modules\/)/

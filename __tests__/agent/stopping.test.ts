@@ -106,7 +106,13 @@ test('an unknown model is priced as the dearest', async () => {
   }
   const world = await feedbackWorld({ scripts: { verdict: () => withUsage(VAGUE, usage) }, inputs: DRY })
   expect((await world.run()).outputs['cost-usd']).toBe('0.0146')
-  expect((await world.run({ model: 'gateway/next' })).outputs['cost-usd']).toBe('0.0588')
+  expect((await world.run({ model: 'gateway/next' })).outputs['cost-usd']).toBe('0.0735')
+})
+
+test('a key that belongs to no workspace works once one is named', async () => {
+  const world = await feedbackWorld({ model: { workspace: 'wrkspc_01' }, inputs: DRY })
+  expect(problems(await world.run())).toContain('Set ANTHROPIC_WORKSPACE_ID')
+  expect(verdictsOf(await world.run({}, { env: { ANTHROPIC_WORKSPACE_ID: 'wrkspc_01' } }))).toEqual({ paging: 'BUILD' })
 })
 
 test.each([

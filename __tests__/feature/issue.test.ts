@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { spendLimit } from '../stand-ins/model/index.js'
 import { issueEvent } from '../support/issue-event.js'
 import { QUICK_COMMANDS } from '../support/sample.js'
 import {
@@ -193,4 +194,31 @@ test('failed checks are tried once more by a schedule, and then left until somet
   expect(outcomes(await world.run({}, NO_CACHE))).toEqual(['acme/api checks-failed'])
   expect(spent(await world.run({}, NO_CACHE))).toEqual(NOTHING)
   expect(issue.comments.map(({ body }) => body)).toEqual([expect.stringContaining('fail on the change')])
+})
+
+test('a pull request that a kill left bare gets its label and reviewers from the next run', async () => {
+  const world = await featureWorld({ inputs: { reviewers: 'maintainer' } })
+  approvedIssue(world.repo, { body: 'Add notes. <hidden order> `<b title="kept">`' })
+  const action = world.start({}, SCHEDULE)
+  const stop = world.github.intercept(
+    ({ operation }) => operation.endsWith('requested_reviewers') && action.child.kill('SIGKILL') && { drop: 'before' },
+  )
+  const killed = await action.finished
+  stop()
+  expect(part(killed, 'task')).toContain('Add notes.  `<b title="kept">`')
+  expect(world.repo.pulls).toMatchObject([{ labels: [], reviewers: [] }])
+  expect((await world.run({}, SCHEDULE)).modelCalls).toEqual([])
+  expect(world.repo.pulls).toMatchObject([{ labels: ['agent-feature'], reviewers: ['maintainer'] }])
+})
+
+test('a run that cannot make progress notifies once for each cause', async () => {
+  const world = await featureWorld({ script: () => spendLimit() })
+  approvedIssue(world.repo)
+  const told = async (inputs) => {
+    const { outputs } = await world.run(inputs, SCHEDULE)
+    return outputs.notify === 'true' && outputs.message
+  }
+  expect(await told({ 'setup-command': 'false' })).toMatch(/No Progress.*acme\/api: Setup/s)
+  expect(await told({ 'setup-command': 'false' })).toBe(false)
+  expect(await told({})).toContain('spend limit')
 })

@@ -163,3 +163,16 @@ describe('gh-triage', () => {
     expect(refused.errors).toEqual([{ target: 'acme/api', message: expect.stringContaining('"contents: read"') }])
   })
 })
+
+it("a bot's edit of its old comment or review does not keep a busy, abandoned pull request fresh", async () => {
+  const { repo, run } = await testWorld({ inputs })
+  for (const kind of ['comment', 'review']) {
+    const pull = repo.addPull({ title: kind, createdAt: daysAgo(120) })
+    const said = { author: 'coverage[bot]', at: daysAgo(119) }
+    const report = kind === 'comment' ? pull.comment('80%', said) : pull.review({ body: '80%', ...said })
+    for (let n = 0; n < 12; n++) pull.comment('A remark', { at: daysAgo(100 - n) })
+    report.edit('81%', { at: daysAgo(1) })
+    pull.touch(daysAgo(1))
+  }
+  expect(staleDays(await run({ 'ignore-bot-activity': true, 'stale-days': 30 }))).toEqual({ comment: 89, review: 89 })
+})

@@ -34,7 +34,7 @@ export async function act(
     'event.json': JSON.stringify({ sender: { login: 'maintainer' }, ...payload }),
     ...appAction(github.addToken({ kind: 'app', permissions: permissionsOf(example) })),
   })
-  const folders = { [ACTION]: 'action', 'actions/create-github-app-token@v3.5.0': 'app' }
+  const folders = { [ACTION]: 'action', 'actions/create-github-app-token@v3.4.0': 'app' }
   const unmapped = steps.find(({ uses }) => uses && !folders[uses])
   if (unmapped) throw new Error(`${unmapped.uses} has no local stand-in, so act would fetch it.`)
 

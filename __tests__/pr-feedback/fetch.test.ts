@@ -153,3 +153,32 @@ test('a public run refuses a private pull request', async () => {
   expect([run.outputs.status, run.errors[0].message]).toEqual(['failed', expect.stringContaining('is private')])
   expect(run.summary + run.stdout).not.toContain('Monday')
 })
+
+test('the gate fails on a required check that asks for action, and on checks that it cannot read', async () => {
+  const world = await testWorld(reviewOptions({}, { inputs: { 'fail-on': 'P1' } }))
+  const summary = 'One commit has no Signed-off-by line.'
+  addPull(world).checkRun({
+    app: 'dco',
+    name: 'DCO',
+    conclusion: 'action_required',
+    required: true,
+    title: 'DCO',
+    summary,
+  })
+  const run = await world.run({ select: 'confirmed', respond: true })
+  expect(run.result.items).toMatchObject([
+    { id: 'check-dco', priority: 'P1', claim: summary, hand_back: true, held: true },
+  ])
+  expect([run.exitCode, run.modelCalls]).toEqual([1, []])
+
+  world.github.intercept(({ operation }) => operation === 'Checks' && { status: 403, message: 'Forbidden' })
+  const blind = await world.run()
+  expect([blind.exitCode, blind.errors.at(-1).message]).toEqual([1, expect.stringContaining('not known (checks)')])
+})
+
+test('a gate that runs out of time does not pass', async () => {
+  const world = await testWorld(reviewOptions())
+  addPull(world)
+  world.github.intercept(() => new Promise(() => {}))
+  expect((await world.run({ 'fail-on': 'P1', 'max-minutes': '0.005' })).exitCode).toBe(1)
+})

@@ -192,3 +192,18 @@ test('a check that no change can fix is tried once, and keeps no reply back', as
   const idle = await world.run()
   expect([stateOf(thread), idle.modelCalls, idle.result.items[0].held]).toEqual(['answered resolved', [], true])
 })
+
+test('two runs that post at the same moment leave one reply and one comment', async () => {
+  const world = await testWorld(reviewOptions())
+  const pull = addPull(world)
+  const thread = falseThread(pull)
+  const waiting = new Map()
+  world.github.intercept(({ operation }) => {
+    if (!/^POST .*(?:replies|comments)$/.test(operation)) return undefined
+    return waiting.has(operation) ? waiting.get(operation)() : new Promise((go) => waiting.set(operation, go))
+  })
+  const inputs = { select: 'confirmed', respond: true, comment: true }
+  const runs = await Promise.all([world.run(inputs, NO_CACHE), world.run(inputs, NO_CACHE)])
+  expect(runs.flatMap(({ errors }) => errors)).toEqual([])
+  expect([waiting.size, thread.comments.length, thread.isResolved, pull.comments.length]).toEqual([2, 2, true, 1])
+})

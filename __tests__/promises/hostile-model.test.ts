@@ -10,7 +10,6 @@ import { FIX, finish, NEW_TEST } from '../support/sample.js'
 import { DUMMY_TOKENS } from './arbitraries.js'
 
 const CHANGED = ['src/page.js', 'test/second.test.js']
-/** A kind that secretlint knows and our own shapes do not. */
 const SHOP_TOKEN = `shpat_${'d0'.repeat(16)}`
 const UNDO = 'git reset -q --hard && git clean -ffdxq'
 

@@ -83,16 +83,7 @@ test.each([
   [`${'请'.repeat(70)}ops@example.com${'谢'.repeat(30)}`, `${'请'.repeat(70)}xxx@xxxxxxx.xxx${'谢'.repeat(30)}`],
 ])('%s is redacted', (text, redacted) => expect(redactShapes(text)).toBe(redacted))
 
-test('what a reader cannot see does not reach the model', () => {
-  const filler = textOf(['<!--', '<', '!', '-', ' ', 'a', '\n', '\u200b'])
-  const hide = fc.constantFrom(
-    (text) => `<!-- ${text} -->`,
-    (text) => `\n<!-- ${text}`,
-    (text) => `<img alt="${text.replace(/[<>]/g, '')}">`,
-  )
-  holds([filler, filler, hide], (before, after, hide) => {
-    expect(stripHidden(`seen ${hide(`${before}ORDER${after}`)}`)).toMatch(/^seen (?!.*ORDER)/s)
-  })
+test('invisible characters do not reach the model', () => {
   holds([fc.string({ unit: 'binary' }), hostileText], (any, hostile) => {
     expect(stripHidden(any + hostile)).not.toMatch(
       /[\u200b\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e0fff}]|(?![\t\n])\p{Cc}/u,

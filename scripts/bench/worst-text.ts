@@ -8,6 +8,7 @@ import { failingPart } from '../../src/core/text/failing-part.js'
 import { stripHidden } from '../../src/core/text/hidden.js'
 import { splitList } from '../../src/core/text/lists.js'
 import * as md from '../../src/core/text/markdown.js'
+import { Passages } from '../../src/core/text/passages.js'
 import { slugify } from '../../src/core/text/text.js'
 import { weakenedTests } from '../../src/proof/test-files.js'
 import { commitMessage, conventionalTitle } from '../../src/record/commit-message.js'
@@ -23,7 +24,9 @@ const NOISE_MS = 25
 
 const READERS = {
   redaction: redactShapes,
-  'hidden text': stripHidden,
+  'hidden text': (text) => stripHidden(`<b>${text}`, { strict: true }),
+  'hidden HTML': (text) => stripHidden(`<div>${text}`),
+  'private names': (text) => new Passages([text.slice(0, 2000)]).removeFrom(text),
   Markdown: (text) => md.table([md.text(text), md.prose(text), md.code(text)], []) + md.paragraphs(text),
   'cutting to fit': (text) => md.fit(`${text}\n${md.codeBlock(text)}`, text.length),
   'lists, slugs and markers': (text) => [splitList(text), slugify(text), stampOfPull(text)],
@@ -47,6 +50,17 @@ const OPENINGS = [
     '<',
     '<!--',
     '<a',
+    '<?',
+    '<![CDATA[',
+    '<svg>',
+    '[',
+    '[^a]: ',
+    '[a][',
+    '[a]: b "',
+    '> ',
+    '- ',
+    '*a ',
+    'a|b\n-|-\n',
     '<a alt="',
     '![',
     '](',

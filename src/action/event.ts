@@ -2,17 +2,27 @@ import { z } from 'zod'
 
 const user = z.object({ login: z.string(), html_url: z.string().nullish() }).transform(loginOf).nullish()
 
+const repo = z.object({ id: z.number().optional() })
+const check = z.object({
+  head_sha: z.string().default(''),
+  pull_requests: z
+    .array(z.object({ number: z.number(), base: z.object({ repo: repo.nullish() }).nullish() }))
+    .nullish(),
+})
+
 /** The parts of a webhook payload that any mode reads. Each event has only some of them. */
 const payloadSchema = z.object({
   action: z.string().nullish(),
   sender: user,
-  repository: z.object({ private: z.boolean().optional() }).nullish(),
+  repository: repo.extend({ private: z.boolean().optional() }).nullish(),
   issue: z
     .object({ number: z.number(), updated_at: z.string().nullish(), user, pull_request: z.unknown().optional() })
     .nullish(),
   label: z.object({ name: z.string() }).nullish(),
   comment: z.object({ created_at: z.string().nullish() }).nullish(),
   pull_request: z.object({ number: z.number() }).nullish(),
+  check_run: check.nullish(),
+  check_suite: check.nullish(),
   workflow_run: z
     .object({
       event: z.string().nullish(),

@@ -66,7 +66,7 @@ function anthropic(settings: Settings, inputs: Inputs): ModelAccess {
   if (key.startsWith('sk-ant-oat')) {
     settings.wrong('anthropic-api-key', 'it is a Claude subscription token. An API key (sk-ant-api…) is needed.')
   } else if (/[^!-~]/.test(key)) settings.wrong('anthropic-api-key', 'a key has no spaces or line breaks.')
-  return { kind: 'key', key, baseUrl }
+  return { kind: 'key', key, baseUrl, workspaceId: settings.get('ANTHROPIC_WORKSPACE_ID') }
 }
 
 function keyless(settings: Settings, inputs: Inputs, baseUrl: string): ModelAccess {

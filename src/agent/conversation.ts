@@ -123,7 +123,7 @@ async function* takeTurns<T>(
       runTools(conversation.tools, toolCalls, log, stop),
     )
     for (const call of calls) {
-      const output = outputs.get(call) ?? readAnswer(answerTool, call, [...outputs.values()], model.secrets.clean)
+      const output = outputs.get(call) ?? readAnswer(answerTool, call, [...outputs.values()], model.secrets.cleanPlain)
       if (!outputs.has(call)) write(`${answerTool.name}${'text' in output ? ' (not taken)' : ''}`)
       content.push(
         'text' in output ? result(call, output.text, output.failed) : result(call, yield output.answer, true),

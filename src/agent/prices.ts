@@ -7,13 +7,20 @@ interface Price {
 
 export const CACHE_WRITE_FACTOR = 1.25
 
-const DEAREST: Price = { input: 8, output: 40, cacheRead: 0.8 }
+const DEAREST: Price = { input: 10, output: 50, cacheRead: 1 }
 
+/** The first name that an id holds counts, so a longer name comes first. Fable and Mythos 5 and 5.1 are the dearest. */
 const PRICES: Record<string, Price> = {
-  'claude-fable-5-2': DEAREST,
+  'claude-fable-5-2': { input: 8, output: 40, cacheRead: 0.8 },
   'claude-opus-5-6': { input: 4, output: 20, cacheRead: 0.2 },
+  'claude-opus-5-5': { input: 4, output: 20, cacheRead: 0.2 },
+  'claude-opus-5': { input: 5, output: 25, cacheRead: 0.5 },
+  ...Object.fromEntries([5, 6, 7, 8].map((n) => [`claude-opus-4-${n}`, { input: 5, output: 25, cacheRead: 0.5 }])),
   'claude-sonnet-5-6': { input: 2, output: 10, cacheRead: 0.1 },
+  'claude-sonnet-5': { input: 2, output: 10, cacheRead: 0.2 },
+  'claude-sonnet-4-6': { input: 3, output: 15, cacheRead: 0.3 },
   'claude-haiku-5-5': { input: 0.1, output: 0.5, cacheRead: 0.01 },
+  'claude-haiku-4-5': { input: 1, output: 5, cacheRead: 0.1 },
 }
 
 const LONG_HAIKU: Price = { input: 0.5, output: 2.5, cacheRead: 0.05 }

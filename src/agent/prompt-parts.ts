@@ -9,6 +9,6 @@ export function tagged(tag: string, content: string | undefined): string {
 
 /** Issues or pull requests by number and title, or nothing if there are none. It belongs inside `untrusted`. */
 export function titleList(heading: string, items: { number: number; title: string }[], secrets: Secrets): string {
-  const lines = items.map(({ number, title }) => `#${number} ${clip(oneLine(secrets.clean(title)), 120)}`)
+  const lines = items.map(({ number, title }) => `#${number} ${clip(oneLine(secrets.cleanPlain(title)), 120)}`)
   return lines.length > 0 ? [heading, ...lines].join('\n') : ''
 }

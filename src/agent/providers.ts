@@ -18,9 +18,19 @@ export type Messages = Pick<Anthropic['messages'], 'stream'>
 
 type Keyless = Extract<ModelAccess, { kind: 'oidc' }>
 
+/** The older models, whose ids at a cloud provider are not Anthropic's own. */
+const OLDER_IDS: Record<string, { bedrock: string; vertex: string }> = {
+  'claude-haiku-4-5': { bedrock: '-20251001-v1:0', vertex: '@20251001' },
+  'claude-opus-4-5': { bedrock: '-20251101-v1:0', vertex: '@20251101' },
+  'claude-opus-4-6': { bedrock: '-v1', vertex: '' },
+}
+
 /** Bedrock serves current models through inference profiles only, so Anthropic's own id stands for the global one. */
-export function providerModelId(access: ModelAccess, id: string): string {
-  return access.kind === 'bedrock' && id.startsWith('claude-') ? `global.anthropic.${id}` : id
+export function providerModelId({ kind }: ModelAccess, id: string): string {
+  if ((kind !== 'bedrock' && kind !== 'vertex') || !id.startsWith('claude-')) return id
+  const undated = id.replace(/-\d{8}$/, '')
+  const suffix = OLDER_IDS[undated]?.[kind]
+  return (kind === 'bedrock' ? 'global.anthropic.' : '') + (suffix === undefined ? id : undated + suffix)
 }
 
 /** The chosen provider's client. An SDK is loaded only here, so a run that asks the model nothing starts without one. */
@@ -33,7 +43,10 @@ export async function connect(access: ModelAccess, wiring: Wiring, secrets: Secr
       const { Anthropic } = await import('@anthropic-ai/sdk/client')
       const auth =
         access.kind === 'key'
-          ? { apiKey: access.key }
+          ? {
+              apiKey: access.key,
+              defaultHeaders: access.workspaceId ? { 'anthropic-workspace-id': access.workspaceId } : {},
+            }
           : { apiKey: null, credentials: federation(access, wiring, secrets) }
       return new Anthropic({ ...options, baseURL: access.baseUrl, authToken: null, ...auth }).messages
     }

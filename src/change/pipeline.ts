@@ -17,6 +17,7 @@ import type { Proposal } from './proposal.js'
 import { gistOf } from './proposal.js'
 import type { ProposeServices } from './propose/job.js'
 import { proposalFromBranch, propose } from './propose/propose.js'
+import { mendLabels } from './publish/labels.js'
 import { publish } from './publish/publish.js'
 import type { BuildSettings, ChangeRequest } from './request.js'
 
@@ -61,6 +62,11 @@ export class Pipeline {
   /** A mode's pull requests in a repo, read once and shared with the first admission. */
   history(repo: Repo, mode: string, label: string): Promise<History> {
     return this.admitter.history(repo, mode, label)
+  }
+
+  /** Gives labels and reviewers to the pull requests that a killed run left without. If there is none, it makes no request. */
+  mendLabels(history: History, mode: string, label: string): Promise<void> {
+    return mendLabels(this.services.github, history, { mode, label }, this.settings)
   }
 
   /** The commit that new pull requests start from. */

@@ -41,5 +41,7 @@ export interface Mode<Settings = unknown> {
   permissions(settings: Settings): Permissions
   /** The `result` of a run that failed before it had one. */
   emptyResult: unknown
+  /** Whether the step's success vouches for something, so that it must fail if it is stopped early. */
+  isGate?(settings: Settings): boolean
   run(settings: Settings, context: Context): Promise<RunReport>
 }

@@ -21,6 +21,7 @@ export async function runMode(
 
   let context: Context | undefined
   let permissions: Permissions = {}
+  let isGate = false
   let report: RunReport
   try {
     const groups = {
@@ -36,12 +37,19 @@ export async function runMode(
     // With no such mode, parsing has thrown.
     const chosen = mode as NonNullable<typeof mode>
     permissions = chosen.permissions(inputs.own)
+    isGate = chosen.isGate?.(inputs.own) ?? false
     report = await chosen.run(inputs.own, context)
   } catch (error) {
     const errors = error instanceof InputError ? error.failures : [failure(raw.mode ?? 'run', error)]
     const stopped = context?.signal.aborted
     const summary = `## feedback-action ${stopped ? 'was stopped' : 'could not run'}`
-    report = { status: stopped ? 'partial' : 'failed', code: 'ERROR', result: mode?.emptyResult ?? {}, errors, summary }
+    report = {
+      status: stopped && !isGate ? 'partial' : 'failed',
+      code: 'ERROR',
+      result: mode?.emptyResult ?? {},
+      errors,
+      summary,
+    }
   }
   if (context) report.errors = withAllPermissions(report.errors, permissions, context.dryRun)
   return { report, context }

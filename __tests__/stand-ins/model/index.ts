@@ -16,7 +16,7 @@ const MAX_REQUEST_BYTES = 32 * 1024 * 1024
 /** A Messages API that plays a script, and refuses what the real one refuses. */
 export async function startModel(
   script: Script,
-  { latencyMs = 0, contextTokens = 1_000_000, apiKey = 'sk-ant-api03-stand-in-key' } = {},
+  { latencyMs = 0, contextTokens = 1_000_000, apiKey = 'sk-ant-api03-stand-in-key', workspace = '' } = {},
 ) {
   const violations: string[] = []
   const history = createHistory()
@@ -32,6 +32,10 @@ export async function startModel(
     if (route !== 'POST /v1/messages')
       return refuse(`no route ${route}`, httpError(404, 'not_found_error', 'Not found'))
     if (!hasBearer(request, apiKey)) return refuse('authorization: wrong or missing key', unauthorized())
+    // With `workspace`, the key belongs to none and each request must name one.
+    const named = request.headers['anthropic-workspace-id']
+    if (named === '') return refuse('anthropic-workspace-id header must be a valid workspace ID.')
+    if (workspace && named !== workspace) return invalidRequest('anthropic-workspace-id is required for this API key.')
     if (request.bytes > MAX_REQUEST_BYTES) {
       return refuse('request too large', httpError(413, 'request_too_large', 'Request exceeds the maximum size'))
     }

@@ -2,10 +2,11 @@ import { listOf, type Prompt, tokensIn } from './request.js'
 
 const LOOK_BACK_BLOCKS = 20
 const MIN_PREFIX_TOKENS = 512
+const LIFETIME_MS = 300_000
 
-/** Prompt caching. Entries do not expire. */
+/** Prompt caching. An entry lasts five minutes from its last use. */
 export function createPromptCache() {
-  const entries = new Set<string>()
+  const entries = new Map<string, number>()
 
   /** Looks the prompt up as the request arrives. `publish` makes its entries readable when the response starts. */
   return function consult(body, prompt: Prompt) {
@@ -18,7 +19,7 @@ export function createPromptCache() {
     })
     const hits = breakpoints
       .flatMap(({ index }) => prompt.slice(Math.max(0, index + 1 - LOOK_BACK_BLOCKS), index + 1))
-      .filter((part) => entries.has(keyOf(part)))
+      .filter((part) => entries.get(keyOf(part)) > Date.now())
     const cachedBytes = Math.max(0, ...hits.map(({ bytes }) => bytes))
     const read = tokensIn(cachedBytes)
     const writtenUpTo = (part?: { bytes: number }) => Math.max(0, tokensIn(part?.bytes ?? 0) - read)
@@ -32,7 +33,7 @@ export function createPromptCache() {
         cache_creation: { ephemeral_5m_input_tokens: written, ephemeral_1h_input_tokens: 0 },
       },
       publish() {
-        for (const part of breakpoints) entries.add(keyOf(part))
+        for (const part of [...hits, ...breakpoints]) entries.set(keyOf(part), Date.now() + LIFETIME_MS)
       },
     }
   }

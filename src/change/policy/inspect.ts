@@ -1,7 +1,6 @@
 import { sum } from '../../core/collections.js'
-import { REDACTED } from '../../core/secrets/redact.js'
 import type { Secrets } from '../../core/secrets/secrets.js'
-import { PASSAGE_LENGTH, type Passages } from '../../core/text/passages.js'
+import type { Passages } from '../../core/text/passages.js'
 import { count } from '../../core/text/text.js'
 import { bringsTests, weakenedTests } from '../../proof/test-files.js'
 import { type Checkout, SYMLINK } from '../../workspace/checkout.js'
@@ -17,12 +16,11 @@ import {
 } from '../../workspace/diff.js'
 import { type Halted, halt } from '../outcome.js'
 import type { PathPolicy } from './path-policy.js'
+import { privateTextIn } from './private-text.js'
 import { holdsSecret } from './secret-scan.js'
 
 export const MAX_FILES = 50
 export const MAX_LINES = 2000
-/** A passage's ends may be quote marks or code around it, which the repo's copy need not share. */
-const PASSAGE_MARGIN = 8
 
 export interface Inspected {
   diff: Diff
@@ -51,7 +49,7 @@ export async function inspect(checkout: Checkout, inspection: Inspection): Promi
   if (diff.files.length === 0) return refuse(['It is empty. Files that git ignores do not count.'])
   const paths = diff.files.map(({ path }) => path)
   // First, as every other objection names its file.
-  if (await holdsSecret(paths.join('\n'), secrets)) return refuse(["A file's name holds what looks like a secret."])
+  if (holdsSecret(paths.join('\n'), secrets)) return refuse(["A file's name holds what looks like a secret."])
   const [lines, lfs] = await Promise.all([linesChanged(checkout, diff), lfsPaths(checkout, paths)])
   const objections = [
     ...diff.files.flatMap((file) => policy(file.path) ?? objectionToKind(file) ?? []),
@@ -65,15 +63,14 @@ export async function inspect(checkout: Checkout, inspection: Inspection): Promi
   if (sum(edits.map(({ added }) => (added ? added.split('\n').length : 0))) > MAX_LINES) {
     return refuse([`With its binary files it is too long, as the limit is ${count(MAX_LINES, 'line')}.`])
   }
-  const quoting = 'repeats a passage of a private report. Use your own words and invented data.'
-  for (const edit of edits) {
-    if (await holdsSecret(edit.added, secrets)) objections.push(`${edit.path} adds what looks like a secret.`)
-    if (await quotes(checkout, confidential, `${edit.path}\n${edit.added}`)) objections.push(`${edit.path} ${quoting}`)
+  for (const { path, added, removed } of edits) {
+    if (holdsSecret(added, secrets, removed)) objections.push(`${path} adds what looks like a secret.`)
+    const repeated = await privateTextIn(`${path}\n${added}`, confidential, checkout)
+    if (repeated) objections.push(`${path} ${repeated}`)
   }
-  // The wording has been redacted, and the scan would take the placeholder in a database URL for a password.
-  if (await holdsSecret(wording.replaceAll(REDACTED, ' '), secrets))
-    objections.push('The description holds what looks like a secret.')
-  if (await quotes(checkout, confidential, wording)) objections.push(`The description ${quoting}`)
+  if (holdsSecret(wording, secrets)) objections.push('The description holds what looks like a secret.')
+  const repeated = await privateTextIn(wording, confidential, checkout)
+  if (repeated) objections.push(`The description ${repeated}`)
   if (objections.length > 0) return refuse(objections)
   const unseen = edits.filter(({ added }) => added.includes('\0'))
   const flags = unseen.map(({ path }) => `\`${path}\` is binary, so the diff does not show what is in it.`)
@@ -84,17 +81,4 @@ function objectionToKind({ path, mode, oldMode }: FileChange): string | undefine
   if (mode === SYMLINK) return `${path} is a symlink, and those cannot be added or changed.`
   if (mode === SUBMODULE || oldMode === SUBMODULE) return `${path} is a submodule, and those cannot be changed.`
   return undefined
-}
-
-/** A report may quote the repo, such as its error messages, and what is in the repo is no secret. */
-async function quotes(checkout: Checkout, confidential: Passages, text: string): Promise<boolean> {
-  const step = PASSAGE_LENGTH - 2 * PASSAGE_MARGIN
-  for (const passage of confidential.repeatedIn(text)) {
-    for (let at = PASSAGE_MARGIN; at + step <= passage.length - PASSAGE_MARGIN; at += step) {
-      const piece = passage.slice(at, at + step).replaceAll('\0', '')
-      const args = ['grep', '-l', '-i', '-F', '-e', piece, checkout.sha]
-      if (!(await checkout.git(args, { allow: [1], cutAtBytes: 1000 }))) return true
-    }
-  }
-  return false
 }

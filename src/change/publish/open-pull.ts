@@ -1,25 +1,15 @@
 import { messageOf, Problem } from '../../core/errors.js'
-import type { ItemRef } from '../../core/repo.js'
 import { repoParts } from '../../core/repo.js'
 import type { GitHub } from '../../github/client/client.js'
-import { isBadToken } from '../../github/client/errors.js'
 import { readItemStatus } from '../../github/issues/issues.js'
 import type { PullLink } from '../../github/pulls/pull.js'
-import {
-  addLabels,
-  ensureLabel,
-  openPull,
-  refusedAsDraft,
-  refusedAsEmpty,
-  requestReviewers,
-} from '../../github/pulls/write.js'
+import { openPull, refusedAsDraft, refusedAsEmpty } from '../../github/pulls/write.js'
 import type { Admission } from '../admit/admit.js'
 import { type Halted, halt, type Published } from '../outcome.js'
 import type { Proposal } from '../proposal.js'
 import type { BuildSettings } from '../request.js'
+import { addReviewersAndLabels } from './labels.js'
 import { pullBody } from './pull-body.js'
-
-const LABEL_COLOR = '5319e7'
 
 /** Opens the pull request for a branch that is on GitHub. If that fails the branch stays, for the next run. */
 export async function openPullFor(
@@ -54,7 +44,7 @@ export async function openPullFor(
   if (raced) return halt('covered', `Another run opened pull request ${pull.number} first.`, { pull: link })
   const opened = { ...link, repo: repo.name, branch }
   // An outsider may neither label nor ask for reviews.
-  if (headRepo === repo.name) warnings.push(...(await addLabelsAndReviewers(github, opened, label, settings)))
+  if (headRepo === repo.name) warnings.push(...(await addReviewersAndLabels(github, opened, label, settings)))
   return { pull: opened, warnings }
 }
 
@@ -64,25 +54,4 @@ async function issueLineFor(github: GitHub, repo: string, issue: number, warning
   const state = { issue: 'closed', 'pull-request': 'a pull request', missing: 'missing' }[kind]
   warnings.push(new Problem(`The pull request does not close ${repo}#${issue}, which is ${state}.`))
   return `Relates to #${issue}, which is ${state}.`
-}
-
-/** The pull request stands without these, so a failure is a warning. Our own label is not worth even that. */
-async function addLabelsAndReviewers(
-  github: GitHub,
-  pull: ItemRef,
-  label: string,
-  { labels, reviewers }: BuildSettings,
-): Promise<Problem[]> {
-  const warnings: Problem[] = []
-  await ensureLabel(github, pull.repo, label, LABEL_COLOR).catch(() => {})
-  await addLabels(github, pull, [label, ...labels]).catch((error) => {
-    const warning = new Problem(`The pull request could not be labelled. ${messageOf(error)}`, { cause: error })
-    if (labels.length > 0 || isBadToken(error)) warnings.push(warning)
-    else github.options.log.info(warning.message)
-  })
-  if (reviewers.length === 0) return warnings
-  await requestReviewers(github, pull, reviewers).catch((error) => {
-    warnings.push(new Problem(`The reviewers could not be asked. ${messageOf(error)}`, { cause: error }))
-  })
-  return warnings
 }

@@ -13,6 +13,9 @@ const TOKEN_SHAPES = [
   /(?:xox[abeoprs]|xapp)-[\w-]{10,}/,
   /glpat-[\w-]{20,}/,
   /(?:npm|hf)_[A-Za-z\d]{30,}/,
+  /shp(?:at|ca|pa|ss)_[A-Za-z\d]{32,}/,
+  /lin_api_\w{32,}/,
+  /ops_ey[A-Za-z\d+/=]{100,}/,
   /pypi-AgE[\w-]{30,}/,
   /SG\.[\w-]{20,}\.[\w-]{20,}/,
   /hooks\.slack\.com\/services\/[\w/]{20,}/,
@@ -34,7 +37,11 @@ const WALLET_KEY = /\b(?:0x[\da-fA-F]{64}|[5KL][1-9A-HJ-NP-Za-km-z]{50,51}|xprv[
 const AUTH_HEADER =
   /\b(authorization\\?["']?\s{0,3}[:=]\s{0,3}\\?["']?(?:basic|bearer|token|digest|apikey) {1,3}|bearer (?=[\w.~+/-]{0,40}\d))[\w.~+/=-]{8,}/gi
 const COOKIE_HEADER = /\b(cookie\\?["']?: {0,3}\\?["']?)[\w.-]{1,80}=[^\n"'`\\]+/gi
-const URL_PASSWORD = /(:\/\/[^\s:/@]{0,100}:)[^\s/@]{1,600}(?=@)/g
+const AWS_SECRET = /(secret_?access_?key\\?["']?\s{0,9}(?:=>|[:=])\s{0,9}\\?["']?)([A-Za-z\d/+=]{40})(?![\w/+=])/gi
+const URL_PASSWORD = /(:\/\/([^\s:/@]{0,100}):)([^\s/@]{1,600})(?=@)/g
+/** A variable, a blank to fill in, code that builds a URL, or one of the words that examples and local services use. */
+const MADE_UP_PASSWORD =
+  /^[${<[(]|["'`\\]|\$[{(A-Z]|\{\w*\}|^\d+[?#,]|^%\w+%$|^(.)\1*$|^.{1,5}$|^(?:my|your|the|super|db|replace_with)?[-_]?(?:pass(?:word|wd)?|secret|test(?:ing)?|example|dummy|change-?me|admin|root|postgres|mysql|guest|user(?:name)?|token|x-oauth-basic)(?:[-_]?pass(?:word)?)?(?:1|123)?$/i
 const LABELLED_VALUE =
   /(pass(?:word|wd|phrase)|secret|token|authorization|credentials?|(?:api|access|secret|private|auth)[_ -]?key|session[_-]?id|signature|[?&](?:key|sig))(\\?["']?[ \t]{0,3}[:=][ \t]{0,3}\\?["'`]?)([^\s"'`\\&,;<>()[\]{}]{6,})(?=(\(?))/gi
 // Only scripts with letter case: most others put no space between an address and the sentence around it.
@@ -51,6 +58,7 @@ export function redactShapes(text: string): string {
 
 function replaceShapes(text: string): string {
   return withoutCredentials(text)
+    .replace(AWS_SECRET, `$1${REDACTED}`)
     .replace(JWT, REDACTED)
     .replace(WALLET_KEY, REDACTED)
     .replace(AUTH_HEADER, `$1${REDACTED}`)
@@ -71,6 +79,18 @@ export function withoutCredentials(text: string): string {
 
 export function holdsCredential(text: string): boolean {
   return withoutCredentials(text) !== text
+}
+
+/** What is surely a secret, which no patch may add. `redactShapes` removes all of these, and what only may be one. */
+export function credentialsIn(text: string): string[] {
+  return [
+    ...(text.match(PRIVATE_KEY) ?? []),
+    ...(text.match(TOKEN) ?? []).filter((token) => !WORDS.test(token)),
+    ...Array.from(text.matchAll(AWS_SECRET), ([, , key = '']) => key).filter((key) => !key.endsWith('EXAMPLEKEY')),
+    ...Array.from(text.matchAll(URL_PASSWORD)).flatMap(([, , user, password = '']) =>
+      password === user || MADE_UP_PASSWORD.test(password) ? [] : password,
+    ),
+  ]
 }
 
 /** Tells `token=9f8a7b6c5d` from code such as `token = parser.next` and `secret: Uint8Array`. */

@@ -1,11 +1,11 @@
-import { stripHidden } from '../text/hidden.js'
+import { stripHidden, stripInvisible } from '../text/hidden.js'
 import { gitCredentials } from './git-auth.js'
 import { REDACTED, redactShapes } from './redact.js'
 
 /** Anything shorter would blank ordinary words. */
 const MIN_LENGTH = 6
 
-/** The run's own credentials, and the three strengths of filter built on them. */
+/** The run's own credentials, and the filters built on them. */
 export class Secrets {
   private forms: string[] = []
 
@@ -31,4 +31,10 @@ export class Secrets {
 
   /** For outside text entering the run. Hidden text goes first, as it could split a secret in two. */
   readonly clean = (text: string): string => this.redact(stripHidden(text))
+
+  /** For text that is trusted because someone read it on GitHub. */
+  readonly cleanApproved = (text: string): string => this.redact(stripHidden(text, { strict: true }))
+
+  /** For text that nobody sees as Markdown, such as a title, a log or the model's answer. */
+  readonly cleanPlain = (text: string): string => this.redact(stripInvisible(text))
 }

@@ -1,32 +1,57 @@
+import { type Mention, mentionsIn, namesIn } from './private-names.js'
 import { oneLine } from './text.js'
 
 /** A run of this many characters is a quotation, not a coincidence. */
 export const PASSAGE_LENGTH = 48
 
-/** Finds the long passages that a text shares with some sources, whatever the spacing and letter case. */
+/** Finds what a text repeats from private sources, whatever the spacing and letter case: passages, names and numbers. */
 export class Passages {
   private readonly windows = new Set<string>()
+  private readonly names: Set<string>
 
   constructor(sources: string[]) {
+    this.names = new Set(sources.flatMap(namesIn))
     for (const source of sources.map(oneLine)) {
       for (let at = 0; at + PASSAGE_LENGTH <= source.length; at++) this.windows.add(windowAt(source, at))
     }
   }
 
   repeatedIn(raw: string): string[] {
-    const text = oneLine(raw)
-    const found: string[] = []
-    for (let at = 0; this.windows.size > 0 && at + PASSAGE_LENGTH <= text.length; at++) {
-      const start = at
-      while (this.windows.has(windowAt(text, at))) at++
-      if (at > start) found.push(text.slice(start, at - 1 + PASSAGE_LENGTH))
-    }
-    return found
+    return [...this.passagesIn(raw), ...this.namesIn(raw)]
+  }
+
+  passagesIn(raw: string): string[] {
+    return this.quotations(oneLine(raw)).map(({ text }) => text)
+  }
+
+  /** As the text spells them, each once. */
+  namesIn(raw: string): string[] {
+    return [...new Set(this.mentions(oneLine(raw)).map(({ text }) => text))]
   }
 
   removeFrom(raw: string): string {
-    const rest = this.repeatedIn(raw).reduce((text, passage) => text.replace(passage, '[…]'), oneLine(raw))
-    return rest.toWellFormed()
+    const text = oneLine(raw)
+    let rest = ''
+    let end = 0
+    for (const found of [...this.quotations(text), ...this.mentions(text)].sort((a, b) => a.at - b.at)) {
+      if (found.at >= end) rest += `${text.slice(end, found.at)}[…]`
+      end = Math.max(end, found.at + found.text.length)
+    }
+    return (rest + text.slice(end)).toWellFormed()
+  }
+
+  private mentions(text: string): Mention[] {
+    return this.names.size > 0 ? mentionsIn(text).filter(({ key }) => this.names.has(key)) : []
+  }
+
+  private quotations(text: string): Omit<Mention, 'key'>[] {
+    const found: Omit<Mention, 'key'>[] = []
+    for (let at = 0; this.windows.size > 0 && at + PASSAGE_LENGTH <= text.length; at++) {
+      const start = at
+      while (this.windows.has(windowAt(text, at))) at++
+      if (at > start) found.push({ at: start, text: text.slice(start, at - 1 + PASSAGE_LENGTH) })
+    }
+    return found
   }
 }
 

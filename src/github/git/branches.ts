@@ -17,10 +17,11 @@ export type StampedBranch = StrandedBranch & { hasPull: boolean }
 export interface RefNode {
   name: string
   target: { message: string }
-  associatedPullRequests: { totalCount: number }
+  associatedPullRequests: { totalCount: number; nodes: { number: number; createdAt: string; closed: boolean }[] }
 }
 
-export const REF_FIELDS = 'name target { ... on Commit { message } } associatedPullRequests(first: 1) { totalCount }'
+export const REF_FIELDS = `name target { ... on Commit { message } }
+  associatedPullRequests(first: 1) { totalCount nodes { number createdAt closed } }`
 
 /** The message of a branch's last commit, or undefined if there is no such branch. */
 export async function branchMessage(github: GitHub, repo: Repo, branch: string): Promise<string | undefined> {

@@ -63,7 +63,7 @@ const QUERY = `
   fragment Who on Actor { __typename login }
   fragment Edit on Comment { lastEditedAt editor { ...Who } }
   fragment Said on IssueComment { createdAt author { ...Who } ...Edit }
-  fragment Review on PullRequestReview { submittedAt author { ...Who } }
+  fragment Review on PullRequestReview { submittedAt author { ...Who } ...Edit }
   fragment IssueEntry on IssueTimelineItems { ...Said ${onEvents(ISSUE_EVENTS)} }
   fragment PullEntry on PullRequestTimelineItems {
     ...Said ...Review ${onEvents(PULL_EVENTS)}

@@ -2,8 +2,10 @@ import { type ItemRef, repoParts, sameName } from '../../core/repo.js'
 import * as md from '../../core/text/markdown.js'
 import { marker } from '../../record/markers.js'
 import { type ActorNode, AUTHOR, loginOf } from '../client/actors.js'
-import { type GitHub, PAGE_INFO, type Page } from '../client/client.js'
+import { type GitHub, PAGE_INFO, type Page, type Params } from '../client/client.js'
 import { absentIfNotFound } from '../client/errors.js'
+
+const COMMENT = '/repos/{owner}/{repo}/issues/comments/{comment_id}'
 
 export interface Comment {
   /** The REST id, as text because it may pass 2^53. */
@@ -21,6 +23,9 @@ export interface Comment {
   /** By an owner, member or collaborator. Most tokens cannot see a private membership, so false proves nothing. */
   byMember: boolean
 }
+
+/** A pull request is asked for as one, as the token may have no leave to read issues. */
+type Item = ItemRef & { isPull?: boolean }
 
 export interface Discussion {
   /** Who the token is. */
@@ -58,21 +63,22 @@ export function toComment(node: CommentNode): Comment {
 }
 
 /** Every comment in the conversation of an issue or pull request. */
-export async function readDiscussion(github: GitHub, { repo, number }: ItemRef): Promise<Discussion> {
-  type Data = { viewer: { login: string }; repository: { issueOrPullRequest: { comments: Page<CommentNode> } } }
+export async function readDiscussion(github: GitHub, { repo, number, isPull }: Item): Promise<Discussion> {
+  type Data = { viewer: { login: string }; repository: Record<string, { comments: Page<CommentNode> }> }
   const comments = `comments(first: 100, after: $after) { nodes { ${COMMENT_FIELDS} } ${PAGE_INFO} }`
+  const item = isPull
+    ? `pullRequest(number: $number) { ${comments} }`
+    : `issueOrPullRequest(number: $number) { ... on Issue { ${comments} } ... on PullRequest { ${comments} } }`
   let viewer = ''
   const nodes = await github.allNodes(
     `query Discussion($owner: String!, $repo: String!, $number: Int!, $after: String) {
       viewer { login }
-      repository(owner: $owner, name: $repo) {
-        issueOrPullRequest(number: $number) { ... on Issue { ${comments} } ... on PullRequest { ${comments} } }
-      }
+      repository(owner: $owner, name: $repo) { ${item} }
     }`,
     { ...repoParts(repo), number },
     (data: Data) => {
       viewer = data.viewer.login
-      return data.repository.issueOrPullRequest.comments
+      return Object.values(data.repository)[0]?.comments as Page<CommentNode>
     },
   )
   return { viewer, comments: nodes.map(toComment) }
@@ -84,8 +90,13 @@ export function claimsToBeKept({ body }: Comment, name: string): boolean {
 }
 
 /** The comment that we keep under `name`: written by this token's owner, and opening with our marker. */
-export function keptComment({ viewer, comments }: Discussion, name: string): Comment | undefined {
-  return comments.find((comment) => sameName(comment.author, viewer) && claimsToBeKept(comment, name))
+export function keptComment(discussion: Discussion, name: string): Comment | undefined {
+  return keptComments(discussion, name)[0]
+}
+
+/** Oldest first. There is more than one only while two runs race. */
+export function keptComments({ viewer, comments }: Discussion, name: string): Comment[] {
+  return comments.filter((comment) => sameName(comment.author, viewer) && claimsToBeKept(comment, name))
 }
 
 /**
@@ -94,26 +105,36 @@ export function keptComment({ viewer, comments }: Discussion, name: string): Com
  */
 export async function keepComment(
   github: GitHub,
-  item: ItemRef,
+  item: Item,
   { name, markdown, hidden = '', known }: { name: string; markdown: string; hidden?: string; known?: Comment },
 ): Promise<string> {
   const room = md.BODY_LIMIT - heading(name).length - hidden.length - 4
   const body = `${heading(name)}\n\n${md.fit(markdown, room)}\n\n${hidden}`.trimEnd()
-  const look = async (): Promise<Comment | undefined> => keptComment(await readDiscussion(github, item), name)
-  const existing = known ?? (await look())
-  if (existing?.body === body) return existing.url
-  if (existing) {
-    const params = { ...repoParts(item.repo), comment_id: BigInt(existing.id), body }
-    const route = 'PATCH /repos/{owner}/{repo}/issues/comments/{comment_id}'
+  const look = async (): Promise<Comment[]> => keptComments(await readDiscussion(github, item), name)
+  const address = ({ id }: Comment): Params<`DELETE ${typeof COMMENT}`> => ({
+    ...repoParts(item.repo),
+    comment_id: BigInt(id),
+  })
+  const keepFirst = async ([first, ...later]: Comment[]): Promise<string | undefined> => {
+    if (!first) return undefined
     // Someone may have deleted it since it was read.
-    if (await github.repeatable(route, params).catch(absentIfNotFound)) return existing.url
+    const edit = (): Promise<unknown> =>
+      github.repeatable(`PATCH ${COMMENT}`, { ...address(first), body }).catch(absentIfNotFound)
+    if (first.body !== body && !(await edit())) return undefined
+    for (const extra of later) await github.repeatable(`DELETE ${COMMENT}`, address(extra)).catch(absentIfNotFound)
+    return first.url
   }
+  const existing = await keepFirst(known ? [known] : await look())
+  if (existing) return existing
   const create = async (): Promise<string> => {
     const params = { ...repoParts(item.repo), issue_number: item.number, body }
     const route = 'POST /repos/{owner}/{repo}/issues/{issue_number}/comments'
     return (await github.rest(route, params)).html_url
   }
-  return github.writeOnce(create, async () => (await look())?.url)
+  const created = await github.writeOnce(create, async () => (await look())[0]?.url)
+  // GitHub has no lock on comments, but the later of two runs sees both. If this look fails, the next run's will do.
+  const all = await look().catch(() => [])
+  return (all.length > 1 && (await keepFirst(all))) || created
 }
 
 function heading(name: string): string {

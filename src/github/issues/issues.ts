@@ -28,7 +28,8 @@ export interface ClosersNode {
   } | null
 }
 
-export const CLOSERS = 'closedByPullRequestsReferences(first: 50) { nodes { number url closed mergedAt } }'
+export const CLOSERS =
+  'closedByPullRequestsReferences(first: 50, includeClosedPrs: true) { nodes { number url closed mergedAt } }'
 
 export function closersOf(issue: ClosersNode): Closers {
   const pulls = issue.closedByPullRequestsReferences?.nodes ?? []

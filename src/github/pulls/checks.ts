@@ -8,6 +8,8 @@ export interface Check {
   name: string
   state: 'passed' | 'skipped' | 'failed' | 'pending' | 'unapproved' | 'cancelled'
   required: boolean
+  /** It failed in a way that no change to the code mends, such as a missing sign-off. */
+  needsPerson?: boolean
   url: string | undefined
   /** What the check says of itself. */
   description: string
@@ -55,6 +57,11 @@ const STATES: Record<string, Check['state']> = {
   STALE: 'cancelled',
 }
 
+/** A workflow that a review started answers the review, and says nothing of the commit. */
+const REVIEW_EVENTS = ['pull_request_review', 'pull_request_review_comment']
+/** A token may be refused these, for want of `actions: read` or because the App is private. The checks stand without them. */
+const OPTIONAL_FIELDS = ['workflowRun', 'app']
+
 const WORKFLOW = 'workflowRun { event workflow { name } }'
 const QUERY = `query Checks($owner: String!, $repo: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $repo) { pullRequest(number: $number) { commits(last: 1) { nodes { commit {
@@ -82,12 +89,14 @@ export async function readChecks(github: GitHub, pull: ItemRef): Promise<{ sha?:
     const after = commit?.statusCheckRollup?.contexts.pageInfo.endCursor
     const variables = { ...repoParts(pull.repo), number: pull.number, after }
     const { data, errors } = await github.partialGraphql<Data>(QUERY, variables)
-    const error = errors.findLast(({ path }) => !path?.includes('workflowRun'))
+    const error = errors.findLast(({ path }) => !OPTIONAL_FIELDS.some((field) => path?.includes(field)))
     if (error) throw explainGraphql(error)
     commit = data?.repository.pullRequest.commits.nodes[0]?.commit
     nodes.push(...(commit?.statusCheckRollup?.contexts.nodes ?? []))
   } while (commit?.statusCheckRollup?.contexts.pageInfo.hasNextPage)
-  return { sha: commit?.oid, checks: [...latestRuns(nodes).map(toCheck), ...neverStarted(commit)] }
+  const waiting = neverStarted(commit)
+  const current = latestRuns(nodes).filter((node) => !isReplaced(node, nodes, waiting))
+  return { sha: commit?.oid, checks: [...current.map(toCheck), ...waiting] }
 }
 
 /** A workflow that ran twice on a commit leaves both runs in the list. */
@@ -100,22 +109,43 @@ function latestRuns(nodes: ContextNode[]): ContextNode[] {
   return nodes.filter((node) => latest.includes(node))
 }
 
+/** A run that was cancelled for a later one can leave jobs that the later one lacks, such as an unexpanded matrix. */
+function isReplaced(node: ContextNode, nodes: ContextNode[], waiting: Check[]): boolean {
+  const run = node.checkSuite?.workflowRun
+  if (!run || STATES[node.conclusion ?? ''] !== 'cancelled') return false
+  const isLater = (other: ContextNode): boolean =>
+    other.checkSuite?.workflowRun?.workflow.name === run.workflow.name &&
+    other.checkSuite.workflowRun.event === run.event &&
+    Number(jobOf(other)?.runId) > Number(jobOf(node)?.runId)
+  return nodes.some(isLater) || waiting.some(({ name, state }) => name === run.workflow.name && state === 'pending')
+}
+
+function jobOf({ url, checkSuite }: ContextNode): Check['job'] {
+  const [, runId, id] = /\/actions\/runs\/(\d+)\/job\/(\d+)/.exec(url ?? '') ?? []
+  return id && runId ? { id, runId, workflow: checkSuite?.workflowRun?.workflow.name } : undefined
+}
+
 function toCheck(node: ContextNode): Check {
-  const [, runId, id] = /\/actions\/runs\/(\d+)\/job\/(\d+)/.exec(node.url ?? '') ?? []
+  const job = jobOf(node)
+  const state = STATES[node.state ?? node.conclusion ?? ''] ?? 'pending'
+  // GitHub blocks the merge on a required check that ended so. And an App that asks for action awaits no approval.
+  const needsPerson = state === 'unapproved' ? node.isRequired || !job : state === 'cancelled' && node.isRequired
+  const said = [node.description !== node.name && node.description, node.summary].filter(Boolean).join('\n')
   return {
     name: node.name,
-    state: STATES[node.state ?? node.conclusion ?? ''] ?? 'pending',
+    state: needsPerson ? 'failed' : state,
     required: node.isRequired,
+    needsPerson,
     url: node.url ?? undefined,
-    description: [node.description, node.summary].filter(Boolean).join('\n'),
-    ...(id && runId && { job: { id, runId, workflow: node.checkSuite?.workflowRun?.workflow.name } }),
+    description: said || (needsPerson ? `It ended as ${node.conclusion?.toLowerCase()}` : ''),
+    job,
   }
 }
 
 /** A workflow that is queued or awaits approval, or whose file is invalid, has a suite but no check run. */
 function neverStarted(commit: CommitNode | undefined): Check[] {
   return (commit?.checkSuites?.nodes ?? []).flatMap((suite): Check[] => {
-    if (suite.checkRuns?.totalCount) return []
+    if (suite.checkRuns?.totalCount || REVIEW_EVENTS.includes(suite.workflowRun?.event ?? '')) return []
     // Other Apps get a suite for every push, which stays queued for good if they have nothing to run.
     const queued = !suite.conclusion && suite.app?.slug === 'github-actions'
     if (!queued && suite.conclusion !== 'ACTION_REQUIRED' && suite.conclusion !== 'STARTUP_FAILURE') return []

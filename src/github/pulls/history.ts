@@ -13,6 +13,8 @@ export interface History {
   repo: RepoInfo
   /** One mode's pull requests in all states, newest first. */
   pulls: OurPull[]
+  /** Open ones from a branch of ours in the repo, which may lack the mode's label. */
+  unlabelled: Pick<Pull, 'number' | 'createdAt'>[]
 }
 
 /**
@@ -24,10 +26,11 @@ export async function readHistory(github: GitHub, repo: Repo, mode: string, labe
   const known = new Set(labelled.map(({ number }) => number))
   const creators = [...new Set([info.viewer, WORKFLOW_BOT])]
   const created = await Promise.all(creators.map((creator) => createdPulls(github, info.name, creator, mode, known)))
-  return toHistory(info, [...labelled, ...created.flat()], mode)
+  const unlabelled = created.flat().filter((pull) => pull.state === 'OPEN' && !pull.isCrossRepository)
+  return { ...toHistory(info, [...labelled, ...created.flat()], mode), unlabelled }
 }
 
-export function toHistory(info: RepoInfo, nodes: PullNode[], mode: string): History {
+export function toHistory(info: RepoInfo, nodes: PullNode[], mode: string): Omit<History, 'unlabelled'> {
   const pulls = uniqueBy(nodes, ({ number }) => number)
     .map(toPull)
     .filter((pull): pull is OurPull => pull.stamp?.mode === mode && hasOurHead(pull, info.viewer))

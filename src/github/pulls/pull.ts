@@ -20,6 +20,7 @@ export interface Pull extends PullLink {
   title: string
   body: string
   createdAt: string
+  labels: string[]
   /** Its head: the branch, that branch's last commit, and the owner of the repo that has it. */
   branch: string
   sha: string
@@ -47,11 +48,12 @@ export const PULL_FIELDS = `number url title body createdAt state headRefName he
   headRepositoryOwner { login } labels(first: 100) { nodes { name } }`
 
 export function toPull(node: PullNode): Pull {
-  const lifted = node.labels?.nodes.some(({ name }) => sameName(name, RETRY_LABEL))
+  const labels = node.labels?.nodes.map(({ name }) => name) ?? []
+  const lifted = labels.some((name) => sameName(name, RETRY_LABEL))
   const state = ({ OPEN: 'open', MERGED: 'merged', CLOSED: lifted ? 'lifted' : 'declined' } as const)[node.state]
   const { number, url, title, body, createdAt, headRefName: branch, headRefOid: sha } = node
   const head = { branch, sha, headOwner: node.headRepositoryOwner?.login, fromFork: node.isCrossRepository }
-  return { number, url, state, title, body, createdAt, ...head, stamp: stampOfPull(body) }
+  return { number, url, state, title, body, createdAt, labels, ...head, stamp: stampOfPull(body) }
 }
 
 /** Whether its branch is in the repo itself, or in the fork of the token's own user. */

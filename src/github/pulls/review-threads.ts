@@ -1,5 +1,6 @@
 import { type ItemRef, repoParts } from '../../core/repo.js'
 import { type GitHub, PAGE_INFO, type Page } from '../client/client.js'
+import { absentIfNotFound } from '../client/errors.js'
 import { COMMENT_FIELDS, type Comment, type CommentNode, toComment } from '../issues/comments.js'
 import { pullConnection } from './read.js'
 
@@ -71,6 +72,11 @@ export function replyInThread(github: GitHub, pull: ItemRef, thread: Thread, bod
     async () => (await github.rest(route, params)).html_url,
     async () => (await allComments(github, thread.id)).find((comment) => comment.body === body)?.url,
   )
+}
+
+export async function deleteReply(github: GitHub, { repo }: ItemRef, { id }: Comment): Promise<void> {
+  const params = { ...repoParts(repo), comment_id: BigInt(id) }
+  await github.repeatable('DELETE /repos/{owner}/{repo}/pulls/comments/{comment_id}', params).catch(absentIfNotFound)
 }
 
 export async function resolveThread(github: GitHub, { id }: Thread): Promise<void> {

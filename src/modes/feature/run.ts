@@ -16,6 +16,7 @@ import { tellIssue } from './issue/comment.js'
 import { type IssueEvent, issueEventOf } from './issue/event.js'
 import { MODE } from './names.js'
 import { EMPTY_RESULT, mainWork, skipped, toRunReport } from './report/result.js'
+import { obstaclesIn } from './report/stuck.js'
 import { emptyState, Memory, stateSchema } from './state.js'
 import type { BuildTarget } from './target.js'
 import type { FeatureContext, RepoRun } from './work.js'
@@ -34,10 +35,12 @@ export const feature: Mode<Settings> = {
 async function run(settings: Settings, context: Context): Promise<RunReport> {
   const { runner } = context
   const { strategy } = settings.target
-  const report = (runs: RepoRun[], errors: Failure[]): RunReport =>
-    toRunReport({ strategy, runs, errors, serverUrl: runner.serverUrl })
-  if (settings.target.strategy === 'repair')
-    return report([await repair(settings.target, settings.review, context)], [])
+  const report = (runs: RepoRun[], errors: Failure[], obstacles: Failure[]): RunReport =>
+    toRunReport({ strategy, runs, errors, obstacles: context.dryRun ? [] : obstacles, serverUrl: runner.serverUrl })
+  if (settings.target.strategy === 'repair') {
+    const runs = [await repair(settings.target, settings.review, context)]
+    return report(runs, [], obstaclesIn(runs))
+  }
 
   const event = issueEventOf(runner)
   const byLabel = event && settings.defaulted
@@ -63,7 +66,13 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
     ? await sweep(reads, ideasByRepo(list.repos, own), own)
     : await pickAndBuild(reads, strategy === 'dormant' ? dormant : external, own)
   const commentFailures = event ? await tellEventIssue(event, runs, own) : []
-  return report(runs, [...list.errors, ...commentFailures])
+  const tried = runs.filter(({ unreached }) => !unreached).map(({ repo }) => repo)
+  const obstacles = obstaclesIn(runs, list.errors)
+  const fresh = await memory.then(
+    (known) => known.noteObstacles(tried, obstacles),
+    () => obstacles,
+  )
+  return report(runs, [...list.errors, ...commentFailures], fresh)
 }
 
 async function reposFor({ repo }: BuildTarget, { repos }: Settings, context: Context): Promise<RepoList> {

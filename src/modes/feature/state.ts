@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { groupBy } from '../../core/collections.js'
 import type { Repo } from '../../core/repo.js'
 import { digest } from '../../core/text/text.js'
 import { Attempts } from '../../record/attempts.js'
@@ -9,6 +10,8 @@ import { noAttempts, storedState } from '../../record/state.js'
 export const stateSchema = storedState({
   /** The repos that the last run did not reach. */
   waiting: z.array(z.string()),
+  /** For each repo that made no progress, the causes that a person has been told of. */
+  stuck: z.record(z.string(), z.array(z.string())).optional(),
 })
 
 type State = z.infer<typeof stateSchema>
@@ -33,6 +36,16 @@ export class Memory {
     const { waiting } = this.state
     const place = ({ repo }: T): number => waiting.indexOf(idOf(repo)) + 1 || waiting.length + 1
     return items.toSorted((a, b) => place(a) - place(b))
+  }
+
+  /** Returns those that were not met last time. A repo that this run did not try keeps what it had. */
+  noteObstacles<T extends { target: string; cause: string }>(tried: Repo[], obstacles: T[]): T[] {
+    const before = this.state.stuck ?? {}
+    const stuck = { ...before }
+    for (const repo of tried) delete stuck[idOf(repo)]
+    for (const [id, met] of groupBy(obstacles, ({ target }) => idOf(target))) stuck[id] = met.map(({ cause }) => cause)
+    this.state.stuck = Object.keys(stuck).length > 0 ? stuck : undefined
+    return obstacles.filter(({ target, cause }) => !before[idOf(target)]?.includes(cause))
   }
 
   noteWaiting(repos: Repo[]): void {

@@ -76,6 +76,7 @@ async function triageRepo(
   try {
     const history = await historyOf(repo, context)
     await requireShowable(context, history.repo)
+    await context.pipeline.mendLabels(history, MODE, LABEL)
     const reports = feeds.flatMap((feed) => feed.reports)
     rekeyRecurrences(
       reports,

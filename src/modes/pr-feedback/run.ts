@@ -1,7 +1,7 @@
 import type { Failure } from '../../core/errors.js'
 import { failure, Problem } from '../../core/errors.js'
 import { type RunReport, skippedReport } from '../../core/run-report.js'
-import { type Comment, claimsToBeKept, keepComment, keptComment } from '../../github/issues/comments.js'
+import { type Comment, claimsToBeKept, keepComment, keptComments } from '../../github/issues/comments.js'
 import { Attempts } from '../../record/attempts.js'
 import type { Context, Mode } from '../mode.js'
 import { prFeedbackInputs, type Settings } from './inputs.js'
@@ -31,6 +31,7 @@ export const prFeedback: Mode<Settings> = {
     actions: 'read',
   }),
   emptyResult: EMPTY_RESULT,
+  isGate: ({ failOn }) => failOn !== 'never',
   run,
 }
 
@@ -48,7 +49,9 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
   log.info(`#${pull.number} — ${pull.url}`)
   if (pull.state !== 'open')
     return skipped(`Pull request ${pull.number} is ${pull.state === 'merged' ? 'merged' : 'closed'}.`)
-  const ours = keptComment({ viewer: pull.home.viewer, comments: facts.comments }, MODE)
+  const kept = keptComments({ viewer: pull.home.viewer, comments: facts.comments }, MODE)
+  // More than one was left by a race, and only a fresh look clears that up.
+  const ours = kept.length === 1 ? kept[0] : undefined
   const people = new People(pull.author, pull.home.viewer, context.allowedBots)
   const attempts = new Attempts(state, context.options)
   for (const report of facts.comments.filter((c) => people.isUs(c.author) && claimsToBeKept(c, MODE))) {
@@ -88,7 +91,11 @@ async function comment(
   if (facts.refusal) throw new Problem(`The comment was not written. ${facts.refusal}`)
   if (tookTime) await requireHead(facts, responder?.fixed.sha, context)
   const markdown = context.secrets.redact(summary(finished))
-  await keepComment(context.github, facts.pull, { name: MODE, markdown, hidden: stateMarker(state), known })
+  await keepComment(
+    context.github,
+    { ...facts.pull, isPull: true },
+    { name: MODE, markdown, hidden: stateMarker(state), known },
+  )
 }
 
 function skipped(reason: string): RunReport {

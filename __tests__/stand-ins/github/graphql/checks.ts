@@ -50,7 +50,7 @@ export const checkTypes = {
     workflowRun,
     url: ({ repo, sha, id }) => `${repo.url}/commit/${sha}/checks?check_suite_id=${id}`,
     conclusion: conclusionOf,
-    app: ({ app }) => ({ slug: app }),
+    app: ({ app, privateApp }, _, { token }) => (privateApp ? token.refusal : { slug: app }),
     checkRuns: paged('', latestRuns),
   },
 }

@@ -33,9 +33,11 @@ export const issueTypes = {
     ...itemFields,
     assignees: paged('', (issue) => issue.assignees.map(actor)),
     userContentEdits: paged('', (issue) => issue.edits),
-    // Merged ones are listed too.
-    closedByPullRequestsReferences: paged('', (issue, _, { world, token }) =>
-      closingPulls(world, issue).filter((pull) => mayRead(token, pull) && stateOf(pull) !== 'CLOSED'),
+    // The docs promise only open ones, unless the closed are asked for.
+    closedByPullRequestsReferences: paged('includeClosedPrs', (issue, { includeClosedPrs }, { world, token }) =>
+      closingPulls(world, issue).filter(
+        (pull) => mayRead(token, pull) && (includeClosedPrs || stateOf(pull) === 'OPEN'),
+      ),
     ),
   },
   IssueComment: commentFields,

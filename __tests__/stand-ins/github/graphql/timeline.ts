@@ -37,6 +37,7 @@ export const timelineTypes = {
   ReadyForReviewEvent: event(),
   ConvertToDraftEvent: event(),
   ReviewRequestedEvent: event(),
+  ReviewRequestRemovedEvent: event(),
 }
 
 const SERVED = ['IssueComment', 'PullRequestCommit', 'PullRequestReview', ...Object.keys(timelineTypes)].map((type) =>

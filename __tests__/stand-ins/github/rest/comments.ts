@@ -12,6 +12,17 @@ function checkComment(item, token, body: string) {
 
 const withId = (comments, id: string) => found(comments.find((comment) => comment.id === Number(id)))
 
+function remove({ repo, token, params }, holders) {
+  const comment = withId(
+    holders.flatMap(({ comments }) => comments),
+    params.comment_id,
+  )
+  token.require(repo, `${comment.item.scope}:write`, same(comment.author, token.login) ? 'read' : 'write')
+  const { comments } = comment.thread ?? comment.item
+  comments.splice(comments.indexOf(comment), 1)
+  return { status: 204 }
+}
+
 export const commentRoutes = {
   'POST /repos/{owner}/{repo}/issues/{issue_number}/comments': {
     answer(call) {
@@ -29,6 +40,16 @@ export const commentRoutes = {
       checkComment(comment.item, token, body.body)
       return { body: writingShape(comment.edit(body.body, { actor: token.login })) }
     },
+  },
+  'DELETE /repos/{owner}/{repo}/issues/comments/{comment_id}': {
+    answer: (call) => remove(call, [...call.repo.items.values()]),
+  },
+  'DELETE /repos/{owner}/{repo}/pulls/comments/{comment_id}': {
+    answer: (call) =>
+      remove(
+        call,
+        call.repo.pulls.flatMap(({ threads }) => threads),
+      ),
   },
   'POST /repos/{owner}/{repo}/pulls/{pull_number}/comments/{comment_id}/replies': {
     needs: 'pull-requests:write',

@@ -4,6 +4,8 @@ import { asFields, hide } from './values.js'
 interface SuiteOptions {
   /** The App's slug. Only `github-actions` has workflows and job logs. */
   app?: string
+  /** No token but its own may see such an App. */
+  privateApp?: boolean
   workflow?: string
   runId?: number
   event?: string
@@ -49,7 +51,7 @@ export class Checks {
     const matches = (suite) => Object.entries({ ...wanted, ...asFields({ runId }) }).every(([k, v]) => suite[k] === v)
     const known = this.suites.find(matches)
     if (known) return known
-    const suite = this.repo.world.register('CheckSuite', { ...wanted, runs: [] })
+    const suite = this.repo.world.register('CheckSuite', { ...wanted, privateApp: options.privateApp, runs: [] })
     hide(suite, { repo: this.repo })
     this.suites.push(suite)
     return Object.assign(suite, { runId: runId ?? suite.id + 1_000_000 })

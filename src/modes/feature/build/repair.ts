@@ -36,7 +36,7 @@ async function attempt({ repo, number, sha }: Reviewed, review: string, context:
   const listed = findings.map(({ severity, text, log }, index) => ({
     id: `${severity} ${index + 1}`,
     text: secrets.clean(text),
-    log: log && secrets.clean(log),
+    log: log && secrets.cleanPlain(log),
   }))
   const request = repairRequest({
     work: { mode: MODE, name: 'repair', kind: 'repair', keys: [digest('repair', sha)] },

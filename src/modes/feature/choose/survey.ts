@@ -47,6 +47,7 @@ async function toSurveyed(survey: Survey, note: string | undefined, context: Con
   const { github } = context
   const { repo } = survey.history
   await requireShowable(context, repo)
+  await context.pipeline.mendLabels(survey.history, MODE, LABEL)
   const fork = repo.userCanPush === false ? await findFork(github, repo.name) : undefined
   const inFork = fork ? await Promise.all(FOLDERS.map((folder) => strandedBranches(github, fork, folder))) : []
   const branches = repo.userCanPush === false ? inFork.flat() : survey.stranded

@@ -79,7 +79,11 @@ async function briefFor(
     const fix = `Check what it says now, then remove the label ${settings.issueLabel} and add it again.`
     return halt('needs-info', `It was edited after it was approved, and the approved text is gone. ${fix}`)
   }
-  const issueText = headAndTail(transcript(number, text, secrets.clean), ISSUE_CHARS)
+  const clean = approvedAt === undefined ? secrets.clean : secrets.cleanApproved
+  const issueText = headAndTail(
+    transcript(number, { ...text, title: secrets.cleanPlain(text.title) }, clean),
+    ISSUE_CHARS,
+  )
   const commentState = commentStateOf(whole)
   const asked = commentState.question && `An earlier try asked: ${secrets.clean(commentState.question)}`
   const note = origin === 'named' && target.instruction && secrets.clean(target.instruction)
@@ -113,7 +117,7 @@ async function labelTime(
 /** Each part is cleaned alone, as an open HTML comment in one would hide all those after it. */
 function transcript(number: number, { title, body, comments }: IssueText, clean: (text: string) => string): string {
   return blocks([
-    `Issue ${number}: ${clean(title)}`,
+    `Issue ${number}: ${title}`,
     clean(body),
     ...comments.map((comment) => `Comment by ${comment.author}:\n${clean(comment.body)}`),
   ])

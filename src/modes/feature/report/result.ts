@@ -13,12 +13,14 @@ interface FinishedRun {
   runs: RepoRun[]
   /** What went wrong outside any one attempt. */
   errors: Failure[]
+  /** What stopped progress, and was not met by the last run. */
+  obstacles: Failure[]
   serverUrl: string
 }
 
 export const EMPTY_RESULT = { branch: null, repos: [], post_draft: null }
 
-export function toRunReport({ strategy, runs, serverUrl, ...finished }: FinishedRun): RunReport {
+export function toRunReport({ strategy, runs, obstacles, serverUrl, ...finished }: FinishedRun): RunReport {
   const rows = runs.map((run) => ({ ...run, main: mainWork(run) }))
   const outcomes = runs.flatMap(({ handled }) => handled.map(({ outcome }) => outcome))
   const problems = runs.flatMap(({ repo, handled }) => handled.flatMap(({ outcome }) => failuresOf(outcome, repo)))
@@ -31,8 +33,8 @@ export function toRunReport({ strategy, runs, serverUrl, ...finished }: Finished
     result: { branch: strategy, repos: rows.map(resultOf), post_draft: post ?? null },
     errors,
     summary: summary(strategy, rows, post),
-    notify: outcomes.some(isPublished),
-    message: message(rows, post),
+    notify: outcomes.some(isPublished) || obstacles.length > 0,
+    message: message(rows, post, obstacles),
     outputs: changeOutputs(outcomes),
   }
 }

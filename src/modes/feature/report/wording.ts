@@ -1,5 +1,6 @@
 import { isHalted, isPublished, type Outcome } from '../../../change/outcome.js'
 import { describeOutcome } from '../../../change/outcome-summary.js'
+import type { Failure } from '../../../core/errors.js'
 import { inert } from '../../../core/text/inert.js'
 import * as md from '../../../core/text/markdown.js'
 import { clip, count, oneLine } from '../../../core/text/text.js'
@@ -58,8 +59,8 @@ export function postDraft(rows: RepoResult[], serverUrl: string): string | undef
   return `${clip(plain(text), postRoom(url))} ${url}`
 }
 
-/** For a chat step: one full message for each pull request. */
-export function message(rows: RepoResult[], post: string | undefined): string {
+/** For a chat step: one full message for each pull request, and one for all that stood in the way. */
+export function message(rows: RepoResult[], post: string | undefined, obstacles: Failure[]): string {
   const messages = rows.flatMap(({ repo, main }) => {
     if (!main || !isPublished(main.outcome)) return []
     const { kind, title, pull, warnings, writeUp } = main.outcome
@@ -78,6 +79,8 @@ export function message(rows: RepoResult[], post: string | undefined): string {
       `PR: ${pull.url}`,
     ])
   })
+  const lines = obstacles.map(({ target, message }) => `- ${plain(target)}: ${plain(message)}`)
+  if (lines.length > 0) messages.push([`*No Progress — ${isoDate(Date.now())}*`, ...lines].join('\n'))
   return messages.join('\n\n---\n\n')
 }
 

@@ -2,7 +2,6 @@ import pLimit from 'p-limit'
 import { uniqueBy } from '../../../core/collections.js'
 import { type Failure, failure } from '../../../core/errors.js'
 import { type Repo, sameName } from '../../../core/repo.js'
-import { stripInvisible } from '../../../core/text/hidden.js'
 import { count } from '../../../core/text/text.js'
 import { DAY_MS } from '../../../core/time.js'
 import { isBadToken } from '../../../github/client/errors.js'
@@ -55,19 +54,23 @@ export async function gather(
 }
 
 async function measure(listed: OpenItem[], now: number, settings: Settings, context: Context): Promise<Item[]> {
-  const { redact } = context.secrets
+  const { redact, cleanPlain } = context.secrets
   const daysSince = (time: number): number => (now - time) / DAY_MS
   const isExempt = ({ labels }: OpenItem): boolean =>
     labels.some((label) => settings.exemptLabels.some((exempt) => sameName(exempt, label)))
   const botsMayMatter = (item: OpenItem): boolean =>
     item.updatedAt > item.createdAt && daysSince(item.createdAt) > settings.staleDays && !isExempt(item)
-  const touched = await lastTouchedByPeople(settings.ignoreBotActivity ? listed.filter(botsMayMatter) : [], context)
+  const touched = await lastTouchedByPeople(
+    settings.ignoreBotActivity ? listed.filter(botsMayMatter) : [],
+    now - settings.staleDays * DAY_MS,
+    context,
+  )
   return listed.map((item) => ({
     number: item.number,
     kind: item.kind,
     url: item.url,
     // GitHub shows titles and labels as plain text, so markup in them hides nothing and is kept.
-    title: redact(stripInvisible(item.title)),
+    title: cleanPlain(item.title),
     labels: [...new Set(item.labels.map(redact))],
     exempt: isExempt(item),
     daysSinceUpdate: daysSince(item.updatedAt),

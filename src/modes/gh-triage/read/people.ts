@@ -14,14 +14,18 @@ const LONG_LOOK = { items: 10, events: 100 }
 interface Trail {
   item: OpenItem
   actions: Action[]
-  /** Set while the newest event by a person is still to be found. */
+  /** Set while older events could still change the answer. */
   before?: string
 }
 
 type IsBot = (action: Action) => boolean
 
-/** When a person last acted on each item, by its number. */
-export async function lastTouchedByPeople(items: OpenItem[], context: Context): Promise<Map<number, number>> {
+/** When a person last acted on each item, by its number. An item is stale if that was before `staleBefore`. */
+export async function lastTouchedByPeople(
+  items: OpenItem[],
+  staleBefore: number,
+  context: Context,
+): Promise<Map<number, number>> {
   const { github, allowedBots } = context
   const isBot: IsBot = ({ by }) => isApp(by) || isAllowedBot(allowedBots, by)
   const follow = async (batch: Trail[], events: number, cursor?: string): Promise<void> => {
@@ -30,7 +34,7 @@ export async function lastTouchedByPeople(items: OpenItem[], context: Context): 
     for (const [index, trail] of batch.entries()) {
       const { events = [], others = [], before } = activities[index] ?? {}
       trail.actions.push(...events, ...others)
-      trail.before = events.every(isBot) ? before : undefined
+      trail.before = events.every(isBot) || mayHideAnEdit(trail, staleBefore) ? before : undefined
     }
   }
 
@@ -42,6 +46,11 @@ export async function lastTouchedByPeople(items: OpenItem[], context: Context): 
     await Promise.all(unsettled().map((trail) => follow([trail], LONG_LOOK.events, trail.before)))
   }
   return new Map(trails.map((trail) => [trail.item.number, lastTouch(trail, isBot)]))
+}
+
+/** A bot that edits its comment moves the item's date, and the edit shows only where that comment stands. */
+function mayHideAnEdit({ item, actions }: Trail, staleBefore: number): boolean {
+  return item.updatedAt >= staleBefore && actions.every(({ at }) => at < staleBefore)
 }
 
 function lastTouch({ item: { createdAt, updatedAt }, actions }: Trail, isBot: IsBot): number {

@@ -164,7 +164,7 @@ function withoutRestatements(rows: Row[]): Row[] {
 
 function checkRows(checks: CheckResult[]): Row[] {
   const failed = checks.filter(({ state }) => state === 'failed')
-  return failed.map(({ name, required, url, excerpt, job }, index): Row => {
+  return failed.map(({ name, required, url, excerpt, job, needsPerson = false }, index): Row => {
     const slug = slugify(name, 40)
     const alike = (others: CheckResult[]): number => others.filter((other) => slugify(other.name, 40) === slug).length
     const twins = failed.slice(0, index).filter((other) => other.name === name && other.job?.workflow === job?.workflow)
@@ -178,8 +178,8 @@ function checkRows(checks: CheckResult[]): Row[] {
       whoKind: 'check',
       claim: clip(oneLine(headline(excerpt) ?? 'Failed, and gave no reason'), CLAIM_CHARS),
       disposition: 'fix',
-      handBack: false,
-      fix: 'make the check pass',
+      handBack: needsPerson,
+      fix: needsPerson ? 'do what the check asks, or run it again' : 'make the check pass',
       excerpt,
     }
   })

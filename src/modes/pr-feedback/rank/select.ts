@@ -27,8 +27,9 @@ function names(id: string, row: Row): boolean {
   return id === row.id || id === row.item?.key
 }
 
-function cannotAct({ id, disposition, item }: Row, people: People): string | undefined {
+function cannotAct({ id, disposition, item, whoKind, handBack }: Row, people: People): string | undefined {
   if (id === 'merge') return 'needs a merge decision'
+  if (whoKind === 'check' && handBack) return 'needs more than a change to the code'
   if (!disposition) return 'not judged'
   const replies = item?.thread ? ourReplies(item.thread, people).length : 0
   return replies >= MAX_REPLIES_A_THREAD ? 'answered twice already' : undefined

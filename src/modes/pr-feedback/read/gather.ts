@@ -52,7 +52,7 @@ export async function gather(item: ItemRef, context: Context): Promise<Facts> {
   const early = Promise.all([
     read('review threads', readThreads(github, item)),
     read('reviews', readReviews(github, item)),
-    read('comments', readDiscussion(github, item)),
+    read('comments', readDiscussion(github, { ...item, isPull: true })),
     read('commits', readPullCommits(github, item)),
   ])
   const rollup = read('checks', readChecks(github, item))

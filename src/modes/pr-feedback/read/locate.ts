@@ -18,6 +18,13 @@ export async function locatePull({ runner, github }: Context): Promise<ItemRef |
     const found = open.find(({ sha, fromFork }) => sha === run.head_sha && fromFork === (fork ?? fromFork))
     return found ? { repo, number: found.number } : `No open pull request has ${shortSha(run.head_sha)} as its head.`
   }
+  const check = event.check_run ?? event.check_suite
+  if (check) {
+    // The list also names the pull requests that other repos have from this branch.
+    const ours = event.repository?.id
+    const found = check.pull_requests?.find(({ base }) => !ours || (base?.repo?.id ?? ours) === ours)
+    return found ? { repo, number: found.number } : `This event names no pull request for ${shortSha(check.head_sha)}.`
+  }
   const branch = ref.replace(/^refs\/(?:heads|tags)\//, '')
   const [found, other] = (await openFrom(branch)).filter(({ fromFork }) => !fromFork)
   if (found && other) {

@@ -1,5 +1,4 @@
 import pLimit from 'p-limit'
-import { stripInvisible } from '../../../core/text/hidden.js'
 import { clip } from '../../../core/text/text.js'
 import { type Check, runningJobs, streamJobLog } from '../../../github/pulls/checks.js'
 import type { PullDetails } from '../../../github/pulls/read.js'
@@ -56,10 +55,10 @@ export async function withExcerpts(
   const results = await pLimit(LOGS_AT_ONCE).map(checks, async (check) => {
     const name = secrets.clean(check.name)
     if (check.state !== 'failed') return { ...check, name, excerpt: '' }
-    const log = await readLog(check).catch(onError)
+    const log = check.needsPerson ? undefined : await readLog(check).catch(onError)
     if (log === ONLY_OUR_GATE) return []
     // A log is not Markdown, so nothing in it is hidden but its colours.
-    const text = log ? secrets.redact(stripInvisible(log)) : secrets.clean(check.description)
+    const text = log ? secrets.cleanPlain(log) : secrets.clean(check.description)
     const lines = text.split('\n').slice(0, EXCERPT_LINES)
     return { ...check, name, excerpt: lines.map((line) => clip(line, EXCERPT_LINE_CHARS)).join('\n') }
   })

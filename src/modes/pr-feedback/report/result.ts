@@ -6,17 +6,15 @@ import { distinctFailures } from '../../../core/errors.js'
 import type { Annotation } from '../../../core/log.js'
 import type { RunReport, Status } from '../../../core/run-report.js'
 import { isBadToken } from '../../../github/client/errors.js'
-import { gateMessage } from '../../../record/gate-message.js'
 import { writeReview } from '../../../record/receipt.js'
-import type { Settings } from '../inputs.js'
 import { findingWithLog, fixesIn, fixLocationOf } from '../rank/fix-set.js'
 import { countsSentence } from '../rank/readiness.js'
 import type { Row } from '../rank/rows.js'
-import { PRIORITIES } from '../rank/rules.js'
 import { unknownIds } from '../rank/select.js'
 import type { Part } from '../read/gather.js'
 import { replyTo } from '../respond/replies.js'
 import type { FinishedRun } from './finished-run.js'
+import { gateFailure } from './gate.js'
 import { summary } from './wording.js'
 
 export const EMPTY_RESULT = { pr: null, items: [], awaiting_reviewer: [], held_threads: [], outdated_threads: [] }
@@ -27,7 +25,7 @@ export function toRunReport(finished: FinishedRun): RunReport {
   const { facts, ranking, code, responder, settings } = finished
   const { pull } = facts
   const { rows } = ranking
-  const gate = gateFailure(rows, settings.failOn)
+  const gate = gateFailure(finished)
   const all = [
     ...finished.failures,
     ...unknownIds(rows, settings.selection).map((id) => ({
@@ -90,12 +88,6 @@ export function annotations(rows: Row[]): Annotation[] {
     const level = row.priority === 'P1' ? 'error' : 'warning'
     return [{ level, title: `${row.priority}: ${row.claim}`, message, file: location.path, line: location.line }]
   })
-}
-
-function gateFailure(rows: Row[], failOn: Settings['failOn']): Failure | undefined {
-  if (failOn === 'never') return undefined
-  const reached = rows.filter(({ priority }) => PRIORITIES.indexOf(priority) <= PRIORITIES.indexOf(failOn)).length
-  return reached > 0 ? { target: 'fail-on', message: gateMessage(failOn, reached) } : undefined
 }
 
 function statusOf({ facts, failures, judged }: FinishedRun, errors: Failure[]): Status {

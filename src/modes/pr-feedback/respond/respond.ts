@@ -5,7 +5,7 @@ import { failure, Problem } from '../../../core/errors.js'
 import { shortSha } from '../../../core/repo.js'
 import { count, digest } from '../../../core/text/text.js'
 import { readPull } from '../../../github/pulls/read.js'
-import { readThreads, replyInThread, resolveThread } from '../../../github/pulls/review-threads.js'
+import { deleteReply, readThreads, replyInThread, resolveThread } from '../../../github/pulls/review-threads.js'
 import type { Attempts } from '../../../record/attempts.js'
 import { repairNamesOfVersion1 } from '../../../record/version-1.js'
 import type { Context } from '../../mode.js'
@@ -131,14 +131,29 @@ export class Responder {
       requireHead(facts, this.fixed.sha, this.context),
     ])
     const untouched = new Set(threads.filter(({ resolved }) => !resolved).map((thread) => lastOf(thread).id))
+    const posted = new Map<string, Answer>()
     for (const answer of batch.filter(({ thread }) => untouched.has(lastOf(thread).id))) {
-      if (answer.text) await replyInThread(github, facts.pull, answer.thread, replyBody(answer))
+      if (answer.text) posted.set(await replyInThread(github, facts.pull, answer.thread, replyBody(answer)), answer)
       this.answers.push(answer)
     }
+    if (posted.size > 0) await this.withdrawRepeats(posted)
     for (const answer of this.answers.filter(({ kind }) => kind !== 'held')) {
       await resolveThread(github, answer.thread)
       answer.resolved = true
       state.resolved.push(answer.thread.id)
+    }
+  }
+
+  /** GitHub has no lock on replies. Of two runs that answered the same comment, the later takes its reply back. */
+  private async withdrawRepeats(postedByUrl: Map<string, Answer>): Promise<void> {
+    const { github } = this.context
+    const { facts, people } = this.situation
+    for (const { comments } of await readThreads(github, facts.pull)) {
+      const ours = comments.find(({ url }) => postedByUrl.has(url))
+      const to = ours && people.markOf(ours)?.to
+      if (!to || comments.find((comment) => people.markOf(comment)?.to === to) === ours) continue
+      await deleteReply(github, facts.pull, ours)
+      this.answers.splice(this.answers.indexOf(postedByUrl.get(ours.url) as Answer), 1)
     }
   }
 }

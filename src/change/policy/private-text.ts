@@ -1,0 +1,42 @@
+import { PASSAGE_LENGTH, type Passages } from '../../core/text/passages.js'
+import type { Checkout } from '../../workspace/checkout.js'
+
+/** A passage's ends may be quote marks or code around it, which the repo's copy need not share. */
+const PASSAGE_MARGIN = 8
+const MAX_NAMES_TO_SHOW = 10
+
+/** Why a text may not be published, if it repeats a private report. What the repo holds already is no secret. */
+export async function privateTextIn(
+  text: string,
+  confidential: Passages,
+  checkout: Checkout,
+): Promise<string | undefined> {
+  const advice = 'Use your own words and invented data.'
+  const step = PASSAGE_LENGTH - 2 * PASSAGE_MARGIN
+  for (const passage of confidential.passagesIn(text)) {
+    for (let at = PASSAGE_MARGIN; at + step <= passage.length - PASSAGE_MARGIN; at += step) {
+      if (!(await isInRepo(checkout, passage.slice(at, at + step))))
+        return `repeats a passage of a private report. ${advice}`
+    }
+  }
+  const names: string[] = []
+  for (const name of confidential.namesIn(text)) {
+    // Any few digits occur inside some hash, so a number must stand alone.
+    const isKnown = /\d/.test(name) ? await isInRepo(checkout, name, '-w') : await isNameInRepo(checkout, name)
+    if (!isKnown && names.push(name) === MAX_NAMES_TO_SHOW) break
+  }
+  // The model must hear which. The reason loses them again before it is shown to anyone else.
+  return names.length > 0
+    ? `repeats a name or number from a private report (${names.join(', ')}). ${advice}`
+    : undefined
+}
+
+async function isNameInRepo(checkout: Checkout, name: string): Promise<boolean> {
+  const inPath = (await checkout.files()).some((path) => path.toLowerCase().includes(name.toLowerCase()))
+  return inPath || isInRepo(checkout, name)
+}
+
+async function isInRepo(checkout: Checkout, text: string, ...options: string[]): Promise<boolean> {
+  const args = ['grep', '-l', '-i', '-F', ...options, '-e', text.replaceAll('\0', ''), checkout.sha]
+  return Boolean(await checkout.git(args, { allow: [1], cutAtBytes: 1000 }))
+}
