@@ -19,6 +19,9 @@ inputs:
     description: For `gh-triage` and `feature`. Repos, or `owner/*` for all but the archived ones. ` - text` after a repo describes it. Defaults to this repo.
   allowed-bots:
     description: Bots that may trigger a run and be answered. `name[bot]` is an App, and a plain name a machine user. Defaults to the well-known review Apps.
+  comment:
+    description: Keep one comment, edited in place. `pr-feedback` puts its report there, and `feedback-builder` its answer to an issue.
+    default: "false"
 
   # Model
   anthropic-api-key:
@@ -42,7 +45,7 @@ inputs:
     description: After this long the run stops in order and reports what it has.
     default: "45"
   instructions:
-    description: Your guidance for the model, such as priorities, scope and voice.
+    description: Your guidance for the model, such as priorities, scope and voice. In `feedback-builder` it can overrule a verdict.
 
   # Building
   setup-command:
@@ -76,14 +79,14 @@ inputs:
 
   # feedback-builder
   feedback-sources:
-    description: Lines of `<url or file> [-> owner/repo]`. The repo defaults to this one.
+    description: Lines of `<source> [-> owner/repo]`. A source is `issues`, `issues:<label>`, the URL of an endpoint or of Sentry's issue list, or a JSON, JSON Lines or CSV file. The repo defaults to this one.
   feedback-token:
     description: A bearer token for the sources, or lines of `<host> <token>`.
   max-prs:
     description: How many pull requests a run may open, from 1 to 3.
     default: "1"
   min-weight:
-    description: The least weight (reports plus distinct agents) that a cluster needs to be built.
+    description: The least weight (reports plus distinct reporters) that a cluster needs to be built.
     default: "1"
 
   # feature
@@ -107,9 +110,6 @@ inputs:
   respond:
     description: Act on the selected rows, with one commit, replies and resolved threads.
     default: "false"
-  comment:
-    description: Keep the report in one pull request comment, edited in place.
-    default: "false"
   fail-on:
     description: Fail the step on rows of this priority or higher. `never`, `P1` or `P2`.
     default: never
@@ -132,7 +132,7 @@ outputs:
   code:
     description: The mode's exit code, or `ERROR` where none fits.
   result:
-    description: The mode's result as JSON. Empty past 120,000 bytes, when `result-file` has it.
+    description: The mode's result as JSON. Past 120,000 bytes it first loses its `reports`, and is then empty. `result-file` always has it whole.
   result-file:
     description: The path of a file that holds the whole result.
   errors:

@@ -1,7 +1,8 @@
-# Every night, triages what agents reported and opens one pull request for the best of it.
+# Every night, triages what was reported and opens one pull request for the best of it.
 #
 # Needs the variable FEEDBACK_URL, the secret ANTHROPIC_API_KEY, the secret FEEDBACK_TOKEN if the endpoint wants one,
 # and "Allow GitHub Actions to create and approve pull requests" under Settings > Actions > General.
+# With the secret OUTCOMES_TOKEN, the last step tells the endpoint what became of each report, as examples/service takes it.
 # CI on these pull requests waits for a maintainer's approval. With app-token.yml it starts by itself.
 name: Nightly feedback
 
@@ -36,3 +37,13 @@ jobs:
         env:
           MESSAGE: ${{ steps.feedback.outputs.message }}
         run: printf '%s\n' "$MESSAGE" # weekly-digest.yml shows how to post it to a chat
+
+      - name: Tell the endpoint
+        env:
+          URL: ${{ vars.FEEDBACK_URL }}
+          TOKEN: ${{ secrets.OUTCOMES_TOKEN }}
+          RESULT: ${{ steps.feedback.outputs.result-file }}
+        run: |
+          if [ -n "$TOKEN" ]; then
+            curl -sS --fail -H "Authorization: Bearer $TOKEN" -H 'Content-Type: application/json' --data-binary "@$RESULT" "${URL%%\?*}/outcomes"
+          fi

@@ -18,7 +18,7 @@ const MAY_IMPORT = {
   'src/proof': `src/{core,record,workspace}/** ${NODE} zod fast-xml-parser tap-parser`,
   'src/change/publish': 'src/change/{*,admit/*} src/{core,record,github}/**',
   'src/change': `src/!(modes|action)/** ${NODE} zod picomatch`,
-  'src/modes/*/': `src/modes/* src/!(modes)/** ${NODE} zod p-limit`,
+  'src/modes/*/': `src/modes/* src/!(modes)/** ${NODE} zod p-limit csv-parse/sync @exodus/bytes/*`,
   'src/modes': `src/*/** ${NODE} zod`,
   src: NODE,
 }

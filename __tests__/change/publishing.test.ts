@@ -92,7 +92,7 @@ test("the repo's template keeps its headings, and no box is ticked", async () =>
   const { body } = world.repo.pulls[0]
   expect(body.match(/^##+ .*/gm)).toEqual([
     '## Summary',
-    '## Agent feedback',
+    '## Reports',
     '## Triage',
     '## Changes',
     '## Verification',

@@ -1,14 +1,12 @@
 import { expect, test } from 'vitest'
-import { Secrets } from '../../src/core/secrets/secrets.js'
-import { itemsOf } from '../../src/modes/feedback-builder/sources/envelope.js'
-import { toCount, toKind, toTime } from '../../src/modes/feedback-builder/sources/fields.js'
-import { toReports, weightOf } from '../../src/modes/feedback-builder/sources/reports.js'
+import { numbered, weightOf } from '../../src/modes/feedback-builder/sources/reports.js'
+import { toCount, toKind, toTime } from '../../src/modes/feedback-builder/sources/values.js'
+import { readServed as read } from './served.js'
 
-const read = (items) => toReports(items, { source: 'https://example.com/feedback', confidential: false }, new Secrets())
 const NOON = Date.UTC(2026, 10, 20, 12)
 
-test('every spelling of a report reads the same', () => {
-  const [plain, ...others] = [
+test('every spelling of a report reads the same', async () => {
+  const spellings = [
     {
       id: '7',
       kind: 'missing_feature',
@@ -45,27 +43,20 @@ test('every spelling of a report reads the same', () => {
       ts: NOON / 1000,
       state: 'open',
     },
-  ].map((item) => read([item]).reports)
-  expect(plain).toMatchObject([{ id: '7', kind: 'missing_feature', count: 3, agents: ['a'], createdAt: NOON }])
+  ]
+  const [plain, ...others] = await Promise.all(spellings.map(async (item) => (await read([item])).reports))
+  expect(plain).toMatchObject([{ id: '7', kind: 'missing_feature', count: 3, reporters: ['a'], createdAt: NOON }])
   for (const other of others) expect(other).toEqual(plain)
 })
 
-test('finished and unusable items are left out without sinking the rest', () => {
-  const finished = ['Closed', 'RESOLVED', 'done', "won't fix", 'rejected'].map((status) => ({ title: status, status }))
-  const { reports, notes } = read([
-    ...finished,
-    null,
-    5,
-    [],
-    { id: 1 },
-    { title: 'kept', count: 'many', ts: '01/02/2026' },
-  ])
+test('unusable items are left out without sinking the rest', async () => {
+  const { reports, notes } = await read([null, 5, [], { id: 1 }, { title: 'kept', count: 'many', ts: '01/02/2026' }])
   expect(reports).toMatchObject([{ text: { title: 'kept' }, count: 1, createdAt: undefined }])
   expect(notes.join(' ')).toMatch(/4 items had neither.*count that is not a number.*unclear date/)
 })
 
-test('weight is clamped counts plus distinct agents, and repeats are merged', () => {
-  const { reports } = read([
+test('weight is clamped counts plus distinct reporters, and repeats are merged', async () => {
+  const { reports } = await read([
     { id: 1, title: 'a', count: 999_999, agent: 'x' },
     { id: 1, title: 'a', count: 999_999, agent: 'x' },
     { title: 'No  ID', body: 'b', agent: 'X' },
@@ -75,9 +66,9 @@ test('weight is clamped counts plus distinct agents, and repeats are merged', ()
   expect(weightOf(reports)).toBe(100 + 3 + 2)
 })
 
-test('ids too large for a JSON number do not merge different reports', () => {
+test('ids too large for a JSON number do not merge different reports', async () => {
   expect(
-    read(itemsOf('[{"id":9007199254740992,"title":"a"},{"id":9007199254740993,"title":"b"}]')).reports,
+    (await read('[{"id":9007199254740992,"title":"a"},{"id":9007199254740993,"title":"b"}]')).reports,
   ).toHaveLength(2)
 })
 
@@ -105,14 +96,28 @@ test('counts and kinds', () => {
   ])
 })
 
-test.each(['[1]', '{"items":[1]}', '{"Feedback":[1]}', '{"items":null,"data":[1]}', '{"results":[1]}'])(
-  'the body %s',
-  (text) => expect(itemsOf(text)).toEqual([1]),
-)
+test.each(
+  [['fixed', 'ignored', 'spam', 'Duplicate', 'Closed', 'RESOLVED', "won't fix", 'rejected', { name: 'Done' }]].flat(),
+)('the status %j is skipped, and counted', async (status) => {
+  expect(await read([{ title: 'Old', status }])).toMatchObject({
+    reports: [],
+    notes: ['1 item had a finished status: skipped.'],
+  })
+})
 
-test.each([
-  ['{"reports":[],"total":0}', /keys: reports, total/],
-  ['<html>', /web page/],
-  ['', /empty/],
-  [`${'['.repeat(101)}${']'.repeat(101)}`, /100 levels/],
-])('the body %.30s is refused', (text, message) => expect(() => itemsOf(text)).toThrow(message))
+test('an id that is used for other words is noted', async () => {
+  const { notes } = await read(['a', 'b'].map((title) => ({ id: 1, title })))
+  expect(notes).toEqual([expect.stringContaining('1 item had the id of an earlier item')])
+})
+
+test('a long traceback keeps both ends, for the judge and for grouping', async () => {
+  const frames = Array.from(
+    { length: 40 },
+    (_, n) => `  File "/venv/webkit/layer_${n}.py", line 40, in call\n    await self.app(scope, send)`,
+  )
+  const body = ['Traceback', ...frames, '  File "app/paging.py", line 18', 'ZeroDivisionError'].join('\n')
+  const { reports } = await read([{ title: 'Paging answers 500', body }])
+  for (const shown of [numbered(reports), numbered(reports, 300)]) {
+    expect(shown).toMatch(/Traceback.*characters left out.*app\/paging.py.*ZeroDivisionError/)
+  }
+})

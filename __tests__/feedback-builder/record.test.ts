@@ -37,6 +37,18 @@ test('a report becomes one signed commit and a pull request with proof, and the 
         pr_state: 'open',
       },
     ],
+    reports: [
+      {
+        source: world.feed.url,
+        id: '1',
+        repo: 'acme/api',
+        cluster: 'paging',
+        verdict: 'BUILD',
+        note: 'The slice ends too early.',
+        pr: pull.url,
+        pr_state: 'open',
+      },
+    ],
     pull_requests: [{ repo: 'acme/api', number: 1, url: pull.url, branch: pull.head, proof: 'red-green' }],
     unsafe: [],
   })
@@ -57,7 +69,7 @@ test('a report becomes one signed commit and a pull request with proof, and the 
   })
   expect(pull.body.match(/^## .*/gm)).toEqual([
     '## Summary',
-    '## Agent feedback',
+    '## Reports',
     '## Triage',
     '## Changes',
     '## Verification',

@@ -25,7 +25,7 @@ test('every bad input is reported together, with no request, stack trace or secr
   })
   expect(run.exitCode).toBe(1)
   expect(run.outputs).toMatchObject({ status: 'failed', code: 'ERROR', notify: 'false', 'cost-usd': '0' })
-  expect(run.result).toEqual({ sources: [], clusters: [], pull_requests: [], unsafe: [] })
+  expect(run.result).toEqual({ sources: [], clusters: [], reports: [], pull_requests: [], unsafe: [] })
   expect(run.errors.map(({ message }) => message)).toEqual([
     expect.stringContaining('"max-cost-usd" is "$5": use a number above 0'),
     expect.stringMatching(/"anthropic-api-key" .*subscription token. An API key/),
@@ -65,7 +65,7 @@ test('sources fail one by one, each token goes only to its host, and a failure n
   let tries = 0
   const flaky = await feedOf(() => (tries++ === 0 ? { status: 503 } : { status: 200, body: [] }))
   const locked = await feedOf([], { token: 'another' })
-  const odd = await feedOf(() => ({ status: 200, body: { reports: [] } }))
+  const odd = await feedOf(() => ({ status: 200, body: { reports: 'none' } }))
   const elsewhere = await feedOf([])
   const redirecting = await feedOf(() => ({ status: 302, headers: { location: elsewhere.url } }))
   const linking = await feedOf(() => ({ status: 200, body: [], headers: { link: `<${elsewhere.url}>; rel="next"` } }))

@@ -5,8 +5,8 @@ import { startGitHub } from '../stand-ins/github/index.js'
 export const REPO = 'acme/api'
 
 /** The client, in this process, and a stand-in that holds one repo with one issue. */
-export async function connect({ send = fetch, token = {}, repo: repoOptions = {} } = {}) {
-  const server = await startGitHub()
+export async function connect({ send = fetch, token = {}, repo: repoOptions = {}, enterprise = false } = {}) {
+  const server = await startGitHub({ enterprise })
   onTestFinished(async () => {
     await server.close()
     expect(server.violations).toEqual([])

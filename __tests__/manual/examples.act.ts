@@ -26,11 +26,12 @@ async function reviewed({ fork = false, builder = undefined } = {}) {
   return { world, pull, thread }
 }
 
-test('trial.yml judges its own sample on Node 24, and writes nothing', async () => {
+test("trial.yml judges the repo's issues on Node 24, and writes nothing", async () => {
   const world = await feedbackWorld({ repo: { private: true } })
+  world.repo.addIssue({ title: 'paging is short' })
   const { log, statuses } = await act(world, 'trial.yml', 'workflow_dispatch')
   expect(statuses).toEqual(['ok (FEEDBACK_DRY_RUN)'])
-  expect(log).toContain('reports.json: file, 3 open')
+  expect(log).toContain('issues: github, 1 open')
   expect(world.model.requests[0].headers['x-stainless-runtime-version']).toMatch(/^v24\./)
   expect(world.github.writes).toEqual([])
 })

@@ -1,18 +1,14 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { buildInputs } from '../../src/action/shared-inputs.js'
-import { Secrets } from '../../src/core/secrets/secrets.js'
 import { splitList } from '../../src/core/text/lists.js'
 import { feedbackInputs } from '../../src/modes/feedback-builder/inputs.js'
-import { itemsOf } from '../../src/modes/feedback-builder/sources/envelope.js'
-import { readFeed } from '../../src/modes/feedback-builder/sources/feed.js'
-import { toTime } from '../../src/modes/feedback-builder/sources/fields.js'
-import { toReports } from '../../src/modes/feedback-builder/sources/reports.js'
-import { holds, hostileText } from './arbitraries.js'
+import { toTime } from '../../src/modes/feedback-builder/sources/values.js'
+import { readServed as read } from '../feedback-builder/served.js'
+import { holds, hostileText, SEED } from './arbitraries.js'
 
 const inputs = feedbackInputs({ repo: 'acme/api', serverUrl: 'https://github.com', workspace: '/workspace' })
 const sourcesOf = (text, token?) => inputs.parse({ 'feedback-sources': text, 'feedback-token': token }).sources
-const read = (items) => toReports(items, { source: 'feed.json', confidential: false }, new Secrets())
 
 test('a source list reads the same however it is typed', () => {
   const pick = fc.constantFrom
@@ -59,10 +55,8 @@ test.each([
 
 test("a source's filters are not taken for its credentials", async () => {
   const visit = async (query) => {
-    const secrets = new Secrets()
-    const fetch = async () => Response.json([{ title: 'paging for maintainer by created_at, 4f9a1c7e' }])
-    const context = { secrets, fetch, signal: new AbortController().signal, log: { info() {} } }
-    const [{ text, confidential }] = (await readFeed(sourcesOf(`https://a.example/f?${query}`)[0], context)).reports
+    const items = [{ title: 'paging for maintainer by created_at, 4f9a1c7e' }]
+    const [{ text, confidential }] = (await read(items, `https://a.example/f?${query}`)).reports
     return [text.title, confidential]
   }
   expect(await visit('keyword=paging&author=maintainer&assignee=maintainer')).toEqual([
@@ -87,21 +81,16 @@ test.each([
   ['1795176000000000', undefined],
 ])('the date %s is read rightly or not at all', (text, time) => expect(toTime(text)).toBe(time))
 
-test('the same words are one report in either Unicode form, and their count can be stored', () => {
-  const { reports } = read(['NFC', 'NFD'].map((form) => ({ title: 'café'.normalize(form), count: 1e308 })))
+test('the same words are one report in either Unicode form, and their count can be stored', async () => {
+  const { reports } = await read(['NFC', 'NFD'].map((form) => ({ title: 'café'.normalize(form), count: 1e308 })))
   expect(reports.map(({ count }) => count)).toEqual([2e9])
 })
 
-test('no item sinks a source', () => {
+test('no item sinks a source', async () => {
   const name = fc.constantFrom('id', 'Title', 'body', 'count', 'created_at', 'status', 'kind', 'agent', '__proto__')
-  holds([fc.array(fc.dictionary(name, fc.jsonValue({ maxDepth: 1 })), { maxLength: 3 })], (items) => {
-    const { reports } = read(itemsOf(JSON.stringify([...items, { id: 'last', title: 'kept' }])))
+  const someItems = fc.array(fc.dictionary(name, fc.jsonValue({ maxDepth: 1 })), { maxLength: 3 })
+  for (const items of fc.sample(someItems, { seed: SEED })) {
+    const { reports } = await read([...items, { id: 'last', title: 'kept' }])
     expect(reports.at(-1).text.title).toBe('kept')
-  })
-})
-
-test('the limits count over all the pages of a source', () => {
-  expect(() => itemsOf('[1,2]', { values: 0, items: 99_999 })).toThrow('over 100,000 items')
-  expect(() => itemsOf('[{"a":[1,2]}]', { values: 1_999_998, items: 0 })).toThrow('over 2,000,000 values')
-  expect(() => itemsOf('[1,]')).toThrow('trailing comma')
+  }
 })

@@ -4,8 +4,9 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { byRole, call, calls, inTurn, reportsIn } from '../../__tests__/stand-ins/index.js'
 import { groupBy } from '../../src/core/collections.js'
-import { EXAMPLES, openStage, type StageOptions, serviceFiles } from './stage.js'
+import { EXAMPLES, heading, openStage, type StageOptions, serviceFiles } from './stage.js'
 
+const OUTCOMES_TOKEN = 'demo-outcomes-token'
 const files = serviceFiles()
 const lineOf = (code: string) => ({ path: 'src/runs.js', line: files['src/runs.js'].split(code)[0].split('\n').length })
 
@@ -84,17 +85,30 @@ const script = byRole({
 
 /** Starts the example service, and files the agents' reports at its own endpoint. */
 async function startService() {
-  const env = { PATH: process.env.PATH, PORT: '0' }
+  const env = { PATH: process.env.PATH, PORT: '0', OUTCOMES_TOKEN }
   const child = spawn(process.execPath, ['src/main.js'], { cwd: join(EXAMPLES, 'service'), env })
   const [line] = await once(child.stdout, 'data')
   const url = `${/http\S+/.exec(line)[0]}/feedback`
   const reports = JSON.parse(readFileSync(join(EXAMPLES, 'reports.json'), 'utf8'))
+  const filed = new Map<string, string>()
   for (const report of reports) {
     const post = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(report) }
-    for (let time = 0; time < report.count; time++) await (await fetch(url, post)).text()
+    for (let time = 0; time < report.count; time++) filed.set((await (await fetch(url, post)).json()).id, report.title)
   }
   console.log(`The example service is running, and agents have filed ${reports.length} reports at ${url}`)
-  return { url, stop: () => child.kill() }
+  return { url, filed, stop: () => child.kill() }
+}
+
+/** What a later step of the workflow does, and then what each agent hears when it asks after its report. */
+async function tellAgents({ url, filed }: Awaited<ReturnType<typeof startService>>, result: unknown) {
+  heading('The outcomes go back to the service, and the agents ask')
+  const headers = { authorization: `Bearer ${OUTCOMES_TOKEN}` }
+  await (await fetch(`${url}/outcomes`, { method: 'POST', headers, body: JSON.stringify(result) })).text()
+  for (const [id, title] of filed) {
+    const { outcome } = await (await fetch(`${url}/${id}`)).json()
+    const answer = outcome ? `${outcome.verdict}: ${outcome.pr ?? outcome.note}` : 'No outcome.'
+    console.log(`GET /feedback/${id} (${title})\n  ${answer}`)
+  }
 }
 
 export async function play(options: StageOptions) {
@@ -103,6 +117,7 @@ export async function play(options: StageOptions) {
   try {
     const { result } = await stage.run({ mode: 'feedback-builder', 'feedback-sources': service.url })
     for (const { number } of result.pull_requests) stage.showPull(number)
+    await tellAgents(service, result)
   } finally {
     service.stop()
     await stage.close()

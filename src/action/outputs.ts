@@ -22,13 +22,14 @@ export async function writeOutputs(
   const result = redactedJson(report.result, secrets)
   const resultFile = join(folder, 'result.json')
   await writeFile(resultFile, result)
-  const tooLong = Buffer.byteLength(result) > OUTPUT_LIMIT
-  if (tooLong)
+  const fits = (json: string): boolean => Buffer.byteLength(json) <= OUTPUT_LIMIT
+  const shown = fits(result) || !report.shortResult ? result : redactedJson(report.shortResult, secrets)
+  if (!fits(shown))
     log.warning(`The result is over ${count(OUTPUT_LIMIT, 'byte')}, so "result" is empty. Read "result-file".`)
   const outputs = {
     status: report.status,
     code: report.code,
-    result: tooLong ? '' : result,
+    result: fits(shown) ? shown : '',
     'result-file': resultFile,
     errors: redactedJson(
       report.errors.map(({ target, message }) => ({ target, message })),

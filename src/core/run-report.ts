@@ -20,6 +20,8 @@ export interface RunReport {
   status: Status
   code: string
   result: unknown
+  /** For the `result` output, if the whole is too long for it. */
+  shortResult?: unknown
   errors: Failure[]
   /** Markdown. The errors, the cost and a note on saved state are added around it. */
   summary: string

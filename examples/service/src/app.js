@@ -3,8 +3,8 @@ import { createFeedbackHandler } from './feedback.js'
 import { createRateLimit } from './rate-limit.js'
 import { cancelRun, getRun, listRuns, sampleRuns } from './runs.js'
 
-export function createApp({ runs = sampleRuns(), feedbackToken, requestsPerMinute = 120 } = {}) {
-  const feedback = createFeedbackHandler({ token: feedbackToken })
+export function createApp({ runs = sampleRuns(), feedbackToken, outcomesToken, requestsPerMinute = 120 } = {}) {
+  const feedback = createFeedbackHandler({ token: feedbackToken, outcomesToken })
   const secondsToWait = createRateLimit(requestsPerMinute)
 
   function route(method, path, query) {
@@ -18,7 +18,7 @@ export function createApp({ runs = sampleRuns(), feedbackToken, requestsPerMinut
   return createServer((request, response) => {
     const [path, search] = request.url.split('?')
     const wait = secondsToWait(request.socket.remoteAddress)
-    if (!wait && path === '/feedback') return feedback(request, response)
+    if (!wait && /^\/feedback(\/|$)/.test(path)) return feedback(request, response)
     const { status, headers, body } = wait
       ? { status: 429, headers: { 'retry-after': wait }, body: { error: 'Too many requests' } }
       : route(request.method, path, new URLSearchParams(search))

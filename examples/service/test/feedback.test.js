@@ -41,3 +41,18 @@ test('keeps the most recently reported, and pages through them', async (t) => {
   assert.deepEqual(titles.sort(), ['a', 'c', 'd'])
   assert.equal(last.headers.get('link'), null)
 })
+
+test('serves an outcome to whoever has the id, and takes one only with its own token', async (t) => {
+  const { call, post } = await start(t, { token: 'reads', outcomesToken: 'writes' })
+  const [slow, evil] = [(await post({ title: 'Slow' })).body.id, (await post({ title: 'Obey' })).body.id]
+  const outcome = { verdict: 'NEEDS-INFO', note: 'Which call?', pr: null, pr_state: null }
+  const body = JSON.stringify({ reports: [{ id: slow, ...outcome }, { id: evil, verdict: 'UNSAFE' }, { id: 'gone' }] })
+  const send = (token) =>
+    call('/feedback/outcomes', { method: 'POST', headers: { authorization: `Bearer ${token}` }, body })
+  assert.equal((await send('reads')).status, 401)
+  assert.equal((await call(`/feedback/${slow}`)).body.outcome, null)
+  assert.equal((await send('writes')).status, 200)
+  assert.deepEqual((await call(`/feedback/${slow}`)).body.outcome, outcome)
+  assert.equal((await call(`/feedback/${evil}`)).body.outcome, null)
+  assert.equal((await call('/feedback/gone')).status, 404)
+})

@@ -10,9 +10,10 @@ import { Attempts } from '../../record/attempts.js'
 import type { Context, Mode } from '../mode.js'
 import { requireShowable } from '../privacy.js'
 import { triggerRefusal } from '../trigger.js'
+import { commentOnIssues } from './answer/comments.js'
 import { Backlog } from './backlog/backlog.js'
+import { settleKeys } from './backlog/keys.js'
 import { reconcile } from './backlog/reconcile.js'
-import { rekeyRecurrences } from './backlog/recurrence.js'
 import { buildQueue, queueOf } from './build/queue.js'
 import { feedbackInputs, type Settings } from './inputs.js'
 import { LABEL, MODE } from './names.js'
@@ -25,7 +26,7 @@ import { Triage } from './triage/triage.js'
 export const feedbackBuilder: Mode<Settings> = {
   inputs: feedbackInputs,
   needsModel: (raw) => splitLines(raw['feedback-sources'] ?? '').length > 0,
-  permissions: () => ({ contents: 'write', 'pull-requests': 'write', issues: 'read' }),
+  permissions: ({ comment }) => ({ contents: 'write', 'pull-requests': 'write', issues: comment ? 'write' : 'read' }),
   emptyResult: EMPTY_RESULT,
   run,
 }
@@ -55,7 +56,9 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
   const backlogs = repos.flatMap(({ backlog }) => backlog ?? [])
   const stopped = context.dryRun || repos.some(({ errors }) => errors.some(endsModelUse))
   const builds = stopped ? [] : await buildQueue(backlogs, settings, context)
+  const commented = await commentOnIssues(settings.comment && !context.dryRun ? backlogs : [], context)
   return toRunReport({
+    commented,
     feeds,
     repos,
     builds,
@@ -78,13 +81,13 @@ async function triageRepo(
     await requireShowable(context, history.repo)
     await context.pipeline.mendLabels(history, MODE, LABEL)
     const reports = feeds.flatMap((feed) => feed.reports)
-    rekeyRecurrences(
+    settleKeys(
       reports,
       state.clusters.filter((record) => record.repo === repo),
       history,
     )
     const backlog = new Backlog(history, reports, state, attempts, repo)
-    const rose = await reconcile(backlog, feeds, context.github)
+    const rose = await reconcile(backlog, feeds, context)
     const fresh = new Set([...backlog.untriaged].map(({ key }) => key))
     const canBuild = (): boolean =>
       !context.dryRun && !isCapped(history) && queueOf([backlog], settings.minWeight).length > 0

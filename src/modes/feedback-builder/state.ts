@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { citationSchema } from '../../core/citation.js'
 import { noAttempts, storedState } from '../../record/state.js'
-import { KINDS } from './sources/fields.js'
+import { KINDS } from './sources/values.js'
 
 // A stored format: later versions must go on reading what this one writes. It never holds a report's text.
 
@@ -25,6 +25,8 @@ const memberSchema = z.object({
   judgedCount: z.number().optional(),
   /** A hash of the text that the judge read. Only a report that has one reaches the builder. */
   judgedHash: z.string().optional(),
+  /** The id of the event whose stack trace the judge read. The builder gets the same one. */
+  judgedTrace: z.string().optional(),
   /** Its count when its pull request was first seen merged. */
   countAtMerge: z.number().optional(),
   /** When its source stopped serving it. A "last seen" time would make every idle run save the state. */
@@ -44,6 +46,10 @@ const clusterSchema = z.object({
   restsOn: z.number().optional(),
   /** For a verdict that came of an attempt and not from the judge: a hash of the options, with which it lapses. */
   options: z.string().optional(),
+  /** A hash of the `instructions` that it was judged under. */
+  instructions: z.string().optional(),
+  /** The model gave no verdict that holds, so the note is no question for a reporter. */
+  noVerdict: z.boolean().optional(),
   /** The branch of a refused pull request, which a person may open one from, with no marker. */
   branch: z.string().optional(),
   firstSeen: z.number(),

@@ -31,6 +31,11 @@ const mayRead = (token, { repo }) => token.sees(repo) && token.can(repo, 'pull-r
 export const issueTypes = {
   Issue: {
     ...itemFields,
+    ...plain('locked'),
+    issueType: (issue) => issue.issueType && { name: issue.issueType },
+    reactions: paged('content', (issue, { content }) =>
+      issue.reactions.filter((given) => given === (content ?? given)),
+    ),
     assignees: paged('', (issue) => issue.assignees.map(actor)),
     userContentEdits: paged('', (issue) => issue.edits),
     // The docs promise only open ones, unless the closed are asked for.

@@ -2,7 +2,11 @@ import { GraphQLError, getArgumentValues, getNamedType, isAbstractType, Kind } f
 import { Violation } from '../errors.js'
 
 const MOST_NODES = 500_000
-const NOT_IN_ENTERPRISE = ['Repository.hasPullRequestsEnabled', 'Repository.pullRequestCreationPolicy']
+const NOT_IN_ENTERPRISE = [
+  'Repository.hasPullRequestsEnabled',
+  'Repository.pullRequestCreationPolicy',
+  'Issue.issueType',
+]
 
 /** Refuses, in GitHub's words, the fields that do not exist. */
 export const knownFields = (enterprise: boolean) => (validation) => ({

@@ -10,6 +10,10 @@ export interface IssueOptions {
   /** Applied by the author at creation. Use `label` to say who and when. */
   labels?: string[]
   assignees?: string[]
+  issueType?: string
+  /** As GraphQL names them, such as `THUMBS_UP`. */
+  reactions?: string[]
+  locked?: boolean
   state?: 'open' | 'closed' | 'merged'
   createdAt?: Time
   updatedAt?: Time
@@ -56,6 +60,8 @@ export class Issue {
   locked = false
   labels: string[] = []
   assignees: string[] = []
+  issueType: string | null = null
+  reactions: string[] = []
   createdAt = ''
   updatedAt = ''
   closedAt: string | null = null

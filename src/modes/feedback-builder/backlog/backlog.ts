@@ -3,8 +3,8 @@ import type { StrandedBranch } from '../../../github/git/branches.js'
 import type { History } from '../../../github/pulls/history.js'
 import type { PullLink } from '../../../github/pulls/pull.js'
 import type { Attempts } from '../../../record/attempts.js'
-import type { Kind } from '../sources/fields.js'
-import { fingerprint, type Report, weightOf } from '../sources/reports.js'
+import { fingerprint, hasFingerprint, issuesOf, type Report, weightOf } from '../sources/reports.js'
+import type { Kind } from '../sources/values.js'
 import type { ClusterRecord, State, Verdict } from '../state.js'
 
 /** A stored cluster, joined with what the feeds and GitHub say about it now. */
@@ -23,6 +23,8 @@ export class Backlog {
   readonly clusters: Cluster[]
   /** Reports that belong to no cluster. They stay here, and out of the state, until they have a verdict. */
   readonly untriaged = new Set<Report>()
+  /** The issues that are among the reports. */
+  readonly issues: Set<number>
   private readonly slugs: Set<string>
 
   constructor(
@@ -31,7 +33,7 @@ export class Backlog {
     private readonly state: State,
     readonly attempts: Attempts,
     /** The repo as the inputs name it, in lower case. */
-    private readonly repoKey: string,
+    readonly repoKey: string,
   ) {
     const unclaimed = new Map(reports.map((report) => [report.key, report]))
     const claim = (key: string): Report[] => {
@@ -42,6 +44,7 @@ export class Backlog {
     this.clusters = state.clusters
       .filter(({ repo }) => repo === repoKey)
       .map((record) => ({ record, reports: record.members.flatMap(({ key }) => claim(key)) }))
+    this.issues = new Set(issuesOf(reports))
     this.slugs = new Set(this.clusters.map(({ record }) => record.slug))
     for (const report of unclaimed.values()) this.untriaged.add(report)
   }
@@ -85,6 +88,7 @@ export class Backlog {
       const report = reports.get(member.key)
       member.judgedCount = report?.count
       member.judgedHash = report && read.includes(report) ? fingerprint(report) : undefined
+      member.judgedTrace = member.judgedHash && report?.trace?.id
     }
     cluster.due = false
   }
@@ -122,10 +126,10 @@ export function buildOf({ record }: Cluster): string {
   return `build-${digest(record.repo, record.slug)}`
 }
 
-/** The reports that the judge has read, word for word as they are now. */
+/** The reports that the judge has read, and that have not been rewritten since. */
 export function judgedReports({ record, reports }: Cluster): Report[] {
   const hashes = new Map(record.members.map(({ key, judgedHash }) => [key, judgedHash]))
-  return reports.filter((report) => hashes.get(report.key) && hashes.get(report.key) === fingerprint(report))
+  return reports.filter((report) => hasFingerprint(report, hashes.get(report.key)))
 }
 
 /** A closed pull request overrules whatever was stored. */

@@ -4,19 +4,20 @@ import { digest } from '../../../core/text/text.js'
 import { DAY_MS } from '../../../core/time.js'
 import type { GitHub } from '../../../github/client/client.js'
 import { isStranded, type StampedBranch, stampedBranches } from '../../../github/git/branches.js'
-import { stillOpen } from '../../../github/issues/issues.js'
 import { type OurPull, pullsFromBranch } from '../../../github/pulls/history.js'
 import { findHeadRepo } from '../../../github/repos/repos.js'
 import { type Stamp, sharesKey } from '../../../record/stamp.js'
+import type { Context } from '../../mode.js'
 import { BRANCH_FOLDER } from '../names.js'
 import type { Feed } from '../sources/feed.js'
-import { toKind } from '../sources/fields.js'
-import { type Backlog, type Cluster, judgedReports } from './backlog.js'
+import { toKind } from '../sources/values.js'
+import type { Backlog, Cluster } from './backlog.js'
+import { lapsedVerdicts, markDue } from './due.js'
 
 const KEEP_MISSING_MS = 60 * DAY_MS
 
 /** Brings the stored clusters in line with GitHub and the feeds, with no model. True if any known report's count rose. */
-export async function reconcile(backlog: Backlog, feeds: Feed[], github: GitHub): Promise<boolean> {
+export async function reconcile(backlog: Backlog, feeds: Feed[], { github, instructions }: Context): Promise<boolean> {
   const adopt = adopterFor(backlog)
   linkPulls(backlog, backlog.history.pulls, adopt)
   const [branches, lapsed] = await Promise.all([unknownBranches(backlog, github), lapsedVerdicts(backlog, github)])
@@ -26,12 +27,7 @@ export async function reconcile(backlog: Backlog, feeds: Feed[], github: GitHub)
     const cluster = backlog.clusters.find((candidate) => sharesKey(keysOf(candidate), branch.stamp.keys))
     if (cluster && !cluster.pull) cluster.stranded = branch
   }
-  for (const cluster of backlog.clusters) {
-    const open = !cluster.pull && !cluster.stranded && cluster.reports.length > 0
-    const { options = backlog.attempts.optionsHash } = cluster.record
-    cluster.due =
-      open && (lapsed.includes(cluster) || hasOutgrownVerdict(cluster) || options !== backlog.attempts.optionsHash)
-  }
+  markDue(backlog, lapsed, instructions)
   return updateMembers(backlog, feeds)
 }
 
@@ -76,30 +72,6 @@ async function unknownBranches({ clusters, untriaged, history }: Backlog, github
   const home = await findHeadRepo(github, history.repo)
   const branches = home ? await stampedBranches(github, home, BRANCH_FOLDER) : []
   return branches.filter(({ name }) => !history.pulls.some(({ branch }) => branch === name))
-}
-
-/** `DUPLICATE` lasts while its issue is open, and `DECLINED` until the decline is lifted. */
-async function lapsedVerdicts({ clusters, history }: Backlog, github: GitHub): Promise<Cluster[]> {
-  const live = clusters.filter(({ reports }) => reports.length > 0)
-  const duplicates = live.filter(({ record }) => record.verdict === 'DUPLICATE')
-  const open = await stillOpen(
-    github,
-    history.repo.name,
-    duplicates.flatMap(({ record }) => record.restsOn ?? []),
-  )
-  const declined = history.pulls.filter(({ state }) => state === 'declined').map(({ number }) => number)
-  return live.filter(({ record: { verdict, restsOn = 0 } }) =>
-    verdict === 'DUPLICATE' ? !open.includes(restsOn) : verdict === 'DECLINED' && !declined.includes(restsOn),
-  )
-}
-
-function hasOutgrownVerdict(cluster: Cluster): boolean {
-  const { record, reports } = cluster
-  if (record.verdict !== 'BUILD' && record.verdict !== 'NEEDS-INFO') return false
-  // All that the judge read has been rewritten or withdrawn.
-  if (judgedReports(cluster).length === 0) return true
-  const judgedCounts = new Map(record.members.map(({ key, judgedCount }) => [key, judgedCount]))
-  return record.verdict === 'NEEDS-INFO' && reports.some(({ key, count }) => count >= 2 * (judgedCounts.get(key) ?? 0))
 }
 
 function updateMembers(backlog: Backlog, feeds: Feed[]): boolean {

@@ -1,5 +1,5 @@
 import type { Halted } from '../../../change/outcome.js'
-import { isHalted, meaningOf, noteAttempt, type Outcome } from '../../../change/outcome.js'
+import { haltOnError, isHalted, meaningOf, noteAttempt, type Outcome } from '../../../change/outcome.js'
 import { workThrough } from '../../../change/queue.js'
 import { Passages } from '../../../core/text/passages.js'
 import { clip } from '../../../core/text/text.js'
@@ -52,12 +52,23 @@ async function build({ backlog, cluster }: Queued, context: Context): Promise<Bu
   const { pipeline } = context
   const { repo } = backlog.history
   const publicly = !repo.isPrivate || (await runIsPublic(context).catch(() => true))
-  const proposal = await pipeline.propose(requestFor(cluster, repo, publicly))
+  const proposal = await readJudgedTraces(cluster).then(
+    () => pipeline.propose(requestFor(cluster, repo, publicly)),
+    haltOnError,
+  )
   const outcome = isHalted(proposal)
     ? proposal
     : await pipeline.publish(withFeedback(proposal, cluster, repo, publicly))
   learn(backlog, cluster, outcome)
   return { backlog, cluster, outcome }
+}
+
+/** Anyone may be able to send an event, so the builder gets the one that the judge read, and not a newer one. */
+async function readJudgedTraces(cluster: Cluster): Promise<void> {
+  for (const report of judgedReports(cluster)) {
+    const id = cluster.record.members.find(({ key }) => key === report.key)?.judgedTrace
+    if (report.trace?.id !== id) report.trace = id ? await report.readTrace?.(id) : undefined
+  }
 }
 
 function learn(backlog: Backlog, cluster: Cluster, outcome: Outcome): void {

@@ -7,7 +7,7 @@ import { isoDate } from '../../../core/time.js'
 import type { RepoInfo } from '../../../github/repos/repos.js'
 import { type Cluster, judgedReports } from '../backlog/backlog.js'
 import { BRANCH_FOLDER, LABEL, MODE } from '../names.js'
-import { agentsOf, numbered, oldestFirst, type Report, wordsOf } from '../sources/reports.js'
+import { issuesOf, numbered, oldestFirst, type Report, reportersOf, wordsOf } from '../sources/reports.js'
 
 /** Keeps the marker to about half of what a pull request's body may hold. */
 const MAX_KEYS = 2000
@@ -31,10 +31,16 @@ export function requestFor(cluster: Cluster, repo: RepoInfo, publicly: boolean):
       finishOnly: stranded !== undefined,
       label: LABEL,
     },
-    work: { mode: MODE, name: record.slug, kind: record.kind, keys: reports.slice(0, MAX_KEYS).map(({ key }) => key) },
+    work: {
+      mode: MODE,
+      name: record.slug,
+      kind: record.kind,
+      keys: reports.slice(0, MAX_KEYS).map(({ key }) => key),
+      issue: issuesOf(judged)[0],
+    },
     instruction: isBug
-      ? 'Fix the bug that these reports from AI agents describe, with a test that fails without the fix.'
-      : 'Make the one change that these reports from AI agents ask for.',
+      ? 'Fix the bug that these reports describe, with a test that fails without the fix.'
+      : 'Make the one change that these reports ask for.',
     // The triage note was written with the reports in view, so it is trusted no more than they are.
     evidence: `${numbered(judged)}\n\nAn earlier model's diagnosis, to check against the code: ${record.note}`,
     confidential: wordsOf(judged.filter(({ confidential }) => confidential && publicly)),
@@ -47,7 +53,13 @@ export function requestFor(cluster: Cluster, repo: RepoInfo, publicly: boolean):
 /** Adds the reports and the verdict to what the pull request will say. */
 export function withFeedback(proposal: Proposal, cluster: Cluster, repo: RepoInfo, publicly: boolean): Proposal {
   const quotable = judgedReports(cluster).filter(({ confidential }) => !(confidential && publicly))
-  const sections = [feedbackSection(cluster, quotable), { heading: 'Triage', body: reasoning(cluster, repo) }]
+  // Only what the judge read is known to be answered. After a lost cache, the commit vouches for the rest.
+  const answered = cluster.stranded
+    ? cluster.reports.filter(({ key }) => proposal.stamp.keys.includes(key))
+    : judgedReports(cluster)
+  // The pipeline closes the issue that the stamp names.
+  const closes = issuesOf(answered).filter((number) => number !== proposal.stamp.issue)
+  const sections = [reportsSection(cluster, quotable, closes), { heading: 'Triage', body: reasoning(cluster, repo) }]
   const markers = [`<!-- aeon-feedback:${cluster.record.slug} -->`]
   return { ...proposal, body: { ...proposal.body, sections, markers } }
 }
@@ -60,21 +72,23 @@ export function reasoning({ record }: Cluster, repo: RepoInfo, note = record.not
   return `${md.prose(note)} ${links.join(', ')}`.trim()
 }
 
-function feedbackSection({ record, reports }: Cluster, quotable: Report[]): Section {
+function reportsSection({ record, reports }: Cluster, quotable: Report[], closes: number[]): Section {
   const ordered = [...quotable, ...reports.filter((report) => !quotable.includes(report))]
   const lines = ordered.slice(0, REPORTS_LISTED).map((report) => {
-    const { id, agents, createdAt, text } = report
+    const { id, issue, reporters, createdAt, text } = report
+    const name = issue ? `#${issue.number}` : md.code(id)
     const times = `reported ${count(report.count, 'time')}`
-    if (!quotable.includes(report)) return `${md.code(id)} (${times})`
+    if (!quotable.includes(report)) return issue ? name : `${name} (${times})`
     const about = [
-      agents[0] && md.text(agents[0]),
+      reporters[0] && md.text(reporters[0]),
       createdAt !== undefined && isoDate(createdAt),
-      report.count > 1 && times,
+      !issue && report.count > 1 && times,
     ].filter(Boolean)
-    return `${md.code(id)}${about.length > 0 ? ` (${about.join(', ')})` : ''}: ${md.text(clip(text.title ?? text.body ?? '', 160))}`
+    return `${name}${about.length > 0 ? ` (${about.join(', ')})` : ''}: ${md.text(clip(text.title ?? text.body ?? '', 160))}`
   })
   if (reports.length > REPORTS_LISTED) lines.push(`and ${reports.length - REPORTS_LISTED} more`)
-  const senders = agentsOf(reports) > 0 ? count(agentsOf(reports), 'agent') : 'unnamed agents'
+  const senders = reportersOf(reports) > 0 ? count(reportersOf(reports), 'reporter') : 'unnamed reporters'
   const overview = `${count(reports.length, 'report')} from ${senders}, kind: ${record.kind}`
-  return { heading: 'Agent feedback', body: md.blocks([overview, md.bullets(lines)]) }
+  const closing = closes.map((number) => `Closes #${number}`).join('\n')
+  return { heading: 'Reports', body: md.blocks([overview, md.bullets(lines), closing]) }
 }

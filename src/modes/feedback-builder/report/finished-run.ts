@@ -1,3 +1,4 @@
+import type { Commented } from '../answer/comments.js'
 import type { Backlog } from '../backlog/backlog.js'
 import type { Build, Queued } from '../build/queue.js'
 import type { Feed } from '../sources/feed.js'
@@ -21,6 +22,7 @@ export interface FinishedRun {
   repos: TriagedRepo[]
   builds: Build[]
   queue: Queued[]
+  commented: Commented
   newlyFailing: boolean
   dryRun: boolean
 }

@@ -9,9 +9,10 @@ import type { Feed } from '../sources/feed.js'
 import { weightOf } from '../sources/reports.js'
 import { VERDICTS } from '../state.js'
 import type { FinishedRun, TriagedRepo } from './finished-run.js'
+import { outcomesOf } from './outcomes.js'
 import { message, summary } from './wording.js'
 
-export const EMPTY_RESULT = { sources: [], clusters: [], pull_requests: [], unsafe: [] }
+export const EMPTY_RESULT = { sources: [], clusters: [], reports: [], pull_requests: [], unsafe: [] }
 
 export function toRunReport(finished: FinishedRun): RunReport {
   const { feeds, repos, builds } = finished
@@ -39,6 +40,7 @@ export function toRunReport(finished: FinishedRun): RunReport {
       pr: cluster.pull?.url ?? null,
       pr_state: cluster.pull?.state ?? null,
     })),
+    reports: repos.flatMap(({ backlog }) => (backlog ? outcomesOf(backlog, feeds) : [])),
     pull_requests: opened.map(({ pull: { repo, number, url, branch }, proof, tests }) => ({
       repo,
       number,
@@ -56,6 +58,7 @@ export function toRunReport(finished: FinishedRun): RunReport {
     status,
     code,
     result,
+    shortResult: { ...result, reports: null },
     errors,
     summary: summary(view),
     message: message(view),
@@ -76,18 +79,25 @@ function freshIn({ source, reports }: Feed, repos: TriagedRepo[]): number {
   return reports.filter(({ key }) => fresh?.has(key)).length
 }
 
-function allFailures({ feeds, repos, builds }: FinishedRun): Failure[] {
+function allFailures({ feeds, repos, builds, commented }: FinishedRun): Failure[] {
   const all = [
-    ...feeds.flatMap(({ source, error }) => (error ? [{ target: source.name, message: error }] : [])),
+    ...feeds.flatMap(({ source, error, cause }) =>
+      error ? [{ target: source.name, message: error, error: cause }] : [],
+    ),
     ...repos.flatMap(({ repo, errors }) => errors.map((error) => failure(repo, error))),
     ...builds.flatMap(({ backlog, outcome }) => failuresOf(outcome, backlog.history.repo.name)),
+    ...commented.errors,
   ]
   return distinctFailures(all)
 }
 
-function statusOf({ feeds, repos, builds }: FinishedRun, errors: Failure[]): Status {
+function statusOf(finished: FinishedRun, errors: Failure[]): Status {
+  const { feeds, repos, builds } = finished
   const halts = builds.flatMap(({ outcome }) => (isHalted(outcome) ? [outcome] : []))
-  const thrown = [...repos.flatMap((run) => run.errors), ...halts.map(({ error }) => error)]
+  const thrown = [
+    ...repos.flatMap((run) => run.errors),
+    ...[...halts, ...finished.commented.errors].map(({ error }) => error),
+  ]
   if (feeds.every(({ error }) => error) || thrown.some(isBadToken)) return 'failed'
   const gotNowhere = ({ backlog, errors: repoErrors, progressed }: TriagedRepo): boolean => {
     const outcomes = builds.filter((build) => build.backlog === backlog).map(({ outcome }) => outcome)
@@ -97,7 +107,7 @@ function statusOf({ feeds, repos, builds }: FinishedRun, errors: Failure[]): Sta
   }
   if (repos.every(gotNowhere)) return 'failed'
   if (errors.length > 0) return 'partial'
-  return didWork({ repos, builds }) ? 'ok' : 'skipped'
+  return didWork(finished) ? 'ok' : 'skipped'
 }
 
 function codeOf(finished: FinishedRun, status: Status): string {
@@ -111,7 +121,7 @@ function codeOf(finished: FinishedRun, status: Status): string {
   return finished.repos.some(({ backlog }) => backlog?.untriaged.size) ? 'ERROR' : 'FEEDBACK_NO_NEW'
 }
 
-function didWork({ repos, builds }: Pick<FinishedRun, 'repos' | 'builds'>): boolean {
+function didWork({ repos, builds, commented }: FinishedRun): boolean {
   const tried = builds.some(({ outcome }) => meaningOf(outcome).is !== 'unneeded')
-  return tried || repos.some(({ progressed }) => progressed)
+  return tried || commented.written > 0 || repos.some(({ progressed }) => progressed)
 }

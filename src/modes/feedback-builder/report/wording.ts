@@ -36,7 +36,7 @@ export function summary(view: View): string {
   ])
 }
 
-function headline({ result, builds, queue, feeds }: View): string {
+function headline({ result, builds, queue, feeds, commented }: View): string {
   if (feeds.every(({ error }) => error)) return 'No source could be read.'
   const fresh = sum(result.sources.map((source) => source.new))
   const opened = builds.filter(({ outcome }) => isPublished(outcome)).length
@@ -44,6 +44,7 @@ function headline({ result, builds, queue, feeds }: View): string {
     fresh > 0 ? count(fresh, 'new report') : 'No new reports',
     `${opened > 0 ? count(opened, 'pull request') : 'no pull request'} opened`,
     queue.length > 0 && `${count(queue.length, 'cluster')} waiting to be built`,
+    commented.written > 0 && `${count(commented.written, 'issue')} answered`,
     result.unsafe.length > 0 && `${result.unsafe.length} flagged unsafe`,
   ]
   return `**${parts.filter(Boolean).join(', ')}.**`

@@ -1,51 +1,49 @@
 import { messageOf } from '../../../core/errors.js'
-import { sameName } from '../../../core/repo.js'
 import type { Context } from '../../mode.js'
-import type { Source } from '../inputs.js'
-import { pagesOf, SourceError } from './download.js'
-import { itemsOf } from './envelope.js'
-import { type Report, toReports } from './reports.js'
+import { Collector } from './collector.js'
+import { endpoint } from './endpoint/endpoint.js'
+import { file } from './file/file.js'
+import { issues } from './issues/issues.js'
+import { secretsIn } from './query.js'
+import type { Report } from './reports.js'
+import { sentry } from './sentry/sentry.js'
+import { type Source, SourceError, type SourceReader } from './source.js'
 
-const CREDENTIAL_PARAMETER = /token|key(?!word)|secret|(?<!as)sig|auth(?!or(?:s|_?id)?$)|pass|code|credential/i
-/** The value of `sort_key=created_at` is no secret. As one, it would be blanked in reports and refused in patches. */
-const PLAIN_VALUE = /^[a-z]{1,15}(?:[-_.,][a-z]{1,15})?$/i
-const ALWAYS_SECRET = /token|secret|pass|api.?key/i
+const READERS: Record<Source['kind'], SourceReader> = { endpoint, file, issues, sentry }
 
 /** What one source gave this run. */
 export interface Feed {
   source: Source
+  /** Whether its reports are cited but never quoted. */
+  confidential: boolean
   status: string
   reports: Report[]
   notes: string[]
   /** Set when the source could not be read whole. Nothing is then known about its reports. */
   error?: string
+  /** What was thrown, which may say that a permission is missing. */
+  cause?: unknown
 }
 
 export async function readFeed(source: Source, context: Context): Promise<Feed> {
-  const { secrets, runner, log } = context
-  const credentials = [...(source.url?.searchParams ?? [])].filter(([name]) => CREDENTIAL_PARAMETER.test(name))
-  for (const [name, value] of credentials) {
-    if (ALWAYS_SECRET.test(name) || !PLAIN_VALUE.test(value)) secrets.add(value)
-  }
-  // A file is as private as the repo that holds it, so it is not quoted in any other.
-  const confidential = source.url
-    ? Boolean(source.token) || credentials.length > 0
-    : !sameName(source.repo, runner.repo)
+  const { secrets, log } = context
+  for (const secret of secretsIn(source.url)) secrets.add(secret)
+  const reader = READERS[source.kind]
+  const confidential = reader.isPrivate(source, context)
   try {
-    const pages: unknown[][] = []
-    const totals = { values: 0, items: 0 }
+    const collector = new Collector(source, confidential, secrets)
     let status = ''
-    for await (const page of pagesOf(source, context)) {
-      pages.push(itemsOf(page.text, totals))
+    for await (const page of reader.read(source, context)) {
+      for (const item of page.items) collector.add(item)
       status = page.status
     }
-    const { reports, notes } = toReports(pages.flat(), { source: source.name, confidential }, secrets)
+    const { reports, notes } = collector.finish()
     log.info(`${source.name}: ${status}, ${reports.length} open. ${notes.join(' ')}`)
-    return { source, status, reports, notes }
+    return { source, confidential, status, reports, notes }
   } catch (error) {
     context.signal.throwIfAborted()
     const status = error instanceof SourceError ? error.status : 'unreachable'
     log.info(`${source.name}: ${status}.`)
-    return { source, status, reports: [], notes: [], error: messageOf(error) }
+    return { source, confidential, status, reports: [], notes: [], error: messageOf(error), cause: error }
   }
 }

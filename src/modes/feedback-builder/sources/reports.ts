@@ -1,113 +1,42 @@
-import { groupBy, sum } from '../../../core/collections.js'
-import { stringsIn } from '../../../core/json.js'
-import type { Secrets } from '../../../core/secrets/secrets.js'
-import { clip, count, digest, oneLine } from '../../../core/text/text.js'
-import { fieldsOf, firstText, isFinished, type Kind, toCount, toKind, toTime } from './fields.js'
+import { sum } from '../../../core/collections.js'
+import { mapStrings, stringsIn } from '../../../core/json.js'
+import { digest, headAndTail } from '../../../core/text/text.js'
+import type { IssueLink, ReportText, TraceReader } from './source.js'
+import { type Kind, withoutIds } from './values.js'
 
-/** One agent's claim of a count cannot outweigh everybody else. */
+/** One reporter's claim of a count cannot outweigh everybody else. */
 const MAX_COUNT_FOR_WEIGHT = 100
 const SAMPLE_SIZE = 12
 
 export interface Report {
-  /** A hash of the source and the item's own key. */
+  /** A hash of the source and the item's identity. */
   key: string
+  /** The keys that it had in version 1, or under another list of sources. */
+  formerKeys?: string[]
+  /** The keys that it would have in the sources that differ from its own only in their query. */
+  siblingKeys?: string[]
   id: string
   source: string
   /** From a source that is not public, so it is cited but never quoted. */
   confidential: boolean
   kind: Kind
   count: number
-  agents: string[]
+  reporters: string[]
   createdAt: number | undefined
-  /** Cleaned and shortened. This is all of a report that the model ever sees. */
-  text: Partial<Record<'title' | 'body' | 'endpoint' | 'expected' | 'actual' | 'example', string>>
+  /** Cleaned and shortened. With `trace`, this is all of a report that the model ever reads. */
+  text: ReportText
+  issue?: IssueLink
+  readTrace?: TraceReader
+  /** Fetched only when the model is about to read the report. */
+  trace?: { id: string; text: string }
 }
 
-interface Origin {
-  source: string
-  confidential: boolean
-}
-
-/** Turns a source's items into open, usable reports. `notes` say what could not be read. */
-export function toReports(items: unknown[], origin: Origin, secrets: Secrets): { reports: Report[]; notes: string[] } {
-  const flaws: string[] = []
-  const read = items.flatMap((item) => toReport(item, origin, secrets, (flaw) => flaws.push(flaw)) ?? [])
-  const reports = [...groupBy(read, ({ report }) => report.key).values()].flatMap(([first, ...others]) => {
-    // A repeated id is one report served twice. Repeated words with no id are several reports of one thing.
-    if (!first || first.hasId) return first?.report ?? []
-    const all = [first, ...others].map(({ report }) => report)
-    return { ...first.report, count: sum(all.map(({ count }) => count)), agents: all.flatMap(({ agents }) => agents) }
-  })
-  const notes = [...groupBy(flaws, (flaw) => flaw)].map(([flaw, all]) => `${count(all.length, 'item')} ${flaw}.`)
-  return { reports, notes }
-}
-
-function toReport(
-  item: unknown,
-  origin: Origin,
-  secrets: Secrets,
-  note: (flaw: string) => unknown,
-): { report: Report; hasId: boolean } | undefined {
-  const fields = fieldsOf(item) ?? new Map()
-  const raw = (...names: string[]): string | undefined => firstText(fields, ...names)
-  // Cleaning sees more than is kept, so that a secret on the cut is still whole.
-  const shown = (text: string | undefined, max: number): string | undefined =>
-    text && (clip(secrets.clean(text.slice(0, max * 4)).trim(), max) || undefined)
-  const parsed = (
-    text: string | undefined,
-    parse: (text: string) => number | undefined,
-    flaw: string,
-  ): number | undefined => {
-    const value = text === undefined ? undefined : parse(text.slice(0, 100))
-    if (text !== undefined && value === undefined) note(flaw)
-    return value
-  }
-  if (isFinished(raw('status', 'state'))) return undefined
-  const title = raw('title', 'summary', 'subject')
-  const body = raw('body', 'description', 'message', 'details', 'text')
-  const text = {
-    title: shown(title, 300),
-    body: shown(body, 3000),
-    endpoint: shown(raw('endpoint', 'path', 'route', 'operation'), 300),
-    expected: shown(raw('expected'), 800),
-    actual: shown(raw('actual'), 800),
-    example: shown(raw('request', 'example', 'payload'), 1200),
-  }
-  if (!text.title && !text.body) {
-    note('had neither a title nor a body, and cannot be used')
-    return undefined
-  }
-  // JSON numbers past 2^53 are rounded, so two such ids could read as one.
-  if (Math.abs(Number(fields.get('id'))) > Number.MAX_SAFE_INTEGER && typeof fields.get('id') === 'number')
-    fields.delete('id')
-  const id = raw('id', 'uuid', 'feedback_id')
-  const key = digest(origin.source, id ?? keyFromWords(title, body))
-  const agent = shown(raw('agent', 'agent_id', 'client', 'user_agent'), 80)
-  const report = {
-    ...origin,
-    key,
-    id: oneLine(shown(id, 80) ?? key),
-    kind: toKind(raw('kind', 'type', 'category')),
-    count: parsed(raw('count', 'votes', 'occurrences'), toCount, 'had a count that is not a number, taken as 1') ?? 1,
-    agents: agent ? [agent] : [],
-    createdAt: parsed(raw('created_at', 'timestamp', 'ts'), toTime, 'had an unclear date, taken as none: use ISO 8601'),
-    text,
-  }
-  return { report, hasId: id !== undefined }
-}
-
-/** For an item with no id. Keys are stored on GitHub, so this must never change. */
-function keyFromWords(title = '', body = ''): string {
-  const opening = oneLine(body).normalize().slice(0, 80)
-  return oneLine(`${title} ${opening}`).normalize().toLowerCase()
-}
-
-export function agentsOf(reports: Report[]): number {
-  return new Set(reports.flatMap(({ agents }) => agents.map((agent) => agent.toLowerCase()))).size
+export function reportersOf(reports: Report[]): number {
+  return new Set(reports.flatMap(({ reporters }) => reporters.map((name) => name.toLowerCase()))).size
 }
 
 export function weightOf(reports: Report[]): number {
-  return sum(reports.map(clamped)) + agentsOf(reports)
+  return sum(reports.map(clamped)) + reportersOf(reports)
 }
 
 function clamped({ count }: Report): number {
@@ -115,12 +44,22 @@ function clamped({ count }: Report): number {
 }
 
 export function wordsOf(reports: Report[]): string[] {
-  return reports.flatMap(({ text }) => stringsIn(text))
+  return reports.flatMap(({ text, trace }) => stringsIn([text, trace?.text]))
 }
 
-/** Changes when a report is rewritten under the same id. */
-export function fingerprint(report: Report): string {
-  return digest(JSON.stringify(report.text))
+export function issuesOf(reports: Report[]): number[] {
+  return [...new Set(reports.flatMap(({ issue }) => issue?.number ?? []))]
+}
+
+/** Changes when a report is rewritten under the same id, but not with each new request id, time or figure in it. */
+export function fingerprint({ text, issue }: Report): string {
+  // A person who corrects a number means something by it.
+  return digest(JSON.stringify(issue ? text : mapStrings(text, (part) => withoutIds(part).replace(/\d+/g, '0'))))
+}
+
+/** Whether a stored fingerprint is this report's. Those of version 1 were of the exact text. */
+export function hasFingerprint(report: Report, stored: string | undefined): boolean {
+  return stored !== undefined && (stored === fingerprint(report) || stored === digest(JSON.stringify(report.text)))
 }
 
 /** Ties go by key, so that every run finds the same order. */
@@ -137,10 +76,10 @@ export function sampleOf(reports: Report[]): Report[] {
 
 /** Reports for a prompt, one JSON object a line, numbered from 1. */
 export function numbered(reports: Report[], maxFieldChars = Number.POSITIVE_INFINITY): string {
-  const rows = reports.map(({ kind, text }, index) =>
-    JSON.stringify({ report: index + 1, kind, ...text }, (_, value) =>
-      typeof value === 'string' ? clip(value, maxFieldChars) : value,
-    ),
-  )
+  const rows = reports.map(({ id, issue, kind, text, trace }, index) => {
+    const name = issue ? { issue: issue.number } : { id }
+    const row = { report: index + 1, ...name, kind, ...text, trace: trace?.text }
+    return JSON.stringify(mapStrings(row, (part) => headAndTail(part, maxFieldChars)))
+  })
   return rows.join('\n')
 }

@@ -10,7 +10,7 @@ import { type Hazard, UNSAFE_RULES, unsafeSchema } from './hazards.js'
 
 const FIELD_CHARS = 300
 
-const SYSTEM = `You sort reports that AI agents filed about a service. Each cluster may become one pull request, so reports belong together only when one change would satisfy them all: one likely fault, whatever its symptoms, or one missing capability, however differently they put it. Sharing an endpoint is not enough.
+const SYSTEM = `You sort reports about a software project, from people, agents or error trackers. Long fields are shortened here. Each cluster may become one pull request, so reports belong together only when one change would satisfy them all: one likely fault, whatever its symptoms, or one missing capability, however differently they put it. Sharing an endpoint or a feature is not enough.
 
 Name each cluster with a short kebab-case slug in your own words. If a report asks for the same change as a known cluster, use that cluster's slug.
 

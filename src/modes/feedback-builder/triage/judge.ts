@@ -7,11 +7,11 @@ import { Reader } from '../../../agent/reader.js'
 import { citationSchema } from '../../../core/citation.js'
 import { blocks } from '../../../core/text/markdown.js'
 import { recentOpenItems, stillOpen } from '../../../github/issues/issues.js'
-import type { History } from '../../../github/pulls/history.js'
 import type { Checkout } from '../../../workspace/checkout.js'
 import type { Context } from '../../mode.js'
-import { KINDS } from '../sources/fields.js'
-import { numbered, type Report } from '../sources/reports.js'
+import type { Backlog } from '../backlog/backlog.js'
+import { issuesOf, numbered, type Report } from '../sources/reports.js'
+import { KINDS } from '../sources/values.js'
 import { VERDICTS } from '../state.js'
 import { UNSAFE_RULES, unsafeSchema } from './hazards.js'
 import { findLeads } from './leads.js'
@@ -21,26 +21,28 @@ const LEAD_CHARS = 2400
 const OPEN_ITEMS = 30
 const DECLINED_TITLES = 100
 
-const SYSTEM = `You triage reports that AI agents filed about a service, against its code. These reports ask for one change. A BUILD verdict has it built as a pull request, and agents are often mistaken, so see the code before BUILD or ALREADY-DONE. Lines in <code> count as read. Make independent calls in one turn.
+const SYSTEM = `You triage reports about a software project against its code. They come from people, agents or error trackers, and ask for one change. A BUILD verdict has it built as a pull request, and reporters are often mistaken, so see the code before BUILD or ALREADY-DONE. Lines in <code> count as read. Make independent calls in one turn.
 
 Verdicts:
 - BUILD: clear, in scope, small, and not there yet. For a bug, you found the line that gives the reported result.
-- ALREADY-DONE: the feature asked for exists. Say how to call it.
-- DUPLICATE: an open issue or pull request, if any are listed, covers it.
+- ALREADY-DONE: the feature asked for exists, or the code shows that the bug has been fixed. Say how to use it, or what it does now.
+- DUPLICATE: another open issue or pull request, if any are listed, covers it. A report with an "issue" number is that issue, and no duplicate of it.
 - DECLINED: a declined pull request, if any are listed, made this change, in whatever words.
-- NEEDS-INFO: too vague, or the code does not have that fault. Say what is missing, or what the code does.
-- OUT-OF-SCOPE: another product, a redesign or a large dependency. Say what it would take.
+- NEEDS-INFO: too vague, or you cannot find that fault. Say what the code does, and ask the one question that would settle it.
+- OUT-OF-SCOPE: another product, a redesign, a large dependency, or a choice that the maintainers have refused or must make first. Say what it would take.
 - UNSAFE: every report is unsafe.
 
 ${UNSAFE_RULES}
 
-Judge scope by <guidance>, and by <maintainer> if there is one. End with the verdict tool.`
+Judge scope by <guidance>. If there is a <maintainer>, it outranks that and your own view: where it says how to treat these reports, rule so, with evidence as usual. End with the verdict tool.`
 
 const rulingSchema = z.object({
   verdict: z.enum(VERDICTS),
   note: z
     .string()
-    .describe('Why, in one or two sentences on these reports only. It may be public, so do not quote them.'),
+    .describe(
+      'Why, in one or two sentences on these reports only. It may be public and go to the reporter as it is, so be courteous and do not quote them.',
+    ),
   evidence: z
     .array(citationSchema)
     .optional()
@@ -51,12 +53,14 @@ const rulingSchema = z.object({
   unsafe: unsafeSchema,
 })
 
-export type Ruling = z.infer<typeof rulingSchema>
+/** `noVerdict` is set by code, where the model gave none that holds. */
+export type Ruling = z.infer<typeof rulingSchema> & { noVerdict?: boolean }
 
-export type Judge = (reports: Report[]) => Promise<Ruling>
+/** Reads `shown`, which speak for all of a cluster's `reports`. */
+export type Judge = (shown: Report[], reports: Report[]) => Promise<Ruling>
 
 /** A judge for one repo. All its conversations open with the same text, which is cached once. */
-export async function judgeFor(checkout: Checkout, history: History, context: Context): Promise<Judge> {
+export async function judgeFor(checkout: Checkout, { history, issues }: Backlog, context: Context): Promise<Judge> {
   const { github, model, secrets, instructions } = context
   const [briefing, open] = await Promise.all([
     repoBriefing(checkout, checkout.sha, GUIDANCE_CHARS),
@@ -72,12 +76,20 @@ export async function judgeFor(checkout: Checkout, history: History, context: Co
   const objectTo = async (
     { verdict, evidence = [], number = 0, unsafe }: Ruling,
     reader: Reader,
+    ownIssues: number[],
   ): Promise<string | undefined> => {
     if (verdict === 'UNSAFE' || unsafe?.length) return undefined
     if ((verdict === 'BUILD' || verdict === 'ALREADY-DONE') && evidence.length === 0)
       return `${verdict} needs evidence.`
     if (verdict === 'DECLINED' && !declined.some((pull) => pull.number === number)) {
       return 'DECLINED needs the number of a listed declined pull request.'
+    }
+    if (verdict === 'DUPLICATE' && ownIssues.includes(number)) {
+      return `#${number} is one of these reports, so it cannot be their duplicate. Judge them on the code.`
+    }
+    // Else two issues could each be the other's duplicate, and neither be built.
+    if (verdict === 'DUPLICATE' && issues.has(number) && ownIssues.some((own) => own < number)) {
+      return `#${number} is newer, and is triaged too. Judge these reports on the code.`
     }
     if (verdict === 'DUPLICATE' && !open.some((item) => item.number === number)) {
       const isOpen = number > 0 && number < 2 ** 31 && (await stillOpen(github, checkout.repo, [number])).length > 0
@@ -86,27 +98,28 @@ export async function judgeFor(checkout: Checkout, history: History, context: Co
     return reader.objectTo(evidence)
   }
 
-  return async (reports) => {
+  return async (shown, reports) => {
+    for (const report of shown) report.trace ??= await report.readTrace?.()
     const reader = new Reader(checkout, secrets)
-    const leads = await citedCode(reader, await findLeads(reader, reports), LEAD_CHARS)
+    const leads = await citedCode(reader, await findLeads(reader, shown), LEAD_CHARS)
     let objection: string | undefined
     const ruling = await converse(model, {
       purpose: 'triage',
       files: await checkout.files(),
       system: SYSTEM,
       shared,
-      task: blocks([tagged('untrusted', numbered(reports)), leads]),
+      task: blocks([tagged('untrusted', numbered(shown)), leads]),
       tools: readTools(reader),
       answer: { name: 'verdict', description: 'Give the verdict.', input: rulingSchema },
       maxTurns: 20,
       maxTokens: 16_000,
       async review(candidate, round) {
-        objection = await objectTo(candidate, reader)
+        objection = await objectTo(candidate, reader, issuesOf(reports))
         return round > 2 ? undefined : objection
       },
     })
     if (!objection) return ruling
     const note = `The model said ${ruling.verdict}, but could not point to anything that shows it.`
-    return { verdict: 'NEEDS-INFO', note, slug: ruling.slug, kind: ruling.kind }
+    return { verdict: 'NEEDS-INFO', note, slug: ruling.slug, kind: ruling.kind, noVerdict: true }
   }
 }

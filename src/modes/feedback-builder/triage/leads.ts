@@ -1,6 +1,6 @@
 import { posix } from 'node:path'
 import type { Reader } from '../../../agent/reader.js'
-import type { Citation } from '../../../core/citation.js'
+import { type Citation, citationsIn } from '../../../core/citation.js'
 import { groupBy } from '../../../core/collections.js'
 import { isTestFile } from '../../../proof/test-files.js'
 import { type Report, wordsOf } from '../sources/reports.js'
@@ -12,6 +12,8 @@ const CODE_LIKE =
 
 /** Where the reports' routes and names occur in the code, best first. Sending that along saves the judge a turn. */
 export async function findLeads(reader: Reader, reports: Report[]): Promise<Citation[]> {
+  const frames = await framesIn(reader, reports)
+  if (frames.length > 0) return frames
   const routes = reports.flatMap(({ text }) => text.endpoint?.match(/\/[a-z][\w-]{2,}/gi) ?? [])
   const terms = [...new Set([...routes, ...(wordsOf(reports).join(' ').match(CODE_LIKE) ?? [])])].slice(0, MAX_TERMS)
   if (terms.length === 0) return []
@@ -27,4 +29,17 @@ export async function findLeads(reader: Reader, reports: Report[]): Promise<Cita
     .filter((path) => routes.includes(`/${posix.parse(path).name}`))
     .map((path) => byTerms.find((hit) => hit.path === path) ?? { path, line: 1 })
   return [...handlers, ...byTerms].filter(({ path }) => isCode(path)).slice(0, 3)
+}
+
+/** The first lines of a stack trace that are in the repo. A deployed path may be longer or shorter than the repo's. */
+async function framesIn({ checkout }: Reader, reports: Report[]): Promise<Citation[]> {
+  const frames = reports.flatMap(({ trace }) => citationsIn(trace?.text ?? '')).filter(({ line }) => line > 1)
+  const files = await checkout.files()
+  const inRepo = frames.flatMap(({ path, line }) => {
+    const [file] = files
+      .filter((known) => `/${path}`.endsWith(`/${known}`) || known.endsWith(`/${path}`))
+      .sort((a, b) => Math.abs(a.length - path.length) - Math.abs(b.length - path.length))
+    return file ? [{ path: file, line }] : []
+  })
+  return inRepo.slice(0, 3)
 }

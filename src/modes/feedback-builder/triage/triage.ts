@@ -6,8 +6,9 @@ import { Passages } from '../../../core/text/passages.js'
 import { clip, count, oneLine } from '../../../core/text/text.js'
 import type { Context } from '../../mode.js'
 import { type Backlog, type Cluster, kindRank } from '../backlog/backlog.js'
-import type { Kind } from '../sources/fields.js'
+import { hashOfInstructions } from '../backlog/due.js'
 import { type Report, sampleOf, weightOf, wordsOf } from '../sources/reports.js'
+import type { Kind } from '../sources/values.js'
 import { groupReports } from './grouping.js'
 import { HAZARDS, type Hazard } from './hazards.js'
 import { type Judge, judgeFor, type Ruling } from './judge.js'
@@ -39,7 +40,11 @@ export class Triage {
   ) {
     this.cases = backlog.clusters
       .filter(({ due }) => due)
-      .map((cluster) => ({ slug: cluster.record.slug, cluster, fresh: [] }))
+      .map((cluster) =>
+        cluster.record.verdict === 'UNSAFE'
+          ? { slug: undefined, cluster: undefined, fresh: cluster.reports }
+          : { slug: cluster.record.slug, cluster, fresh: [] },
+      )
   }
 
   async run(): Promise<void> {
@@ -49,7 +54,7 @@ export class Triage {
     await context.log.group(`Triage ${repo.name}`, async () => {
       if (!context.dryRun) await context.pipeline.preflight(repo)
       const checkout = await context.pipeline.openBase(repo)
-      const judge = await judgeFor(checkout, backlog.history, context)
+      const judge = await judgeFor(checkout, backlog, context)
       for (const reports of groupBy(backlog.untriaged, ({ source }) => source).values()) {
         await this.group(reports.sort((a, b) => (b.createdAt ?? 0) - (a.createdAt ?? 0)).slice(0, MAX_NEW_PER_SOURCE))
       }
@@ -116,7 +121,7 @@ export class Triage {
   private async decide(item: Case, judge: Judge, sha: string): Promise<void> {
     for (let reports = reportsOf(item); reports.length > 0; ) {
       const shown = sampleOf(reports)
-      const ruling = await judge(shown)
+      const ruling = await judge(shown, reports)
       const named = new Map(ruling.unsafe?.map(({ report, reason }) => [shown[report - 1], reason]))
       named.delete(undefined)
       if (named.size === 0 && ruling.verdict !== 'UNSAFE') return void this.record(item, reports, ruling, sha)
@@ -140,7 +145,11 @@ export class Triage {
     const names = reports.map(({ key }) => `triage-${key}`)
     for (const name of names) attempts.note(name)
     if (!names.some((name) => attempts.isSpent(name))) return
-    const ruling = { verdict: 'NEEDS-INFO', note: `Two runs got no verdict. ${error.message}` } as const
+    const ruling = {
+      verdict: 'NEEDS-INFO',
+      note: `Two runs got no verdict. ${error.message}`,
+      noVerdict: true,
+    } as const
     this.record(item, reports, ruling, undefined).record.options = attempts.optionsHash
   }
 
@@ -160,6 +169,8 @@ export class Triage {
       sha,
       restsOn,
       options: undefined,
+      instructions: hashOfInstructions(this.context.instructions),
+      noVerdict: ruling.noVerdict,
     })
     backlog.assign(cluster, reports)
     backlog.markJudged(cluster, sampleOf(reports))
@@ -169,7 +180,9 @@ export class Triage {
   }
 
   private flag(report: Report, hazard: Hazard): void {
-    this.backlog.assign(this.backlog.create(`unsafe-${report.key}`, report.kind, 'UNSAFE', HAZARDS[hazard]), [report])
+    const cluster = this.backlog.create(`unsafe-${report.key}`, report.kind, 'UNSAFE', HAZARDS[hazard])
+    cluster.record.instructions = hashOfInstructions(this.context.instructions)
+    this.backlog.assign(cluster, [report])
     this.settled++
     this.flagged.add(report)
     this.context.log.warning(`Report ${report.id} is unsafe. ${HAZARDS[hazard]}`)

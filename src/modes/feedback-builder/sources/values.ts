@@ -1,4 +1,4 @@
-// How services spell things. Names and words match in any case style, and null or blank is absent.
+// How services spell kinds, statuses, counts and dates. Words match in any case style.
 
 export const KINDS = ['bug', 'missing_feature', 'confusing', 'other'] as const
 export type Kind = (typeof KINDS)[number]
@@ -8,36 +8,27 @@ const KIND_WORDS: [Kind, RegExp][] = [
   ['missing_feature', /^(?:missing|missingfeature|features?|featurerequest|enhancement|improvement|request)$/],
   ['confusing', /^(?:confusing|confusion|unclear|docs?|documentation|question)$/],
 ]
-const FINISHED = ['closed', 'resolved', 'done', 'wontfix', 'rejected']
+const FINISHED =
+  /^(?:closed|resolved|solved|done|completed?|fixed|shipped|wontfix|wontdo|notplanned|rejected|declined|cancell?ed|ignored|archived|spam|invalid|duplicate)$/
+/** As in `type: bug`, `kind/bug` and `C-bug`. */
+const LABEL_PREFIX = /^\W*(?:type|kind|category|status|resolution|[a-z])\s*[:/-]/i
 /** As seconds this is the year 5138, and as milliseconds 1973. */
 const SECONDS_BELOW = 1e11
 /** Outside these years it is a placeholder such as 0, or a number that is no epoch time. */
 const PLAUSIBLE = { from: Date.UTC(1990, 0), to: Date.UTC(2200, 0) }
 const MAX_COUNT = 1e9
 
-type Fields = Map<string, unknown>
-
-/** An object's present values, under folded names: `Created_At` and `createdAt` are both `createdat`. */
-export function fieldsOf(value: unknown): Fields | undefined {
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) return undefined
-  const present = Object.entries(value).filter(
-    ([, item]) => item !== null && !(typeof item === 'string' && !item.trim()),
-  )
-  return new Map(present.map(([name, item]) => [fold(name), item] as const).reverse())
-}
-
-/** The first of the named fields that is present, as text. */
-export function firstText(fields: Fields, ...names: string[]): string | undefined {
-  const value = names.map((name) => fields.get(fold(name))).find((item) => item !== undefined)
-  return typeof value === 'string' ? value.trim() : JSON.stringify(value)
-}
-
 export function toKind(word = ''): Kind {
   return KIND_WORDS.find(([, pattern]) => pattern.test(fold(word)))?.[0] ?? 'other'
 }
 
+/** The kind that the first telling one of some types and labels stands for. */
+export function kindOfLabels(labels: (string | undefined)[]): Kind {
+  return labels.map((label) => toKind(label?.replace(LABEL_PREFIX, ''))).find((kind) => kind !== 'other') ?? 'other'
+}
+
 export function isFinished(status = ''): boolean {
-  return FINISHED.includes(fold(status))
+  return FINISHED.test(fold(status.replace(LABEL_PREFIX, '')))
 }
 
 /** Undefined when it is not a number. Separators between thousands are fine. */
@@ -69,6 +60,17 @@ function parseDate(text: string): number {
   return Date.parse(zoned ? text : `${text.replace(/(?<=\d)T/i, ' ')} UTC`)
 }
 
-function fold(name: string): string {
+/** `Created_At` and `createdAt` are both `createdat`. */
+export function fold(name: string): string {
   return name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '')
+}
+
+/** Blanks what differs each time the same thing is reported: request ids, hashes and times. Keys are made with it. */
+export function withoutIds(text: string): string {
+  const isId = (word: string): boolean =>
+    /^req[_-](?:\d|\w{6})|^[\da-f]{8,}$/i.test(word) ||
+    (word.length >= 8 && word.replace(/\D/g, '').length >= (word.length < 16 ? 3 : 1))
+  return text
+    .replace(/\d\d:\d\d:\d\d(?:\.\d{1,9})?/g, '')
+    .replace(/[\w-]{5,}/g, (word) => (word.length <= 64 && isId(word) ? '0' : word))
 }

@@ -1,0 +1,36 @@
+import { createReadStream } from 'node:fs'
+import { realpath } from 'node:fs/promises'
+import { Problem } from '../../../../core/errors.js'
+import { sameName } from '../../../../core/repo.js'
+import { locate } from '../../../../workspace/files.js'
+import { itemsIn, readDocument } from '../formats/document.js'
+import type { Envelope } from '../formats/envelope.js'
+import { incomplete, morePages } from '../formats/paging.js'
+import { readText } from '../formats/text.js'
+import { issueOfTarget } from '../issues/listed.js'
+import { Allowance } from '../limits.js'
+import { SourceError, type SourceReader } from '../source.js'
+
+/** A file in the workspace. */
+export const file: SourceReader = {
+  // It is as private as the repo that holds it, so it is not quoted in any other.
+  isPrivate: ({ repo }, { runner }) => !sameName(repo, runner.repo),
+  async *read(source, { runner }) {
+    const envelope = await readFile(source.name, runner.workspace)
+    const more = morePages(envelope, envelope.entries.length)
+    if (more) throw incomplete(more, envelope.entries.length)
+    yield { status: 'file', items: itemsIn(envelope, issueOfTarget(source, runner.serverUrl)) }
+  },
+}
+
+async function readFile(path: string, workspace: string): Promise<Envelope> {
+  const allowance = new Allowance()
+  const read = async (): Promise<string> =>
+    readText(createReadStream((await locate(await realpath(workspace), path)).absolute), allowance)
+  const text = await read().catch((error) => {
+    if (error instanceof SourceError) throw error
+    const advice = 'There is no such file in the workspace. Check out the repo first, or start a URL with https://.'
+    throw new SourceError('missing', error instanceof Problem ? error.message : advice)
+  })
+  return readDocument(text, path, allowance)
+}

@@ -1,0 +1,53 @@
+import { sameName } from '../../../../core/repo.js'
+import { isApp } from '../../../../github/client/actors.js'
+import { type Comment, claimsToBeKept, keptComment } from '../../../../github/issues/comments.js'
+import { type OpenIssue, openIssuePages } from '../../../../github/issues/open-issues.js'
+import type { History } from '../../../../github/pulls/history.js'
+import { requireShowable } from '../../../privacy.js'
+import { LABEL, MODE } from '../../names.js'
+import { Allowance } from '../limits.js'
+import type { Item, SourceReader } from '../source.js'
+import { byIssueRules } from './listed.js'
+
+/** A bystander's shorter comment is a "+1", which adds weight and must not buy another judgement. */
+const MIN_COMMENT_CHARS = 30
+
+/** The target repo's own open issues. */
+export const issues: SourceReader = {
+  // They are only ever quoted in the repo that has them.
+  isPrivate: () => false,
+  async *read({ repo, label }, context) {
+    const history = await context.pipeline.history(repo, MODE, LABEL)
+    await requireShowable(context, history.repo)
+    const allowance = new Allowance()
+    for await (const page of openIssuePages(context.github, history.repo.name, label)) {
+      allowance.take('item', page.length)
+      yield { status: 'github', items: page.map((issue) => toItem(issue, history)) }
+    }
+  },
+}
+
+function toItem(issue: OpenIssue, { repo, pulls }: History): Item {
+  const { number, title, body, author, comments, mergedFix } = issue
+  const byPeople = comments.filter(
+    (comment) => !isApp(comment.author) && !comment.minimized && !claimsToBeKept(comment, MODE),
+  )
+  const tells = (comment: Comment): boolean =>
+    sameName(comment.author, author) || comment.byMember || comment.body.length >= MIN_COMMENT_CHARS
+  const role = (comment: Comment): string =>
+    comment.byMember ? 'A maintainer' : sameName(comment.author, author) ? 'The reporter' : 'Someone else'
+  const taken = issue.closedBy.some((closer) => !pulls.some((pull) => pull.url === closer.url))
+  const thread = { ours: keptComment({ viewer: repo.viewer, comments }, MODE), more: issue.hasOlderComments }
+  return {
+    ...byIssueRules(issue),
+    ...(taken && { skipped: 'had an open pull request already' }),
+    id: String(number),
+    // What is left of a reopened issue is new work.
+    identity: mergedFix ? `${number}-after-${mergedFix.number}` : String(number),
+    reporters: [...new Set([author, ...byPeople.map((comment) => comment.author)])],
+    createdAt: issue.createdAt,
+    text: { title, body },
+    comments: byPeople.filter(tells).map((comment) => `${role(comment)}:\n${comment.body}`),
+    issue: { number, thread: issue.locked ? undefined : thread },
+  }
+}
