@@ -9,7 +9,8 @@ import { inTestFolder, isCode, isTestFile, testCasesIn } from './test-files.js'
 /** Rust keeps its unit tests at the end of the file that they test. */
 const INLINE_TESTS = /^#\[cfg\(test\)\]\s+(?:pub )?mod \w+ \{[\s\S]*/m
 /** An import, one name in a list of them, or a line with nothing but brackets. */
-const IMPORT = /^\s*(?:(?:import|from|use|using|require|#include)\b|[^=\n]*= require\(|\} from |[\w$]+,\s*$|[\s(){};]*$)/
+const IMPORT =
+  /^\s*(?:(?:import|from|use|using|require|#include)\b|[^=\n]*= require\(|\} from |[\w$]+,\s*$|[\s(){};]*$)/
 const READS_FILE =
   /readFile|readTextFile|read_text|\bopen\(|File\.read|ReadFile|readString|readAll|include_str!|file_get_contents|\?raw\b|\b(?:cat|grep) /
 

@@ -16,9 +16,11 @@ export function read(text: string, source: Source): TestReport {
     const [, path, name = ''] = TARGET.exec(target.split('\n', 1)[0] ?? '') ?? []
     // A workspace has many a src/lib.rs. Its folder is mostly named after the crate, whose other targets follow it.
     const named =
-      path && [name, name.replaceAll('_', '-')].map((folder) => source.files.endingIn(`${folder}/${path}`, source.cwd))
-    const root =
-      (named && named.find(Boolean)) || source.files.at(path, path?.startsWith('src/lib') ? source.cwd : crate)
+      path &&
+      [name, name.replaceAll('_', '-')]
+        .map((folder) => source.files.endingIn(`${folder}/${path}`, source.cwd))
+        .find(Boolean)
+    const root = named || source.files.at(path, path?.startsWith('src/lib') ? source.cwd : crate)
     if (root && path) crate = source.files.absolute(root.slice(0, -path.length))
     for (const test of testsOf(target, root, source)) tests.push(test)
   }

@@ -1,0 +1,51 @@
+// Loaded into every Node process of a recorded command. Hands a test runner to its hook.
+const fs = require('node:fs')
+const Module = require('node:module')
+const path = require('node:path')
+const { env } = require('node:process')
+
+function mainScript() {
+  try {
+    return require.resolve(path.resolve(process.argv[1]))
+  } catch {
+    return ''
+  }
+}
+
+function usesNodeTest(script) {
+  if (process.execArgv.includes('--test')) return true
+  if (!script || process.send || script.includes('/node_modules/')) return false
+  return /(?:from|require\()\s*['"]node:test['"]/.test(fs.readFileSync(script, 'utf8'))
+}
+
+function watchModules(hooks) {
+  const { load } = Module.prototype
+  Module.prototype.load = function (file) {
+    load.call(this, file)
+    const found = hooks.find(({ module }) => module && new RegExp(module).test(file))
+    if (found) require(`./${found.hook}`)(this.exports)
+  }
+}
+
+/** A package manager puts its own folders before our shims. */
+function keepFirstOnPath(shims) {
+  const { prototype } = require('node:child_process').ChildProcess
+  const { spawn } = prototype
+  prototype.spawn = function (options) {
+    const envPairs = options.envPairs.map((pair) =>
+      pair.startsWith('PATH=') ? `PATH=${shims}:${pair.slice(5)}` : pair,
+    )
+    return spawn.call(this, { ...options, envPairs })
+  }
+}
+
+if (env.FEEDBACK_RECORDING && require('node:worker_threads').isMainThread) {
+  const { nodeHooks, shims } = require('./settings.json')
+  const script = mainScript()
+  require('./chain.cjs').noteScript()
+  const found = nodeHooks.find((row) => (row.script && new RegExp(row.script).test(script)) || env[row.variable])
+  if (found) require(`./${found.hook}`)(script)
+  else if (usesNodeTest(script)) require('./node-test.cjs')()
+  else if (/\/(?:npm-cli|p?npm|yarn[^/]*)\.[cm]?js$/.test(script)) keepFirstOnPath(shims)
+  else watchModules(nodeHooks)
+}
