@@ -21,7 +21,7 @@ export async function writeOutputs(
 ): Promise<void> {
   const result = redactedJson(report.result, secrets)
   const resultFile = join(folder, 'result.json')
-  await writeFile(resultFile, result)
+  await writeFile(resultFile, report.fileResult ? redactedJson(report.fileResult, secrets) : result)
   const fits = (json: string): boolean => Buffer.byteLength(json) <= OUTPUT_LIMIT
   const shown = fits(result) || !report.shortResult ? result : redactedJson(report.shortResult, secrets)
   if (!fits(shown))

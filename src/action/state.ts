@@ -23,7 +23,7 @@ const loadCache = (): Promise<typeof import('@actions/cache')> => import('@actio
 
 interface OpenState {
   value: unknown
-  asRestored: string
+  asSaved: string
 }
 
 /** JSON documents kept between runs in actions/cache. They only save money: a mode must be right without them. */
@@ -41,25 +41,31 @@ export class StateStore {
 
   /**
    * The newest state saved for this mode and scope, or `empty`. Change it in place: it is saved when the run ends.
-   * Jobs with different scopes, such as the legs of a matrix, never see each other's state.
+   * Jobs with different scopes, such as the legs of a matrix, never overwrite each other's state.
+   * With `inherit`, a scope that has no state yet starts from a copy of the mode's newest.
    */
-  async open<T>(mode: string, scope: string[], schema: z.ZodType<T>, empty: T): Promise<T> {
-    const prefix = `feedback-action-${mode}-${digest(...scope.map((part) => part.toLowerCase()).sort())}-`
+  async open<T>(mode: string, scope: string[], schema: z.ZodType<T>, empty: T, { inherit = false } = {}): Promise<T> {
+    const anyScope = `feedback-action-${mode}-`
+    const prefix = `${anyScope}${digest(...scope.map((part) => part.toLowerCase()).sort())}-`
     const opened = await remember(this.documents, prefix, async () => {
-      const json = await timed('the cache', () => this.inTurn(() => this.restore(prefix)))
-      const restored = json === undefined ? undefined : parseJson(json, schema)
-      if (json !== undefined && !restored) this.log.info('The saved state cannot be read, so this is a cold start.')
-      return { value: restored ?? empty, asRestored: JSON.stringify(restored ?? empty) }
+      const entry = await timed('the cache', () => this.inTurn(() => this.restore(prefix, inherit ? [anyScope] : [])))
+      const restored = entry && parseJson(entry.json, schema)
+      if (entry && !restored) this.log.info('The saved state cannot be read, so this is a cold start.')
+      const isCopy = restored && !entry.key.startsWith(prefix)
+      return { value: restored ?? empty, asSaved: isCopy ? '' : JSON.stringify(restored ?? empty) }
     })
     return opened.value as T
   }
 
-  /** Saves the documents that changed. False when that was due and did not happen. */
+  /** Saves the documents that changed since they were restored or last saved. False when that was due and did not happen. */
   async save(): Promise<boolean> {
     const saves = [...this.documents].map(async ([prefix, opening]) => {
       const opened = await opening.catch(() => undefined)
       const json = JSON.stringify(opened?.value)
-      return json === opened?.asRestored || timed('the cache', () => this.inTurn(() => this.upload(prefix, json)))
+      if (!opened || json === opened.asSaved) return true
+      const saved = await timed('the cache', () => this.inTurn(() => this.upload(prefix, json)))
+      if (saved) opened.asSaved = json
+      return saved
     })
     return (await Promise.all(saves)).every(Boolean)
   }
@@ -77,7 +83,7 @@ export class StateStore {
     return id !== -1
   }
 
-  private async restore(prefix: string): Promise<string | undefined> {
+  private async restore(prefix: string, fallbacks: string[]): Promise<{ key: string; json: string } | undefined> {
     await mkdir(this.folder, { recursive: true })
     const cache = await loadCache()
     if (!cache.isFeatureAvailable()) return undefined
@@ -85,8 +91,8 @@ export class StateStore {
     // own keeps that path equal on every runner, and keeps the file out of the user's checkout.
     process.env.GITHUB_WORKSPACE = this.folder
     await rm(join(this.folder, FILE), { force: true })
-    const restoring = cache.restoreCache([FILE], prefix, [prefix])
+    const restoring = cache.restoreCache([FILE], prefix, [prefix, ...fallbacks])
     const hit = await Promise.race([restoring, pause(RESTORE_TIMEOUT_MS, this.signal)]).catch(() => undefined)
-    return hit ? readFile(join(this.folder, FILE), 'utf8').catch(() => '') : undefined
+    return hit ? { key: hit, json: await readFile(join(this.folder, FILE), 'utf8').catch(() => '') } : undefined
   }
 }

@@ -1,6 +1,6 @@
-import { hitLimit } from '../agent/errors.js'
+import { hitLimit, ModelError } from '../agent/errors.js'
 import type { Failure } from '../core/errors.js'
-import { failure } from '../core/errors.js'
+import { failure, Stopped, TimeUp } from '../core/errors.js'
 import type { ModeOutputs } from '../core/run-report.js'
 import { failingPart } from '../core/text/failing-part.js'
 import * as md from '../core/text/markdown.js'
@@ -47,6 +47,12 @@ export function failuresOf(outcome: Outcome, target: string): Failure[] {
 /** Whether the work could not be tried, or broke off for any reason but the user's own limits. A run of only these fails. */
 export function couldNotRun(outcome: Outcome): boolean {
   return outcome.kind === 'blocked' || (outcome.kind === 'failed' && !hitLimit(outcome.error))
+}
+
+/** One word for why work stopped. It is the same each time that it happens, whatever the message says. */
+export function causeOf({ kind, error }: Halted): string {
+  if (error instanceof Stopped) return error instanceof TimeUp ? 'time' : 'cancelled'
+  return error instanceof ModelError ? error.kind : kind
 }
 
 /** `pr-url`, `pr-number` and `patch-file`, for the first pull request, or else the first patch. */

@@ -22,6 +22,8 @@ export interface RunReport {
   result: unknown
   /** For the `result` output, if the whole is too long for it. */
   shortResult?: unknown
+  /** For `result-file`, if it may hold more than `result`, which a later step's log can show. */
+  fileResult?: unknown
   errors: Failure[]
   /** Markdown. The errors, the cost and a note on saved state are added around it. */
   summary: string

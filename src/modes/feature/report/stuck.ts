@@ -1,7 +1,6 @@
-import { ModelError } from '../../../agent/errors.js'
-import { type Halted, isHalted, meaningOf } from '../../../change/outcome.js'
-import { plainReason } from '../../../change/outcome-summary.js'
-import { type Failure, Stopped, TimeUp } from '../../../core/errors.js'
+import { isHalted, meaningOf } from '../../../change/outcome.js'
+import { causeOf, plainReason } from '../../../change/outcome-summary.js'
+import type { Failure } from '../../../core/errors.js'
 import type { RepoRun } from '../work.js'
 
 /** Why a repo got no further. `cause` is the same each time that it happens, whatever the message says. */
@@ -19,9 +18,4 @@ export function obstaclesIn(runs: RepoRun[], errors: Failure[] = []): Obstacle[]
       .map((halt) => ({ target: repo, message: plainReason(halt), cause: causeOf(halt) }))
   })
   return [...inRepos, ...errors.map((error) => ({ ...error, cause: 'unlisted' }))]
-}
-
-function causeOf({ kind, error }: Halted): string {
-  if (error instanceof Stopped) return error instanceof TimeUp ? 'time' : 'cancelled'
-  return error instanceof ModelError ? error.kind : kind
 }
