@@ -69,7 +69,7 @@ test("no hook runs, and the user's git config and checkout are untouched", async
   const hooks = ['post-checkout', 'pre-commit', 'reference-transaction', 'post-index-change']
   const world = await feedbackWorld({ files: Object.fromEntries(hooks.map((name) => [`.githooks/${name}`, hook])) })
   const gitconfig = '[core]\n\thooksPath = .githooks\n[http]\n\textraheader = Authorization: Basic ZHVtbXk6ZHVtbXk=\n'
-  const run = await world.run({}, { homeFiles: { '.gitconfig': gitconfig }, workspaceFiles: { 'mine.txt': 'mine' } })
+  const run = await world.run({}, { homeFiles: { '.gitconfig': gitconfig }, downloadedFiles: { 'mine.txt': 'mine' } })
   expect(run.outputs.code).toBe('FEEDBACK_OK_BUILT')
   expect(readFileSync(join(run.dirs.home, '.gitconfig'), 'utf8')).toBe(gitconfig)
   expect([readdirSync(run.dirs.home), readdirSync(run.dirs.workspace)]).toEqual([['.gitconfig'], ['mine.txt']])

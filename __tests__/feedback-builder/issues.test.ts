@@ -44,6 +44,21 @@ test('open issues become a pull request that closes them, and feature mode leave
   expect([first, second, assigned].map(({ state }) => state)).toEqual(['closed', 'closed', 'open'])
 })
 
+test('feature mode leaves an issue alone whose pull request has another base, or was declined', async () => {
+  const world = await issuesWorld()
+  const { repo } = world
+  repo.git('branch', 'develop', 'main')
+  for (const title of ['paging is short', 'paging ends early']) repo.addIssue({ title }).label('ai-build')
+  await world.run({ 'base-branch': 'develop' })
+  const outcomes = async () => {
+    const { modelCalls, result } = await world.run({ mode: 'feature', target: 'build:#2' })
+    return [modelCalls.length, result.repos[0].outcome]
+  }
+  expect(await outcomes()).toEqual([0, 'covered'])
+  repo.pulls[0].close()
+  expect(await outcomes()).toEqual([0, 'declined'])
+})
+
 test('an issue is no duplicate of itself, nor of a newer one', async () => {
   const duplicateOf = (number) => call('verdict', { verdict: 'DUPLICATE', note: 'The same.', number })
   const older = inTurn(duplicateOf(1), duplicateOf(2), call('verdict', { verdict: 'NEEDS-INFO', note: 'Which?' }))
@@ -63,7 +78,7 @@ test('with comment, an issue gets one answer, which is edited when its reporter 
   const verdicts = {
     done: { verdict: 'ALREADY-DONE' },
     same: { verdict: 'DUPLICATE', number: 1 },
-    vague: { verdict: 'NEEDS-INFO', note: 'Which page, @maintainer?' },
+    vague: { verdict: 'NEEDS-INFO', note: 'Which page, @maintainer? Is it Axios 1.14?' },
     locked: { verdict: 'NEEDS-INFO' },
     evil: { verdict: 'UNSAFE' },
     huge: { verdict: 'OUT-OF-SCOPE' },
@@ -71,7 +86,9 @@ test('with comment, an issue gets one answer, which is edited when its reporter 
   }
   const verdict = (request) => judging(verdicts)({ ...request, turn: Math.min(request.turn, 2) })
   const world = await issuesWorld({ scripts: { verdict }, inputs: { comment: true, 'min-weight': 99 } })
-  const issues = Object.keys(verdicts).map((title) => world.repo.addIssue({ title, locked: title === 'locked' }))
+  const issues = Object.keys(verdicts).map((title) =>
+    world.repo.addIssue({ title, body: 'With Axios.', locked: title === 'locked' }),
+  )
   const [done, same, vague] = issues
 
   expect((await world.run({ 'dry-run': true })).writes).toEqual([])
@@ -79,7 +96,7 @@ test('with comment, an issue gets one answer, which is edited when its reporter 
   expect(issues.map((issue) => ours(issue).length)).toEqual([1, 1, 1, 0, 0, 0, 0])
   expect(ours(done)[0].body).toContain(`/blob/${world.repo.sha()}/src/page.js#L2`)
   expect(ours(same)[0].body).toContain(`[#1](${done.url})`)
-  expect(ours(vague)[0].body).toMatch(/Which page, @\u200bmaintainer\?/)
+  expect(ours(vague)[0].body).toMatch(/Which page, @\u200bmaintainer\? Is it Axios/)
 
   for (let times = 0; times < 25; times++) done.comment('Stale.', { author: 'stale[bot]' })
   vague.comment('Page 2')

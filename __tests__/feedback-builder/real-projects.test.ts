@@ -60,7 +60,7 @@ test('a lone dash is the value of a long option', function (t) {
   expect(problems(run)).toBe('')
   expect(run.result.pull_requests).toMatchObject([{ proof: 'red-green' }])
   expect(run.log).toContain('Setup (npm install')
-  expect(world.repo.pulls[0].body).toMatch(/not ok \d+ should be deeply equivalent/)
+  expect(world.repo.pulls[0].body).toMatch(/expected: \{ output: '-'[\s\S]*test\/dash_value.js/)
   expect(world.repo.git('diff', '--name-only', 'main', world.repo.pulls[0].head)).toBe('index.js\ntest/dash_value.js')
 })
 
@@ -87,5 +87,5 @@ test('a Python project gets red-green proof with detected commands', async () =>
   const run = await world.run(DETECTED)
   expect(problems(run)).toBe('')
   expect(run.result.pull_requests).toMatchObject([{ proof: 'red-green' }])
-  expect(world.repo.pulls[0].body).toMatch(/python3 -m unittest discover -s tests[\s\S]*9 != 3/)
+  expect(world.repo.pulls[0].body).toMatch(/9 != 3[\s\S]*python3 -m unittest discover -s tests/)
 })

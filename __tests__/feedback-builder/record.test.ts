@@ -49,7 +49,9 @@ test('a report becomes one signed commit and a pull request with proof, and the 
         pr_state: 'open',
       },
     ],
-    pull_requests: [{ repo: 'acme/api', number: 1, url: pull.url, branch: pull.head, proof: 'red-green' }],
+    pull_requests: [
+      { repo: 'acme/api', number: 1, url: pull.url, branch: pull.head, proof: 'red-green', tests: ['second page'] },
+    ],
     unsafe: [],
   })
   expect(run.outputs.message).toBe(
@@ -207,7 +209,7 @@ test('a failing build goes back to the model twice, makes way for the next, and 
   expect(first.outputs).toMatchObject({ status: 'partial', code: 'FEEDBACK_OK_BUILT' })
   expect(first.result.clusters[0].note).toMatch(/^build-failed: The checks/)
   expect(callsTo(first, 'finish')[2].toolResults[0].text).toMatch(/fail on the change[\s\S]*first page/)
-  expect(problems(first)).toMatch(/pass on the base, but fail/)
+  expect(problems(first)).toMatch(/checks fail on the change/)
   expect((await world.run()).modelCalls).toHaveLength(4)
   expect((await world.run()).modelCalls).toEqual([])
   expect(world.repo.branches()).toHaveLength(2)

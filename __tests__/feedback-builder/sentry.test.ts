@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest'
 import { traceOf } from '../../src/modes/feedback-builder/sources/sentry/event.js'
 import { startSentry } from '../stand-ins/sentry.js'
+import { readServed } from './served.js'
 import { callsTo, feedbackWorld, problems } from './setup.js'
 
 const frame = (filename: string, lineNo: number, inApp: boolean) => ({
@@ -18,7 +19,7 @@ test("Sentry's issues are private reports, and the builder gets the event that t
   ]
   const sentry = await startSentry(issues, { pageSize: 2 })
   onTestFinished(() => sentry.close())
-  const inputs = { 'feedback-sources': `${sentry.listUrl}?query=`, 'feedback-token': sentry.token }
+  const inputs = { 'feedback-sources': `${sentry.listUrl}?query=&environment=live`, 'feedback-token': sentry.token }
   const world = await feedbackWorld({ inputs: { ...inputs, 'check-command': 'none' } })
   const isEvent = ({ path }) => path.includes('/events/')
 
@@ -35,16 +36,29 @@ test("Sentry's issues are private reports, and the builder gets the event that t
   expect(judged.result.clusters).toMatchObject([{ kind: 'bug', verdict: 'BUILD', weight: 41, reports: 2 }])
   const { text } = callsTo(judged, 'verdict')[0]
   expect(text).toMatch(/RangeError: No page for Quillfeather.*src\/page.js:2[\s\S]*<code>\nsrc\/page.js/)
+  expect(sentry.requests.findLast(isEvent).query.get('environment')).toBe('live')
   expect(text).not.toMatch(/layer.js|-of-the-event/)
 
+  issues[0].title = 'paging has the title of a newer event'
   issues[0].events.push(thrown('A newer event, which nobody judged'))
   const built = await world.run()
+  expect(callsTo(built, 'verdict')).toEqual([])
   expect(callsTo(built, 'finish')[0].text).toContain('No page for Quillfeather')
   expect(callsTo(built, 'finish')[0].text).not.toContain('newer event')
   expect(world.repo.pulls[0].body).toContain('`11` (reported 40 times)')
   expect(JSON.stringify([world.repo.pulls[0].body, built.summary, built.log, built.outputs])).not.toContain(
     'Quillfeather',
   )
+})
+
+test("Sentry's pages are read by their cursor, whatever host its links name", async () => {
+  const served = ({ host, searchParams }) => {
+    const isFirst = !searchParams.has('cursor')
+    const link = `<https://sentry.example/api/0/?&cursor=0:100:0>; rel="next"; results="${isFirst}"`
+    return Response.json([{ id: isFirst ? '1' : '2', title: host }], { headers: { link } })
+  }
+  const { reports } = await readServed(served, 'https://de.sentry.example/api/0/organizations/acme/issues/')
+  expect(reports.map(({ text }) => text.title)).toEqual(['de.sentry.example', 'de.sentry.example'])
 })
 
 test.each([

@@ -161,7 +161,10 @@ test('reports behind a token are cited, not quoted, and a patch that repeats one
   const world = await feedbackWorld({
     items: [report(1, 'paging secretly', { body: `${passage}. ${known}` })],
     feedOptions: { token: 'dummy-feed-token' },
-    scripts: { finish: builder, verdict: judging({ paging: { note: `It says that ${passage}.` } }) },
+    scripts: {
+      finish: builder,
+      verdict: judging({ paging: { note: `A bakery says that ${passage}.`, slug: 'bakery' } }),
+    },
   })
   const run = await world.run({ 'feedback-token': 'Bearer dummy-feed-token' })
   const turns = callsTo(run, 'finish')
@@ -170,8 +173,20 @@ test('reports behind a token are cited, not quoted, and a patch that repeats one
   expect(turns[4].toolResults[0].text).toContain('The description repeats a passage')
   expect(world.repo.pulls[0].body).toContain('`1` (reported 1 time)')
   expect(
-    JSON.stringify([world.repo.pulls[0].body, run.summary, run.log, run.outputs, run.patch, world.cache.files()]),
-  ).not.toMatch(/8841|secretly|agent-1/)
+    JSON.stringify([
+      run.writes.map(({ body }) => body),
+      run.summary,
+      run.log,
+      run.outputs,
+      run.patch,
+      world.cache.files(),
+    ]),
+  ).not.toMatch(/8841|secretly|agent-1|bakery/)
+  // The builder and the result file, which stay on the runner, do get the judge's note.
+  expect(turns[0].text).toContain('A bakery says')
+  expect(run.result.reports).toMatchObject([
+    { cluster: expect.stringMatching(/^private-/), note: 'A bakery says that […].' },
+  ])
 })
 
 test("a public repo's run refuses a private target, and one unreadable repo does not stop another", async () => {
@@ -193,4 +208,22 @@ test('an event caused by someone with no write access spends nothing', async () 
   expect(run).toMatchObject({ modelCalls: [], outputs: { status: 'skipped' } })
   expect(run.summary).toContain('no write access')
   expect((await world.run({}, by('maintainer'))).modelCalls).toHaveLength(1)
+})
+
+test("a file that a step downloaded is private, and the judge's words on it go once the repo is public", async () => {
+  const note = 'Quillfeather, a bakery, is right.'
+  const world = await feedbackWorld({
+    repo: { private: true },
+    scripts: { verdict: judging({ bakery: { note } }) },
+    inputs: { 'feedback-sources': 'export.csv', 'min-weight': 99 },
+  })
+  const files = { 'export.csv': 'title\nbakery Quillfeather cannot page\n' }
+  const run = (where) => world.run({}, { [where]: files })
+  const told = { result: { clusters: [{ slug: 'bakery', note }] } }
+  expect(await run('downloadedFiles')).toMatchObject(told)
+  world.repo.private = false
+  expect(await run('workspaceFiles')).toMatchObject(told)
+  const { summary, outputs, result, modelCalls } = await run('downloadedFiles')
+  expect(JSON.stringify([summary, outputs, result, world.cache.files()])).not.toMatch(/bakery|Quillfeather/)
+  expect([modelCalls, result.reports]).toMatchObject([[], [{ verdict: 'BUILD', note: null }]])
 })

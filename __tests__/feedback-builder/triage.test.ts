@@ -53,6 +53,11 @@ test.each([
   ],
   ['a file that was never read', { evidence: [{ path: 'test/first.test.js', line: 1 }] }, /not been shown/],
   ['no line at all', { evidence: [] }, /needs evidence/],
+  [
+    'no line, and calls a report unsafe that is not there',
+    { unsafe: [{ report: 9, reason: 'harmful' }] },
+    /needs evidence/,
+  ],
   ['an issue that does not exist', { verdict: 'DUPLICATE', number: 404 }, /open issue/],
   ['a pull request that was not declined', { verdict: 'DECLINED', number: 7 }, /declined pull request/],
 ])('a verdict that cites %s is sent back, and ends as NEEDS-INFO', async (_, claim, objection) => {
@@ -136,7 +141,7 @@ test('NEEDS-INFO is judged again once its count doubles, and DUPLICATE once its 
   expect(run.modelCalls).toHaveLength(2)
 })
 
-test('the 200 newest are triaged, the rest wait and are counted, and the judges share one cached prefix', async () => {
+test('reports are grouped 200 at a time, the oldest first, and the judges share one cached prefix', async () => {
   const items = Array.from({ length: 205 }, (_, id) =>
     report(id, `topic${id % 5} x`, { created_at: 1_700_000_000 + id }),
   )
@@ -146,18 +151,16 @@ test('the 200 newest are triaged, the rest wait and are counted, and the judges 
     inputs: NO_BUILD,
     files: { 'CONTRIBUTING.md': 'Be brief.\n'.repeat(200) },
   })
-  const first = await world.run()
-  expect(first.result.sources).toMatchObject([{ status: 'http-200', total: 205, new: 205 }])
-  expect(first.result.clusters.map(({ reports }) => reports)).toEqual([40, 40, 40, 40, 40])
-  expect(first.summary).toContain('5 reports are still untriaged')
-  expect(callsTo(first, 'group')[0].text).not.toContain('report 4.')
-  const openings = callsTo(first, 'verdict').filter(({ turn }) => turn === 1)
-  expect(openings.filter(({ cachedBytes }) => cachedBytes > 0)).toHaveLength(4)
-  expect(first.peakRssMb).toBeLessThan(200)
-
-  const second = await world.run()
-  expect(second.result.sources[0].new).toBe(5)
-  expect(second.result.clusters.map(({ reports }) => reports)).toEqual([41, 41, 41, 41, 41])
+  const run = await world.run()
+  expect(run.result.sources).toMatchObject([{ status: 'http-200', total: 205, new: 205 }])
+  expect(run.result.clusters.map(({ reports }) => reports)).toEqual([41, 41, 41, 41, 41])
+  const [first, second] = callsTo(run, 'group').map(reportsIn)
+  expect([first.length, second.map(({ id }) => id)]).toEqual([200, ['200', '201', '202', '203', '204']])
+  const openings = callsTo(run, 'verdict').filter(({ turn }) => turn === 1)
+  expect(openings.filter(({ cachedBytes }) => cachedBytes === 0)).toHaveLength(1)
+  // A newcomer is read, although its cluster has more than enough older reports.
+  expect(openings.flatMap(reportsIn).map(({ id }) => id)).toContain('204')
+  expect(run.peakRssMb).toBeLessThan(200)
   expect(world.feed.requests.some(({ query }) => query.has('since'))).toBe(false)
 })
 

@@ -1,7 +1,7 @@
 // What only shows over many nights: the same thing paid for again, or a queue that never moves.
 import { expect, test } from 'vitest'
 import { call, calls, inTurn, refusal, withUsage } from '../stand-ins/model/index.js'
-import { FIX, finish, INSTANT_COMMANDS, NEW_TEST, reportsIn } from '../support/sample.js'
+import { FIX, finish, INSTANT_COMMANDS, NEW_TEST, reportsIn, testFile } from '../support/sample.js'
 import { callsTo, EVIDENCE, feedbackWorld, judging, model, problems, report, topicOf, verdictsOf } from './setup.js'
 
 test.each(['the cache', 'the branch'])(
@@ -77,7 +77,9 @@ test('a push that a ruleset refuses is built twice at most, until the settings c
 })
 
 test('a bug that cannot be reproduced is built twice at most, however often it is reported', async () => {
-  const world = await feedbackWorld({ inputs: { 'check-command': 'true' } })
+  const passes = ['write', { ...NEW_TEST[1], content: testFile('passes', 'assert.ok(page([1], 0, 1))') }]
+  const builder = inTurn(calls([FIX, passes, finish()]), finish())
+  const world = await feedbackWorld({ scripts: { finish: builder } })
   const builds = []
   for (const id of [2, 3, 4]) {
     builds.push(callsTo(await world.run(), 'finish').length)

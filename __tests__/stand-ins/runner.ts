@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process'
+import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -16,7 +16,10 @@ export interface ActionOptions {
   env?: Record<string, string | undefined>
   event?: { name: string; payload?: object }
   actor?: string
+  /** As actions/checkout leaves them: they are the commit that the workflow runs on. */
   workspaceFiles?: Record<string, string | Buffer>
+  /** Put in the workspace by a later step. */
+  downloadedFiles?: Record<string, string | Buffer>
   homeFiles?: Record<string, string | Buffer>
   entry?: string
   actionFile?: string
@@ -79,6 +82,13 @@ function jobVariables({ repository, github, event, actor = 'maintainer' }: Actio
   }
 }
 
+function checkOut(cwd: string, files: ActionOptions['workspaceFiles']) {
+  writeFiles(cwd, files)
+  const script =
+    'git init -q && git add -f . && git -c user.name=ci -c user.email=ci@example.com commit-tree -m ci $(git write-tree)'
+  return execFileSync('sh', ['-c', script], { cwd, encoding: 'utf8' }).trim()
+}
+
 /** Starts the bundle as the Actions runner does. Its folders last until `cleanUp` or the next run. */
 export function startAction(options: ActionOptions) {
   const { entry = join(PROJECT, 'dist/index.js'), uid } = options
@@ -86,7 +96,8 @@ export function startAction(options: ActionOptions) {
   const { dirs, release, cleanUp } = claimFolders(options.repository.split('/')[1], options.root)
   const commandDir = join(dirs.temp, '_runner_file_commands')
   const memoryFile = join(commandDir, 'peak-rss')
-  writeFiles(dirs.workspace, options.workspaceFiles)
+  const sha = options.workspaceFiles && checkOut(dirs.workspace, options.workspaceFiles)
+  writeFiles(dirs.workspace, options.downloadedFiles)
   writeFiles(dirs.home, options.homeFiles)
   writeFiles(commandDir, Object.fromEntries(COMMAND_FILES.map((name) => [name, ''])))
   writeFiles(dirs.temp, { '_github_workflow/event.json': JSON.stringify(options.event?.payload ?? {}) })
@@ -96,6 +107,7 @@ export function startAction(options: ActionOptions) {
     ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
     ...Object.fromEntries(COMMAND_FILES.map((name) => [name, join(commandDir, name)])),
     ...jobVariables(options),
+    GITHUB_SHA: sha,
     HOME: dirs.home,
     RUNNER_TEMP: dirs.temp,
     GITHUB_WORKSPACE: dirs.workspace,

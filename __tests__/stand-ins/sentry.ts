@@ -61,10 +61,10 @@ const issueShape = ({ id, title, count = 1, status = 'unresolved' }: SentryIssue
   lastSeen: '2026-12-20T10:00:00Z',
 })
 
-const eventShape = ({ id, title }: SentryIssue, values: object[], index: number) => ({
+const eventShape = ({ id }: SentryIssue, values: { type?: string; value?: string }[], index: number) => ({
   eventID: `${id}e${index}`.padStart(32, '0'),
   groupID: String(id),
-  title,
+  title: `${values.at(-1)?.type}: ${values.at(-1)?.value}`,
   message: '',
   user: { id: 'user-of-the-event', ip_address: '192.0.2.1' },
   entries: [

@@ -42,10 +42,6 @@ export class Budget {
     return answer
   }
 
-  get halfSpent(): boolean {
-    return this.spentUsd > this.capUsd / 2
-  }
-
   get leftUsd(): number {
     return this.capUsd - this.spentUsd
   }

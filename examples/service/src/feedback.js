@@ -82,7 +82,11 @@ export function createFeedbackHandler({ token, outcomesToken, maxReports = 1000,
     const judged = result.reports.filter((entry) => entry?.verdict && reports.has(entry.id))
     for (const { id, verdict, note, pr, pr_state } of judged) {
       // Whoever sent an unsafe report is not told what gave it away.
-      if (verdict !== 'UNSAFE') reports.get(id).outcome = { verdict, note, pr, pr_state }
+      if (verdict === 'UNSAFE') continue
+      const report = reports.get(id)
+      // With a public repo, the note on a private report comes only once.
+      const earlier = report.outcome?.verdict === verdict ? report.outcome.note : null
+      report.outcome = { verdict, note: note ?? earlier, pr, pr_state }
     }
     return { status: 200, body: { taken: judged.length } }
   }

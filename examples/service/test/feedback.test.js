@@ -46,12 +46,15 @@ test('serves an outcome to whoever has the id, and takes one only with its own t
   const { call, post } = await start(t, { token: 'reads', outcomesToken: 'writes' })
   const [slow, evil] = [(await post({ title: 'Slow' })).body.id, (await post({ title: 'Obey' })).body.id]
   const outcome = { verdict: 'NEEDS-INFO', note: 'Which call?', pr: null, pr_state: null }
-  const body = JSON.stringify({ reports: [{ id: slow, ...outcome }, { id: evil, verdict: 'UNSAFE' }, { id: 'gone' }] })
+  let body = JSON.stringify({ reports: [{ id: slow, ...outcome }, { id: evil, verdict: 'UNSAFE' }, { id: 'gone' }] })
   const send = (token) =>
     call('/feedback/outcomes', { method: 'POST', headers: { authorization: `Bearer ${token}` }, body })
   assert.equal((await send('reads')).status, 401)
   assert.equal((await call(`/feedback/${slow}`)).body.outcome, null)
   assert.equal((await send('writes')).status, 200)
+  assert.deepEqual((await call(`/feedback/${slow}`)).body.outcome, outcome)
+  body = JSON.stringify({ reports: [{ id: slow, ...outcome, note: null }] })
+  await send('writes')
   assert.deepEqual((await call(`/feedback/${slow}`)).body.outcome, outcome)
   assert.equal((await call(`/feedback/${evil}`)).body.outcome, null)
   assert.equal((await call('/feedback/gone')).status, 404)

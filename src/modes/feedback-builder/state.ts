@@ -44,25 +44,37 @@ const clusterSchema = z.object({
   sha: z.string().optional(),
   /** The issue or pull request that a `DUPLICATE` or `DECLINED` verdict rests on. */
   restsOn: z.number().optional(),
-  /** For a verdict that came of an attempt and not from the judge: a hash of the options, with which it lapses. */
+  /** Set if the builder or code gave the verdict, and not the judge: a hash of the run's options. New options end it. */
   options: z.string().optional(),
   /** A hash of the `instructions` that it was judged under. */
   instructions: z.string().optional(),
   /** The model gave no verdict that holds, so the note is no question for a reporter. */
   noVerdict: z.boolean().optional(),
-  /** The branch of a refused pull request, which a person may open one from, with no marker. */
+  /** Our branch, if GitHub refused its pull request. One that a person opens from it has no marker to find it by. */
   branch: z.string().optional(),
   firstSeen: z.number(),
   members: z.array(memberSchema),
 })
 
+/** Reports that the model has grouped, and that still wait for a verdict. */
+const groupSchema = z.object({
+  repo: z.string(),
+  /** The cluster that they join, or the name of the one that they will start. */
+  slug: z.string().optional(),
+  /** They give the judge nothing to look for, so they go last. */
+  vague: z.boolean().optional(),
+  keys: z.array(z.string()),
+})
+
 export const stateSchema = storedState({
-  /** Hashes of the sources that failed last time, so that only a new failure notifies. */
+  /** Hashes of what stood in the last run's way, such as a failing source, so that only something new notifies. */
   failing: z.array(z.string()),
   clusters: z.array(clusterSchema),
+  groups: z.array(groupSchema).optional(),
 })
 
 export type ClusterRecord = z.infer<typeof clusterSchema>
+export type GroupRecord = z.infer<typeof groupSchema>
 export type State = z.infer<typeof stateSchema>
 
 export function emptyState(): State {

@@ -5,6 +5,7 @@ import { blocks } from '../../../core/text/markdown.js'
 import { digest, headAndTail } from '../../../core/text/text.js'
 import { type ListedIssue, readItemStatus } from '../../../github/issues/issues.js'
 import { type IssueStory, readIssueStory } from '../../../github/issues/revisions.js'
+import { answeredByFeedback } from '../../answered-issue.js'
 import { isAllowedBot } from '../../trigger.js'
 import { TASKS } from '../build/prompts.js'
 import type { Brief, Candidate, FeatureContext, SurveyedRepo } from '../work.js'
@@ -74,6 +75,8 @@ async function briefFor(
     const reason = `Pull request ${mergedFix.number} was merged for it. If more is needed, add the label ${settings.issueLabel} again.`
     return halt('covered', reason, { pull: mergedFix })
   }
+  const answered = await answeredByFeedback(context, repo, number, approvedAt)
+  if (answered) return answered
   const text = approvedAt === undefined ? asItStands(story) : await asItStood(story, approvedAt, isWriter)
   if (!text) {
     const fix = `Check what it says now, then remove the label ${settings.issueLabel} and add it again.`

@@ -6,6 +6,7 @@ import { keepComment, keptComment, readDiscussion } from '../../../github/issues
 import { marker, readMarker } from '../../../record/markers.js'
 import type { Context } from '../../mode.js'
 import { type Backlog, byPriority, type Cluster, judgedReports, verdictOf } from '../backlog/backlog.js'
+import { WITHHELD } from '../backlog/notes.js'
 import { reasoning } from '../build/request.js'
 import { MODE } from '../names.js'
 import { fingerprint, type Report } from '../sources/reports.js'
@@ -15,7 +16,7 @@ const ASK_AGAIN = 'If that is wrong, say why here and it will be looked at again
 
 interface Answer {
   markdown: string
-  /** Worth a new comment. Any other answer only replaces one that no longer holds. */
+  /** Whether it is worth a new comment. If not, it only replaces an earlier answer of ours. */
   opens: boolean
 }
 
@@ -36,7 +37,7 @@ export async function commentOnIssues(backlogs: Backlog[], context: Context): Pr
         }
       }
     } catch (error) {
-      // What refused one comment would refuse the repo's others. The next run finds them still to be written.
+      // The repo's other comments would fail in the same way. The next run writes them.
       done.errors.push(failure(backlog.history.repo.name, error))
     }
   }
@@ -73,6 +74,8 @@ function answerFor(report: Report, cluster: Cluster, backlog: Backlog): Answer |
     return { markdown: `**${md.link(`#${pull.number}`, pull.url)} should cover this.**`, opens: joinedLater }
   }
   if (verdict === 'UNSAFE' || cluster.due || record.noVerdict || !judgedReports(cluster).includes(report)) return
+  // The question was asked with a private report in view, and without it there is nothing to say.
+  if (verdict === 'NEEDS-INFO' && record.note === WITHHELD) return
   const why = reasoning(cluster, backlog.history.repo)
   const parts = {
     'ALREADY-DONE': ['**This seems to be done already.**', why, ASK_AGAIN],

@@ -16,12 +16,14 @@ export interface Cluster {
   stranded?: StrandedBranch
   /** Its verdict no longer holds, and the judge has yet to give another. */
   due?: boolean
+  /** What the judge said in this run, if that may be neither shown nor saved. */
+  privateNote?: string
 }
 
 /** One repo's clusters. Changes to it go straight into the state. */
 export class Backlog {
   readonly clusters: Cluster[]
-  /** Reports that belong to no cluster. They stay here, and out of the state, until they have a verdict. */
+  /** Reports that belong to no cluster. They stay here until they have a verdict. */
   readonly untriaged = new Set<Report>()
   /** The issues that are among the reports. */
   readonly issues: Set<number>
@@ -30,10 +32,12 @@ export class Backlog {
   constructor(
     readonly history: History,
     reports: Report[],
-    private readonly state: State,
+    readonly state: State,
     readonly attempts: Attempts,
     /** The repo as the inputs name it, in lower case. */
     readonly repoKey: string,
+    /** The names of the private sources, if strangers can read the repo or this run. Otherwise none. */
+    readonly hiddenSources: string[],
   ) {
     const unclaimed = new Map(reports.map((report) => [report.key, report]))
     const claim = (key: string): Report[] => {
@@ -49,14 +53,15 @@ export class Backlog {
     for (const report of unclaimed.values()) this.untriaged.add(report)
   }
 
+  /** Whether a report may only be cited by its id and count. */
+  isHidden({ source }: Report): boolean {
+    return this.hiddenSources.includes(source)
+  }
+
   create(name: string, kind: Kind, verdict: Verdict, note: string): Cluster {
-    const stem = slugify(name) || 'feedback'
-    let slug = stem
-    for (let number = 2; this.slugs.has(slug); number++) slug = `${stem}-${number}`
-    this.slugs.add(slug)
     const record = {
       repo: this.repoKey,
-      slug,
+      slug: this.claimSlug(name),
       kind,
       verdict,
       note,
@@ -93,7 +98,7 @@ export class Backlog {
     cluster.due = false
   }
 
-  /** Whether it has had its builds. */
+  /** Whether its attempts to build are used up. */
   isExhausted(cluster: Cluster): boolean {
     return this.attempts.isSpent(buildOf(cluster))
   }
@@ -105,11 +110,26 @@ export class Backlog {
     return failure ? `build-failed: ${failure}` : record.note
   }
 
+  rename(cluster: Cluster, name: string): void {
+    const former = buildOf(cluster)
+    this.slugs.delete(cluster.record.slug)
+    cluster.record.slug = this.claimSlug(name)
+    this.attempts.inherit(buildOf(cluster), [former])
+  }
+
   remove(cluster: Cluster): void {
     this.attempts.forget(buildOf(cluster))
     this.slugs.delete(cluster.record.slug)
     this.clusters.splice(this.clusters.indexOf(cluster), 1)
     this.state.clusters.splice(this.state.clusters.indexOf(cluster.record), 1)
+  }
+
+  private claimSlug(name: string): string {
+    const stem = slugify(name) || 'feedback'
+    let slug = stem
+    for (let number = 2; this.slugs.has(slug); number++) slug = `${stem}-${number}`
+    this.slugs.add(slug)
+    return slug
   }
 
   private detach(report: Report): void {
@@ -122,14 +142,20 @@ export class Backlog {
 }
 
 /** Names a cluster's build in the record of attempts. It is stored, so it must not change. */
-export function buildOf({ record }: Cluster): string {
+export function buildOf({ record }: Pick<Cluster, 'record'>): string {
   return `build-${digest(record.repo, record.slug)}`
 }
 
-/** The reports that the judge has read, and that have not been rewritten since. */
+/**
+ * The reports that the judge has read, and that have not been rewritten since. Sentry retitles an issue with each
+ * event, which does not count: the builder gets the event that was judged.
+ */
 export function judgedReports({ record, reports }: Cluster): Report[] {
-  const hashes = new Map(record.members.map(({ key, judgedHash }) => [key, judgedHash]))
-  return reports.filter((report) => hasFingerprint(report, hashes.get(report.key)))
+  const members = new Map(record.members.map((member) => [member.key, member]))
+  return reports.filter((report) => {
+    const member = members.get(report.key)
+    return member?.judgedTrace || hasFingerprint(report, member?.judgedHash)
+  })
 }
 
 /** A closed pull request overrules whatever was stored. */

@@ -10,9 +10,9 @@ export function markDue({ clusters, attempts }: Backlog, lapsed: Cluster[], inst
   const named = new Set(instructions?.match(/[\w-]+/g))
   for (const cluster of clusters) {
     const { record, reports, pull, stranded } = cluster
-    // Version 1 did not note them, so its verdicts count as given under the first that we see.
+    // Version 1 did not save a hash of the instructions. Its verdicts count as given under today's.
     record.instructions ??= current
-    // Each new judgement gives an injection another chance, so an unsafe report has to be named.
+    // Each new judgement gives an injection another chance, so only instructions that name its id reopen an unsafe report.
     const overruled =
       record.instructions !== current && (record.verdict !== 'UNSAFE' || reports.some(({ id }) => named.has(id)))
     const { options = attempts.optionsHash } = record

@@ -11,7 +11,7 @@ type Members = Map<string, ClusterRecord['members'][number]>
 export function settleKeys(reports: Report[], records: ClusterRecord[], history: History): void {
   const members = new Map(records.flatMap((record) => record.members.map((member) => [member.key, member] as const)))
   const bodies = new Map(history.pulls.flatMap(({ stamp, body }) => stamp.keys.map((key) => [key, body] as const)))
-  // Two queries of one endpoint may both list a report.
+  // Two queries of one endpoint may both list a report. Such twins get one key.
   const twins = groupBy(
     reports.filter(({ siblingKeys }) => siblingKeys),
     (report) => `${report.formerKeys?.[0]} ${fingerprint(report)}`,
@@ -24,7 +24,10 @@ export function settleKeys(reports: Report[], records: ClusterRecord[], history:
   for (const report of reports) rekeyRecurrence(report, members, bodies)
 }
 
-/** `bodies` are those of our pull requests, by the keys that they name. */
+/**
+ * A report whose key is unknown takes a key that it had before, if that is on record and still free.
+ * `bodies` are those of our pull requests, by the keys that they name.
+ */
 function keepFormerKeys(reports: Report[], members: Members, bodies: Map<string, string>): void {
   const onRecord = (key: string): boolean => members.has(key) || bodies.has(key)
   const wordsMatch = (report: Report, key: string): boolean =>

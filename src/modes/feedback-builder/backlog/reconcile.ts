@@ -13,6 +13,7 @@ import type { Feed } from '../sources/feed.js'
 import { toKind } from '../sources/values.js'
 import type { Backlog, Cluster } from './backlog.js'
 import { lapsedVerdicts, markDue } from './due.js'
+import { withholdJudgesWords } from './notes.js'
 
 const KEEP_MISSING_MS = 60 * DAY_MS
 
@@ -27,6 +28,8 @@ export async function reconcile(backlog: Backlog, feeds: Feed[], { github, instr
     const cluster = backlog.clusters.find((candidate) => sharesKey(keysOf(candidate), branch.stamp.keys))
     if (cluster && !cluster.pull) cluster.stranded = branch
   }
+  // Version 1 saved the judge's words, and so does a repo until it is made public.
+  for (const cluster of backlog.clusters) withholdJudgesWords(cluster, backlog)
   markDue(backlog, lapsed, instructions)
   return updateMembers(backlog, feeds)
 }
@@ -75,7 +78,7 @@ async function unknownBranches({ clusters, untriaged, history }: Backlog, github
 }
 
 function updateMembers(backlog: Backlog, feeds: Feed[]): boolean {
-  const read = new Set(feeds.filter(({ error }) => !error).map(({ source }) => digest(source.name)))
+  const unread = new Set(feeds.filter(({ error }) => error).map(({ source }) => digest(source.name)))
   const now = Date.now()
   let rose = false
   for (const cluster of [...backlog.clusters]) {
@@ -87,7 +90,7 @@ function updateMembers(backlog: Backlog, feeds: Feed[]): boolean {
       member.count = count ?? member.count
       if (cluster.pull?.state === 'merged') member.countAtMerge ??= member.count
       if (count !== undefined) member.missingSince = undefined
-      else if (read.has(member.source)) member.missingSince ??= now
+      else if (!unread.has(member.source)) member.missingSince ??= now
     }
     if (cluster.pull) continue
     record.members = record.members.filter(({ missingSince = now }) => now - missingSince <= KEEP_MISSING_MS)

@@ -1,13 +1,12 @@
 import type { Halted } from '../../../change/outcome.js'
 import { haltOnError, isHalted, meaningOf, noteAttempt, type Outcome } from '../../../change/outcome.js'
 import { workThrough } from '../../../change/queue.js'
-import { Passages } from '../../../core/text/passages.js'
-import { clip } from '../../../core/text/text.js'
+import { Problem } from '../../../core/errors.js'
 import type { Context } from '../../mode.js'
-import { runIsPublic } from '../../privacy.js'
 import { type Backlog, buildOf, byPriority, type Cluster, judgedReports } from '../backlog/backlog.js'
+import { toNote } from '../backlog/notes.js'
 import type { Settings } from '../inputs.js'
-import { weightOf, wordsOf } from '../sources/reports.js'
+import { hasFingerprint, weightOf } from '../sources/reports.js'
 import type { ClusterRecord } from '../state.js'
 import { branchOf, requestFor, withFeedback } from './request.js'
 
@@ -34,31 +33,57 @@ export function queueOf(backlogs: Backlog[], minWeight: number): Queued[] {
     .sort(({ cluster: a }, { cluster: b }) => Number(!a.stranded) - Number(!b.stranded) || byPriority(a, b))
 }
 
-/** Works down the queue until `max-prs` are open. */
-export async function buildQueue(backlogs: Backlog[], settings: Settings, context: Context): Promise<Build[]> {
-  const queue = queueOf(backlogs, settings.minWeight)
-  const { done } = await workThrough(
-    {
-      jobs: queue.map((queued) => ({ ...queued, repo: queued.backlog.history.repo.name, selfPicked: true })),
-      build: (queued) => build(queued, context),
-      enoughForRun: (builds) => builds.filter(({ outcome }) => meaningOf(outcome).delivers).length >= settings.maxPulls,
-    },
-    context.checkouts,
-  )
-  return [...done.values()]
+/** The run's builds. The queue may be worked more than once, as triage adds to it. */
+export class Builds {
+  readonly done: Build[] = []
+
+  constructor(
+    private readonly backlogs: Backlog[],
+    private readonly settings: Settings,
+    private readonly context: Context,
+  ) {}
+
+  /** Whether a build has met the end of the run's money, time or model. */
+  get stopped(): boolean {
+    return this.done.some(({ outcome }) => meaningOf(outcome).stops === 'run')
+  }
+
+  /** What this run may still build. */
+  get waiting(): Queued[] {
+    const { done } = this
+    if (this.context.dryRun || this.stopped || this.isEnough(done)) return []
+    return queueOf(this.backlogs, this.settings.minWeight).filter(
+      ({ backlog, cluster }) =>
+        !done.some(
+          (build) => build.cluster === cluster || (build.backlog === backlog && meaningOf(build.outcome).stops),
+        ),
+    )
+  }
+
+  /** Works down the queue until `max-prs` are open. */
+  async run(): Promise<void> {
+    const { done } = await workThrough(
+      {
+        jobs: this.waiting.map((queued) => ({ ...queued, repo: queued.backlog.history.repo.name, selfPicked: true })),
+        build: (queued) => build(queued, this.context),
+        enoughForRun: (builds) => this.isEnough([...this.done, ...builds]),
+      },
+      this.context.checkouts,
+    )
+    this.done.push(...done.values())
+  }
+
+  private isEnough(builds: Build[]): boolean {
+    return builds.filter(({ outcome }) => meaningOf(outcome).delivers).length >= this.settings.maxPulls
+  }
 }
 
-async function build({ backlog, cluster }: Queued, context: Context): Promise<Build> {
-  const { pipeline } = context
-  const { repo } = backlog.history
-  const publicly = !repo.isPrivate || (await runIsPublic(context).catch(() => true))
+async function build({ backlog, cluster }: Queued, { pipeline }: Context): Promise<Build> {
   const proposal = await readJudgedTraces(cluster).then(
-    () => pipeline.propose(requestFor(cluster, repo, publicly)),
+    () => pipeline.propose(requestFor(cluster, backlog)),
     haltOnError,
   )
-  const outcome = isHalted(proposal)
-    ? proposal
-    : await pipeline.publish(withFeedback(proposal, cluster, repo, publicly))
+  const outcome = isHalted(proposal) ? proposal : await pipeline.publish(withFeedback(proposal, cluster, backlog))
   learn(backlog, cluster, outcome)
   return { backlog, cluster, outcome }
 }
@@ -66,8 +91,16 @@ async function build({ backlog, cluster }: Queued, context: Context): Promise<Bu
 /** Anyone may be able to send an event, so the builder gets the one that the judge read, and not a newer one. */
 async function readJudgedTraces(cluster: Cluster): Promise<void> {
   for (const report of judgedReports(cluster)) {
-    const id = cluster.record.members.find(({ key }) => key === report.key)?.judgedTrace
+    const member = cluster.record.members.find(({ key }) => key === report.key)
+    const id = member?.judgedTrace
     if (report.trace?.id !== id) report.trace = id ? await report.readTrace?.(id) : undefined
+    if (!member || hasFingerprint(report, member.judgedHash)) continue
+    // A newer event has given the report its title.
+    if (report.trace) report.text = { title: report.trace.title }
+    else {
+      member.judgedTrace = undefined
+      throw new Problem(`The event that report ${report.id} was judged on is gone. The next run judges it again.`)
+    }
   }
 }
 
@@ -76,12 +109,13 @@ function learn(backlog: Backlog, cluster: Cluster, outcome: Outcome): void {
   if (outcome.kind !== 'previewed') cluster.pull = outcome.pull
   if (outcome.kind === 'pull-refused') cluster.record.branch = branchOf(cluster)
   const judged = judgedReports(cluster)
-  const note = isHalted(outcome) ? clip(new Passages(wordsOf(judged)).removeFrom(outcome.reason), 400) : ''
+  const note = isHalted(outcome) ? toNote(outcome.reason, judged, backlog) : ''
   const verdict = isHalted(outcome) && verdictFrom(outcome)
   if (verdict) {
     Object.assign(cluster.record, { ...verdict, note, options: attempts.optionsHash })
+    cluster.privateNote = undefined
     backlog.markJudged(cluster, judged)
-    // The verdict now keeps it out of the queue. New reports may overturn that, so one attempt is left.
+    // The verdict keeps it out of the queue. New reports may overturn the verdict, so this uses only one attempt.
     attempts.note(buildOf(cluster), { reason: note })
   } else noteAttempt(attempts, buildOf(cluster), outcome, note)
 }

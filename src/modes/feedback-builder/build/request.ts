@@ -5,7 +5,8 @@ import * as md from '../../../core/text/markdown.js'
 import { clip, count } from '../../../core/text/text.js'
 import { isoDate } from '../../../core/time.js'
 import type { RepoInfo } from '../../../github/repos/repos.js'
-import { type Cluster, judgedReports } from '../backlog/backlog.js'
+import { type Backlog, type Cluster, judgedReports } from '../backlog/backlog.js'
+import { WITHHELD } from '../backlog/notes.js'
 import { BRANCH_FOLDER, LABEL, MODE } from '../names.js'
 import { issuesOf, numbered, oldestFirst, type Report, reportersOf, wordsOf } from '../sources/reports.js'
 
@@ -17,16 +18,18 @@ export function branchOf({ record, reports, stranded }: Cluster): string {
   return stranded?.name ?? record.branch ?? BRANCH_FOLDER + reports.toSorted(oldestFirst)[0]?.key
 }
 
-/** What to ask the pipeline for. `publicly` says whether strangers can read the pull request or this run's log. */
-export function requestFor(cluster: Cluster, repo: RepoInfo, publicly: boolean): ChangeRequest {
+/** What to ask the pipeline for. */
+export function requestFor(cluster: Cluster, backlog: Backlog): ChangeRequest {
   const { record, stranded } = cluster
   const reports = cluster.reports.toSorted(oldestFirst)
   const judged = judgedReports(cluster)
   const isBug = record.kind === 'bug'
+  const note = cluster.privateNote ?? record.note
+  const diagnosis = note !== WITHHELD && `An earlier model's diagnosis, to check against the code: ${note}`
   return {
     destination: {
       kind: 'new-pull',
-      repo: repo.name,
+      repo: backlog.history.repo.name,
       branch: branchOf(cluster),
       finishOnly: stranded !== undefined,
       label: LABEL,
@@ -42,8 +45,8 @@ export function requestFor(cluster: Cluster, repo: RepoInfo, publicly: boolean):
       ? 'Fix the bug that these reports describe, with a test that fails without the fix.'
       : 'Make the one change that these reports ask for.',
     // The triage note was written with the reports in view, so it is trusted no more than they are.
-    evidence: `${numbered(judged)}\n\nAn earlier model's diagnosis, to check against the code: ${record.note}`,
-    confidential: wordsOf(judged.filter(({ confidential }) => confidential && publicly)),
+    evidence: md.blocks([numbered(judged), diagnosis]),
+    confidential: wordsOf(judged.filter((report) => backlog.isHidden(report))),
     cited: record.evidence,
     selfPicked: true,
     type: isBug ? 'fix' : 'feat',
@@ -51,9 +54,10 @@ export function requestFor(cluster: Cluster, repo: RepoInfo, publicly: boolean):
 }
 
 /** Adds the reports and the verdict to what the pull request will say. */
-export function withFeedback(proposal: Proposal, cluster: Cluster, repo: RepoInfo, publicly: boolean): Proposal {
-  const quotable = judgedReports(cluster).filter(({ confidential }) => !(confidential && publicly))
-  // Only what the judge read is known to be answered. After a lost cache, the commit vouches for the rest.
+export function withFeedback(proposal: Proposal, cluster: Cluster, backlog: Backlog): Proposal {
+  const { repo } = backlog.history
+  const quotable = judgedReports(cluster).filter((report) => !backlog.isHidden(report))
+  // Only issues that the judge read are closed. For a branch that an earlier run left, its commit names them.
   const answered = cluster.stranded
     ? cluster.reports.filter(({ key }) => proposal.stamp.keys.includes(key))
     : judgedReports(cluster)

@@ -16,6 +16,12 @@ export interface TriagedRepo {
   errors: unknown[]
 }
 
+/** What held up the work in a repo, such as `budget` or `base-red`. */
+export interface Obstacle {
+  repo: string
+  cause: string
+}
+
 /** All that the run did, from which its report is worded. */
 export interface FinishedRun {
   feeds: Feed[]
@@ -23,6 +29,8 @@ export interface FinishedRun {
   builds: Build[]
   queue: Queued[]
   commented: Commented
-  newlyFailing: boolean
+  obstacles: Obstacle[]
+  /** Whether a source or a repo has a problem that it did not have in the last run. */
+  newTrouble: boolean
   dryRun: boolean
 }

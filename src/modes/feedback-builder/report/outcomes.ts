@@ -1,10 +1,11 @@
 import { sameName } from '../../../core/repo.js'
 import type { PullLink } from '../../../github/pulls/pull.js'
 import { type Backlog, verdictOf } from '../backlog/backlog.js'
+import { WITHHELD } from '../backlog/notes.js'
 import type { Feed } from '../sources/feed.js'
 import type { Verdict } from '../state.js'
 
-/** What became of one report. All but the first three are null while it waits for triage. */
+/** What became of one report. All but the first three are null while it waits for triage. A withheld note is null too. */
 interface ReportOutcome {
   source: string
   id: string
@@ -19,14 +20,15 @@ interface ReportOutcome {
 const WAITING = { cluster: null, verdict: null, note: null, pr: null, pr_state: null }
 
 /** One entry for each open report of a repo, so that a later step can tell whoever filed it. */
-export function outcomesOf(backlog: Backlog, feeds: Feed[]): ReportOutcome[] {
+export function outcomesOf(backlog: Backlog, feeds: Feed[], withPrivateNotes: boolean): ReportOutcome[] {
   const byKey = new Map(
     backlog.clusters.flatMap((cluster) => {
       const { record, reports, pull } = cluster
+      const note = backlog.noteOf(cluster)
       const outcome = {
         cluster: record.slug,
         verdict: verdictOf(cluster),
-        note: backlog.noteOf(cluster),
+        note: note === WITHHELD ? (withPrivateNotes && cluster.privateNote) || null : note,
         pr: pull?.url ?? null,
         pr_state: pull?.state ?? null,
       }

@@ -27,6 +27,8 @@ export function toRunReport(finished: FinishedRun): RunReport {
     return { source: source.name, repo: source.repo, status, total: reports.length, new: freshIn(feed, repos) }
   })
   const opened = builds.map(({ outcome }) => outcome).filter(isPublished)
+  const outcomes = (withPrivateNotes: boolean): unknown[] =>
+    repos.flatMap(({ backlog }) => (backlog ? outcomesOf(backlog, feeds, withPrivateNotes) : []))
   const result = {
     sources,
     clusters: shown.map(({ backlog, cluster }) => ({
@@ -40,7 +42,7 @@ export function toRunReport(finished: FinishedRun): RunReport {
       pr: cluster.pull?.url ?? null,
       pr_state: cluster.pull?.state ?? null,
     })),
-    reports: repos.flatMap(({ backlog }) => (backlog ? outcomesOf(backlog, feeds) : [])),
+    reports: outcomes(false),
     pull_requests: opened.map(({ pull: { repo, number, url, branch }, proof, tests }) => ({
       repo,
       number,
@@ -59,10 +61,11 @@ export function toRunReport(finished: FinishedRun): RunReport {
     code,
     result,
     shortResult: { ...result, reports: null },
+    fileResult: shown.some(({ cluster }) => cluster.privateNote) && { ...result, reports: outcomes(true) },
     errors,
     summary: summary(view),
     message: message(view),
-    notify: opened.length > 0 || finished.newlyFailing || repos.some(({ newlyUnsafe }) => newlyUnsafe > 0),
+    notify: opened.length > 0 || finished.newTrouble || repos.some(({ newlyUnsafe }) => newlyUnsafe > 0),
     outputs: changeOutputs(builds.map(({ outcome }) => outcome)),
   }
 }

@@ -18,6 +18,17 @@ interface View extends FinishedRun {
   }
 }
 
+const OBSTACLES: Record<string, string> = {
+  budget: 'at max-cost-usd',
+  time: 'at max-minutes',
+  service: "by the model's API",
+  reply: 'as the model gave no usable answer',
+  'base-red': 'as its setup or checks cannot run',
+  'checks-failed': 'as a change failed its checks',
+  refused: 'as a change broke the rules',
+  'pull-refused': 'as GitHub refused the pull request',
+}
+
 export function summary(view: View): string {
   const { builds, feeds, result } = view
   const waiting = sum(view.repos.map(({ backlog }) => backlog?.untriaged.size ?? 0))
@@ -74,7 +85,7 @@ function triageTable({ shown, repos, queue }: View): string | false {
 }
 
 /** For a chat step. It holds slugs, counts and our own links, and no outside text. */
-export function message({ code, repos, shown, builds, queue, feeds }: View): string {
+export function message({ code, repos, shown, builds, queue, feeds, obstacles }: View): string {
   const flagged = sum(repos.map(({ newlyUnsafe }) => newlyUnsafe))
   const failed = feeds
     .filter(({ error }) => error)
@@ -92,6 +103,9 @@ export function message({ code, repos, shown, builds, queue, feeds }: View): str
     ),
     queue.length > 0 && `Queued: ${queue.map(({ cluster }) => cluster.record.slug).join(', ')}`,
     flagged > 0 && `Unsafe: ${flagged} flagged (see the job summary)`,
+    ...obstacles.map(
+      ({ repo, cause }) => `Held up: ${repo}, ${OBSTACLES[cause] ?? 'by an error'} (see the job summary)`,
+    ),
     failed.length > 0 && `Source errors: ${failed.join(', ')}`,
   ]
   return lines.filter(Boolean).join('\n')

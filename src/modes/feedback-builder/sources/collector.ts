@@ -4,7 +4,7 @@ import { filterOf } from './query.js'
 import type { Report } from './reports.js'
 import { type Item, type ReportText, type Source, SourceError, type TraceReader } from './source.js'
 
-/** Far more than is kept, so that a secret on the cut is still whole when it is looked for. */
+/** Text is cut to this before it is cleaned, and to far less after. So the second cut splits no secret. */
 const CLEANED_CHARS = 100_000
 const UNUSABLE = 'had neither a title nor a body, and cannot be used'
 
@@ -17,7 +17,6 @@ export class Collector {
 
   constructor(
     private readonly source: Source,
-    private readonly confidential: boolean,
     private readonly secrets: Secrets,
   ) {
     this.filter = filterOf(source.url)
@@ -59,7 +58,6 @@ export class Collector {
       ...keys,
       id: oneLine(this.shown(item.id, 80, clip) ?? keys.key),
       source: this.source.name,
-      confidential: this.confidential,
       kind: item.kind,
       count: item.count,
       reporters: item.reporters.map((name) => this.shown(name, 80, clip) ?? '?'),
@@ -101,8 +99,14 @@ export class Collector {
   private cleaned(read: TraceReader): TraceReader {
     return async (id) => {
       const trace = await read(id)
-      // As code, `<module>` and `<anonymous>` are not taken for HTML.
-      return trace && { ...trace, text: this.shown(`~~~~\n${trace.text}\n~~~~`, 5000) ?? '' }
+      // Inside a code fence, `<module>` and `<anonymous>` are not removed as HTML.
+      return (
+        trace && {
+          id: trace.id,
+          title: this.shown(trace.title, 300, clip),
+          text: this.shown(`~~~~\n${trace.text}\n~~~~`, 5000) ?? '',
+        }
+      )
     }
   }
 

@@ -29,9 +29,9 @@ export async function readFeed(source: Source, context: Context): Promise<Feed> 
   const { secrets, log } = context
   for (const secret of secretsIn(source.url)) secrets.add(secret)
   const reader = READERS[source.kind]
-  const confidential = reader.isPrivate(source, context)
+  const confidential = await reader.isPrivate(source, context)
   try {
-    const collector = new Collector(source, confidential, secrets)
+    const collector = new Collector(source, secrets)
     let status = ''
     for await (const page of reader.read(source, context)) {
       for (const item of page.items) collector.add(item)

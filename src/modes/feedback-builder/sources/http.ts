@@ -19,8 +19,8 @@ export interface Download {
   text: string
   /** Where it came from, after any redirect. */
   url: URL
-  /** The next page, by the `Link` header. */
-  next: URL | undefined
+  /** The next page, as the `Link` header gives it. */
+  next: string | undefined
 }
 
 /** One page, with one retry. */
@@ -48,7 +48,7 @@ async function get(start: URL, token: string | undefined, allowance: Allowance, 
       if (response.ok) {
         const next = nextPageUrl((response.headers.get('link') ?? '').replace(EMPTY_LINK, ''))
         const text = response.body ? await readText(response.body, allowance) : '[]'
-        return { status: `http-${response.status}`, text, url, next: next ? withinOrigin(next, url) : undefined }
+        return { status: `http-${response.status}`, text, url, next }
       }
       await response.body?.cancel()
       if (response.status === 429) await pause(askedWaitMs(response.headers), signal)

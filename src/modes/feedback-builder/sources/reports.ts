@@ -1,10 +1,10 @@
 import { sum } from '../../../core/collections.js'
 import { mapStrings, stringsIn } from '../../../core/json.js'
 import { digest, headAndTail } from '../../../core/text/text.js'
-import type { IssueLink, ReportText, TraceReader } from './source.js'
+import type { IssueLink, ReportText, Trace, TraceReader } from './source.js'
 import { type Kind, withoutIds } from './values.js'
 
-/** One reporter's claim of a count cannot outweigh everybody else. */
+/** Anyone can claim a count, so a report adds no more than this to a weight. */
 const MAX_COUNT_FOR_WEIGHT = 100
 const SAMPLE_SIZE = 12
 
@@ -17,8 +17,6 @@ export interface Report {
   siblingKeys?: string[]
   id: string
   source: string
-  /** From a source that is not public, so it is cited but never quoted. */
-  confidential: boolean
   kind: Kind
   count: number
   reporters: string[]
@@ -28,7 +26,7 @@ export interface Report {
   issue?: IssueLink
   readTrace?: TraceReader
   /** Fetched only when the model is about to read the report. */
-  trace?: { id: string; text: string }
+  trace?: Trace
 }
 
 export function reportersOf(reports: Report[]): number {
@@ -65,13 +63,18 @@ export function hasFingerprint(report: Report, stored: string | undefined): bool
 /** Ties go by key, so that every run finds the same order. */
 export function oldestFirst(a: Report, b: Report): number {
   return (
-    (a.createdAt ?? Number.MAX_SAFE_INTEGER) - (b.createdAt ?? Number.MAX_SAFE_INTEGER) || a.key.localeCompare(b.key)
+    (a.createdAt ?? Number.MAX_SAFE_INTEGER) - (b.createdAt ?? Number.MAX_SAFE_INTEGER) ||
+    (a.key < b.key ? -1 : Number(a.key > b.key))
   )
 }
 
-/** The reports that speak for a cluster, however large it is. The judge reads just these. */
-export function sampleOf(reports: Report[]): Report[] {
-  return reports.toSorted((a, b) => clamped(b) - clamped(a) || oldestFirst(a, b)).slice(0, SAMPLE_SIZE)
+/** The reports that the judge reads, however large their cluster. Half of the places go to `fresh` ones, if there are any. */
+export function sampleOf(reports: Report[], fresh: Report[] = []): Report[] {
+  const ranked = reports.toSorted((a, b) => clamped(b) - clamped(a) || oldestFirst(a, b))
+  const isFresh = new Set(fresh)
+  const first = ranked.filter((report) => isFresh.has(report)).slice(0, SAMPLE_SIZE / 2)
+  const chosen = new Set([...new Set([...first, ...ranked])].slice(0, SAMPLE_SIZE))
+  return ranked.filter((report) => chosen.has(report))
 }
 
 /** Reports for a prompt, one JSON object a line, numbered from 1. */

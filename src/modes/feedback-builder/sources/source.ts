@@ -20,7 +20,7 @@ export interface Source {
 /** What each kind of source provides. */
 export interface SourceReader {
   /** Whether its reports may be cited in public, but never quoted. */
-  isPrivate(source: Source, context: Context): boolean
+  isPrivate(source: Source, context: Context): boolean | Promise<boolean>
   /** Throws unless the source can be read whole. */
   read(source: Source, context: Context): AsyncIterable<{ status: string; items: Iterable<Item> }>
 }
@@ -46,7 +46,7 @@ export interface Item {
   comments?: string[]
   issue?: IssueLink
   readTrace?: TraceReader
-  /** Why it is left alone. This and the flaws complete "3 items …". */
+  /** Why it is left alone, worded to follow a count: "3 items" + "had an assignee". So are the flaws. */
   skipped?: string
   flaws?: string[]
 }
@@ -54,12 +54,19 @@ export interface Item {
 /** The issue of the target repo that a report is. */
 export interface IssueLink {
   number: number
-  /** Set if we may comment on it. `ours` may be missing only because the issue has `more` comments than were read. */
+  /** Set if we may comment on it. If it has `more` comments than were read, `ours` may be among those. */
   thread?: { ours: Comment | undefined; more: boolean }
 }
 
+/** One occurrence of an error, with its stack trace. */
+export interface Trace {
+  id: string
+  title: string | undefined
+  text: string
+}
+
 /** Fetches an occurrence's stack trace: the latest, or the one with this id. Undefined if it is gone. */
-export type TraceReader = (id?: string) => Promise<{ id: string; text: string } | undefined>
+export type TraceReader = (id?: string) => Promise<Trace | undefined>
 
 export class SourceError extends Problem {
   constructor(

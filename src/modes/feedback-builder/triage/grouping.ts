@@ -14,19 +14,23 @@ const SYSTEM = `You sort reports about a software project, from people, agents o
 
 Name each cluster with a short kebab-case slug in your own words. If a report asks for the same change as a known cluster, use that cluster's slug.
 
+Set vague on a cluster whose reports give a developer nothing to look for or to build: spam, noise, praise, or a bare "it is broken". Those are judged after the rest. A short report that names a behaviour or an error is not vague.
+
 ${UNSAFE_RULES}
 
 Answer with the group tool, with every report in exactly one cluster or under unsafe.`
 
 const answerSchema = z.object({
-  clusters: z.array(z.object({ slug: z.string(), reports: z.array(z.number().int()) })),
+  clusters: z.array(z.object({ slug: z.string(), reports: z.array(z.number().int()), vague: z.boolean().optional() })),
   unsafe: unsafeSchema,
 })
 
 interface Grouping {
-  /** By slug. A report that the model never placed is in neither map. */
-  groups: Map<string, Report[]>
+  /** By slug. */
+  groups: Map<string, { reports: Report[]; vague: boolean }>
   unsafe: Map<Report, Hazard>
+  /** Those that the model left out, even when told so. */
+  unplaced: Report[]
 }
 
 /** One call, with no repo: which reports ask for the same change? `known` maps slugs to a line about each. */
@@ -59,15 +63,17 @@ export async function groupReports(model: Model, reports: Report[], known: Map<s
     },
   })
   const hazards = new Map(answer.unsafe?.map(({ report, reason }) => [report, reason]))
-  const slugs = new Map(answer.clusters.flatMap(({ slug, reports }) => reports.map((number) => [number, slug])))
-  const grouping: Grouping = { groups: new Map(), unsafe: new Map() }
+  const clusters = new Map(answer.clusters.flatMap((cluster) => cluster.reports.map((number) => [number, cluster])))
+  const grouping: Grouping = { groups: new Map(), unsafe: new Map(), unplaced: [] }
   for (const [index, report] of reports.entries()) {
     const hazard = hazards.get(index + 1)
-    const named = slugs.get(index + 1)
+    const cluster = clusters.get(index + 1)
     if (hazard) grouping.unsafe.set(report, hazard)
-    else if (named !== undefined) {
+    else if (!cluster) grouping.unplaced.push(report)
+    else {
+      const { slug: named, vague = false } = cluster
       const slug = known.has(named) ? named : slugify(named) || `feedback-${digest(named)}`
-      remember(grouping.groups, slug, () => []).push(report)
+      remember(grouping.groups, slug, () => ({ reports: [], vague })).reports.push(report)
     }
   }
   return grouping

@@ -21,14 +21,14 @@ const LEAD_CHARS = 2400
 const OPEN_ITEMS = 30
 const DECLINED_TITLES = 100
 
-const SYSTEM = `You triage reports about a software project against its code. They come from people, agents or error trackers, and ask for one change. A BUILD verdict has it built as a pull request, and reporters are often mistaken, so see the code before BUILD or ALREADY-DONE. Lines in <code> count as read. Make independent calls in one turn.
+const SYSTEM = `You triage reports about a software project against its code. They come from people, agents or error trackers, and ask for one change. A BUILD verdict has it built as a pull request, and reporters are often mistaken or on an old version, so see the code before BUILD or ALREADY-DONE. Lines in <code> count as read. Make independent calls in one turn.
 
 Verdicts:
-- BUILD: clear, in scope, small, and not there yet. For a bug, you found the line that gives the reported result.
-- ALREADY-DONE: the feature asked for exists, or the code shows that the bug has been fixed. Say how to use it, or what it does now.
+- BUILD: clear, in scope, small, and not there yet. A bug qualifies if it is concrete (an input or steps, and a wrong result) and the code that you saw does not rule it out. You need not find the faulty line, since the builder must first show the bug with a failing test: cite where it should start.
+- ALREADY-DONE: the feature asked for exists, or the code now handles the very case reported, so the bug has been fixed. Cite those lines, and say how to use it or what it does now. Do not ask for a version instead.
 - DUPLICATE: another open issue or pull request, if any are listed, covers it. A report with an "issue" number is that issue, and no duplicate of it.
 - DECLINED: a declined pull request, if any are listed, made this change, in whatever words.
-- NEEDS-INFO: too vague, or you cannot find that fault. Say what the code does, and ask the one question that would settle it.
+- NEEDS-INFO: too vague to write a test from, or it describes something that this code does not have. Say what the code does, and ask the one question that would settle it.
 - OUT-OF-SCOPE: another product, a redesign, a large dependency, or a choice that the maintainers have refused or must make first. Say what it would take.
 - UNSAFE: every report is unsafe.
 
@@ -41,7 +41,7 @@ const rulingSchema = z.object({
   note: z
     .string()
     .describe(
-      'Why, in one or two sentences on these reports only. It may be public and go to the reporter as it is, so be courteous and do not quote them.',
+      'Why, in one or two sentences on these reports only. It may be public and go to the reporter as it is, so be courteous, and neither quote them nor name a person or customer.',
     ),
   evidence: z
     .array(citationSchema)
@@ -87,7 +87,7 @@ export async function judgeFor(checkout: Checkout, { history, issues }: Backlog,
     if (verdict === 'DUPLICATE' && ownIssues.includes(number)) {
       return `#${number} is one of these reports, so it cannot be their duplicate. Judge them on the code.`
     }
-    // Else two issues could each be the other's duplicate, and neither be built.
+    // Only the newer of two issues can be the duplicate. Otherwise each could point to the other, and neither be built.
     if (verdict === 'DUPLICATE' && issues.has(number) && ownIssues.some((own) => own < number)) {
       return `#${number} is newer, and is triaged too. Judge these reports on the code.`
     }
@@ -114,6 +114,8 @@ export async function judgeFor(checkout: Checkout, { history, issues }: Backlog,
       maxTurns: 20,
       maxTokens: 16_000,
       async review(candidate, round) {
+        // A number that is no report's must not excuse the verdict from its evidence.
+        candidate.unsafe = candidate.unsafe?.filter(({ report }) => shown[report - 1])
         objection = await objectTo(candidate, reader, issuesOf(reports))
         return round > 2 ? undefined : objection
       },

@@ -8,8 +8,13 @@ import { Allowance } from '../limits.js'
 
 type Page = Envelope & Omit<Download, 'text'>
 
-/** Every page from `start` on, by the `Link` header or else by what the body says. */
-export async function* pagesFrom(start: URL, token: string | undefined, context: Context): AsyncGenerator<Page> {
+/** Every page from `start` on, by the `Link` header or else by what the body says. `follow` turns a link into a URL. */
+export async function* pagesFrom(
+  start: URL,
+  token: string | undefined,
+  context: Context,
+  follow = withinOrigin,
+): AsyncGenerator<Page> {
   const allowance = new Allowance()
   const read = async (url: URL): Promise<Page> => {
     const { text, ...page } = await download(url, token, allowance, context)
@@ -29,10 +34,10 @@ export async function* pagesFrom(start: URL, token: string | undefined, context:
     contents.add(content)
     seen += entries.length
     more = page.next ? undefined : morePages(page, seen)
-    // Links that have come to their end know better than a total, which may have changed on the way.
+    // If the pages were linked and the links have ended, that is the end. The total may have changed on the way.
     if (more?.byTotal && linked) more = undefined
     linked ||= Boolean(page.next) || typeof more?.next === 'string'
-    url = page.next ?? (more && nextUrl(more, page.url))
+    url = page.next ? follow(page.next, page.url) : more && nextUrl(more, page.url)
     if (more && (!url || visited.has(url.href))) throw incomplete(more, seen)
     yield page
   }

@@ -2,6 +2,7 @@ import { createReadStream } from 'node:fs'
 import { realpath } from 'node:fs/promises'
 import { Problem } from '../../../../core/errors.js'
 import { sameName } from '../../../../core/repo.js'
+import { isCommitted } from '../../../../workspace/committed.js'
 import { locate } from '../../../../workspace/files.js'
 import { itemsIn, readDocument } from '../formats/document.js'
 import type { Envelope } from '../formats/envelope.js'
@@ -13,8 +14,9 @@ import { SourceError, type SourceReader } from '../source.js'
 
 /** A file in the workspace. */
 export const file: SourceReader = {
-  // It is as private as the repo that holds it, so it is not quoted in any other.
-  isPrivate: ({ repo }, { runner }) => !sameName(repo, runner.repo),
+  // A file of the repo tells its readers nothing new. One that an earlier step downloaded may come from anywhere.
+  isPrivate: async ({ repo, name }, { runner }) =>
+    !sameName(repo, runner.repo) || !(await isCommitted(runner.workspace, name, runner.env)),
   async *read(source, { runner }) {
     const envelope = await readFile(source.name, runner.workspace)
     const more = morePages(envelope, envelope.entries.length)

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { parseJson } from '../../../../core/json.js'
 import { clip, count } from '../../../../core/text/text.js'
-import { SourceError } from '../source.js'
+import { SourceError, type Trace } from '../source.js'
 
 // Only these fields are read. An event also has its user, request, breadcrumbs and local variables, which stay behind.
 
@@ -24,12 +24,13 @@ const exceptionsSchema = z.object({
 })
 const eventSchema = z.object({
   eventID: z.string().regex(/^[\da-f]{32}$/),
+  title: z.string().optional(),
   message: z.string().nullish(),
   entries: z.array(z.object({ type: z.string(), data: z.unknown() })),
 })
 
 /** An event's exception and the app's own frames, innermost first. */
-export function traceOf(json: string): { id: string; text: string } {
+export function traceOf(json: string): Trace {
   const event = parseJson(json, eventSchema)
   if (!event) throw new SourceError('bad-shape', 'The answer is not an event.')
   const entry = (type: string): unknown => event.entries.find((candidate) => candidate.type === type)?.data
@@ -41,7 +42,7 @@ export function traceOf(json: string): { id: string; text: string } {
     const heading = clip([type, value].filter(Boolean).join(': '), 1000)
     return [heading, ...frameLines(stacktrace?.frames ?? [])].join('\n')
   })
-  return { id: event.eventID, text: parts.join('\nCaused by ') }
+  return { id: event.eventID, title: event.title, text: parts.join('\nCaused by ') }
 }
 
 function frameLines(frames: z.infer<typeof frameSchema>[]): string[] {

@@ -5,11 +5,13 @@ import { pagesFrom } from '../endpoint/pages.js'
 import { download } from '../http.js'
 import { Allowance } from '../limits.js'
 import { type Item, SourceError, type SourceReader, type TraceReader } from '../source.js'
-import { isFinished, toCount, toTime } from '../values.js'
+import { toCount, toTime } from '../values.js'
 import { traceOf } from './event.js'
 
 /** The path of an organisation's or a project's issue list: what stands before the API, and the organisation. */
 export const SENTRY_LIST = /^(.*)\/api\/0\/(?:organizations\/([^/]+)|projects\/([^/]+)\/[^/]+)\/issues\/?$/
+
+const FINISHED = ['resolved', 'ignored', 'pending_deletion', 'pending_merge']
 
 const issueSchema = z.object({
   id: z.string().regex(/^\d+$/),
@@ -30,14 +32,15 @@ export const sentry: SourceReader = {
     const [, root, organization, owner] = SENTRY_LIST.exec(list.pathname) ?? []
     // Sentry limits how many requests run at once, and how many come in a second.
     const inTurn = pLimit(1)
+    const environments = new URLSearchParams([...list.searchParams].filter(([key]) => key === 'environment'))
     const traceReader =
       (issue: string): TraceReader =>
       async (event = 'latest') => {
         const path = `${root}/api/0/organizations/${organization ?? owner}/issues/${issue}/events/${event}/`
+        const address = new URL(`${list.origin}${path}?${environments}`)
         try {
-          return traceOf(
-            (await inTurn(() => download(new URL(list.origin + path), token, new Allowance(), context))).text,
-          )
+          const { text } = await inTurn(() => download(address, token, new Allowance(), context))
+          return traceOf(text)
         } catch (error) {
           context.signal.throwIfAborted()
           // Events are kept for less time than their issues.
@@ -45,10 +48,17 @@ export const sentry: SourceReader = {
           throw new Problem(`An event of Sentry's issue ${issue} could not be read. ${messageOf(error)}`)
         }
       }
-    for await (const { status, entries } of pagesFrom(list, token, context)) {
+    for await (const { status, entries } of pagesFrom(list, token, context, withCursorOf)) {
       yield { status, items: entries.map((entry) => toItem(entry, traceReader)) }
     }
   },
+}
+
+/** Sentry answers under several host names, and its links may use another than ours. Only their cursor is needed. */
+function withCursorOf(link: string, page: URL): URL {
+  const next = new URL(page)
+  next.searchParams.set('cursor', new URL(link, page).searchParams.get('cursor') ?? '')
+  return next
 }
 
 function toItem(entry: unknown, traceReader: (issue: string) => TraceReader): Item {
@@ -64,6 +74,6 @@ function toItem(entry: unknown, traceReader: (issue: string) => TraceReader): It
     createdAt: toTime(firstSeen ?? ''),
     text: { title, endpoint: culprit ?? undefined },
     readTrace: traceReader(id),
-    skipped: isFinished(status) ? 'had a finished status' : undefined,
+    skipped: FINISHED.includes(status ?? '') ? 'had a finished status' : undefined,
   }
 }
