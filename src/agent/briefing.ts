@@ -1,65 +1,49 @@
 import { posix } from 'node:path'
 import type { Citation } from '../core/citation.js'
-import { groupBy, uniqueBy } from '../core/collections.js'
-import { stripHidden } from '../core/text/hidden.js'
+import { groupBy } from '../core/collections.js'
 import { blocks } from '../core/text/markdown.js'
 import { count } from '../core/text/text.js'
 import type { Checkout } from '../workspace/checkout.js'
+import { readGuidance } from './guidance.js'
 import { tagged } from './prompt-parts.js'
 import type { Reader } from './reader.js'
 
-const GUIDANCE = [
-  /^AGENTS\.md$/i,
-  /^CLAUDE\.md$/i,
-  /^(?:\.github\/|docs\/)?CONTRIBUTING(?:\.\w+)?$/i,
-  /^README(?:\.\w+)?$/i,
-]
+const FILE_MAP_CHARS = 1200
+/** From most detail to least: how deep folders are told apart, and how many files one may have to get them named. */
+const MAP_DETAIL = [
+  [12, 1000],
+  [12, 30],
+  [3, 20],
+  [2, 20],
+  [1, 20],
+  [1, 0],
+] as const
 const LINES_AROUND = 40
 
-/**
- * The repo's layout and its guidance, sent with the first request to save the turns that finding them would take.
- * Guidance is read at `baseSha`, so that a pull request cannot rewrite the rules it is judged by.
- */
-export async function repoBriefing(checkout: Checkout, baseSha: string, maxChars: number): Promise<string> {
-  const baseFiles = await checkout.files(baseSha)
-  const paths = GUIDANCE.flatMap((pattern) => baseFiles.find((path) => pattern.test(path)) ?? [])
-  const documents = await Promise.all(
-    paths.map(async (path) => ({ path, text: stripHidden(await checkout.show(baseSha, path)).trim() })),
-  )
-  let room = maxChars
-  const guidance = uniqueBy(documents, ({ text }) => text).map(({ path, text }, index, all) => {
-    const share = Math.floor(room / (all.length - index))
-    const kept = text.length <= share ? text : `${text.slice(0, Math.max(text.lastIndexOf('\n', share), 0))}\n[cut]`
-    room -= kept.length
-    return `${path}:\n${kept}`
-  })
+/** The repo's layout and its guidance, sent with the first request to save the turns that finding them would take. */
+export async function repoBriefing(checkout: Checkout, baseSha: string, guidanceChars: number): Promise<string> {
+  const files = (await checkout.files()).filter((path) => !/(?:^|\/)\./.test(path))
   return blocks([
     `Repo: ${checkout.repo}`,
-    tagged('files', fileMap(await checkout.files(), maxChars * 2)),
-    tagged('guidance', blocks(guidance)),
+    tagged('files', fileMap(files, FILE_MAP_CHARS)),
+    tagged('guidance', await readGuidance(checkout, baseSha, guidanceChars)),
   ])
 }
 
-/** Files by folder. In a large repo the deepest folders give way to counts until it fits. */
+/** Files by folder. Until it fits, the fullest folders give way to counts, and then the deepest. */
 export function fileMap(files: string[], maxChars: number): string {
-  const render = (depth: number): string => {
-    const folders = groupBy(files, (file) =>
-      posix
-        .dirname(file)
-        .split('/')
-        .slice(0, depth + 1)
-        .join('/'),
+  const render = (depth: number, mostNamed: number): string => {
+    const folders = groupBy(files, (file) => posix.dirname(file).split('/').slice(0, depth).join('/'))
+    const rows = [...folders].map(([folder, members]) =>
+      members.length > mostNamed
+        ? `${folder}/ (${count(members.length, 'file')})`
+        : `${folder}/: ${members.map((file) => posix.relative(folder, file)).join(', ')}`,
     )
-    const rows = [...folders].map(([folder, members]) => {
-      const open = folder === '.' || folder.split('/').length <= depth
-      if (!open) return `${folder}/ (${count(members.length, 'file')})`
-      return `${folder}/: ${members.map((file) => posix.basename(file)).join(', ')}`
-    })
     return rows.join('\n')
   }
   let map = ''
-  for (const depth of [12, 6, 4, 3, 2, 1, 0]) {
-    map = render(depth)
+  for (const [depth, mostNamed] of MAP_DETAIL) {
+    map = render(depth, mostNamed)
     if (map.length <= maxChars) return map
   }
   return `${map.slice(0, maxChars)}\n[cut; use search with a glob]`

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { locate } from '../workspace/files.js'
+import { historyOf } from '../workspace/history.js'
 import { fileMap } from './briefing.js'
 import type { Reader } from './reader.js'
 import { defineTool, type Tool } from './tool.js'
@@ -19,7 +20,8 @@ export function readTools(reader: Reader): Tool[] {
     }),
     defineTool({
       name: 'search',
-      description: 'Find lines by Perl regex, optionally under a folder or glob.',
+      description:
+        'Find lines by Perl regex, optionally under a folder or glob. A few matches come with the lines around them.',
       input: z.object({ pattern: z.string(), path: z.string().optional(), ignore_case: z.boolean().optional() }),
       run: ({ pattern, path, ignore_case }) => reader.search(pattern, path, ignore_case ?? false),
     }),
@@ -39,11 +41,7 @@ export function readTools(reader: Reader): Tool[] {
       input: z.object({ path: z.string(), from: lineNumber, to: lineNumber }),
       async run({ from, to, ...input }) {
         const { path } = await locate(checkout.tree, input.path)
-        await checkout.deepen()
-        const scope = from ? [`-L${from},${to ?? from}:${path}`] : ['--', path || '.']
-        const format = ['--no-patch', '-n', '10', '--date=short', '--format=%h %ad %s%n%w(0,2,2)%b']
-        const log = await checkout.git(['--literal-pathspecs', 'log', ...format, checkout.sha, ...scope])
-        return reader.secrets.clean(log).trim()
+        return reader.secrets.clean(await historyOf(checkout, path, from, to))
       },
     }),
   ]

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { type Citation, formatCitation } from '../core/citation.js'
 import { remember } from '../core/collections.js'
-import { Problem } from '../core/errors.js'
+import { messageOf, Problem } from '../core/errors.js'
 import type { Secrets } from '../core/secrets/secrets.js'
 import { clip } from '../core/text/text.js'
 import type { Checkout } from '../workspace/checkout.js'
@@ -11,6 +11,9 @@ import { locate, readBytes } from '../workspace/files.js'
 const MAX_LINE_CHARS = 400
 const MAX_EXCERPT_CHARS = 24_000
 const MAX_HITS = 60
+/** Up to this many matches come with the lines around them, which often saves a read. */
+const FEW_HITS = 6
+const LINES_AROUND_HIT = 4
 
 interface Hit extends Citation {
   text: string
@@ -19,6 +22,7 @@ interface Hit extends Citation {
 /** Shows a checkout to one conversation and remembers which lines it showed, so that citations can be checked. */
 export class Reader {
   private readonly shown = new Map<string, [number, number][]>()
+  private readonly logs = new Map<string, string>()
 
   constructor(
     readonly checkout: Checkout,
@@ -27,11 +31,20 @@ export class Reader {
 
   /** Numbered lines of a file, as many from `from` as fit. */
   async excerpt(given: string, from = 1, to = Number.POSITIVE_INFINITY, maxChars = MAX_EXCERPT_CHARS): Promise<string> {
+    const log = this.logs.get(given)
+    if (log) return this.show(given, log, from, to, maxChars)
     const { tree, installed } = this.checkout
     const file = await locate(tree, given)
     const isInstalled = !existsSync(file.absolute) && existsSync(join(installed, file.path))
     const bytes = await readBytes(isInstalled ? await locate(installed, file.path) : file)
     return this.show(file.path, bytes.toString(), from, to, maxChars)
+  }
+
+  /** Makes a command's whole output readable like a file, and returns the name to read it by. */
+  keepLog(output: string): string {
+    const name = `log:${this.logs.size + 1}`
+    this.logs.set(name, output)
+    return name
   }
 
   /** Like `excerpt`, for content that the caller got elsewhere. `path` is the name that it is cited by. */
@@ -66,6 +79,7 @@ export class Reader {
 
   async search(pattern: string, pathspec: string | undefined, ignoreCase: boolean): Promise<string> {
     const hits = await this.matches(pattern, pathspec, ignoreCase)
+    if (hits.length > 0 && hits.length <= FEW_HITS) return this.withLinesAround(hits)
     const listed = hits.slice(0, MAX_HITS)
     for (const { path, line } of listed) this.note(path, line, line)
     const rows = listed.map((hit) => `${formatCitation(hit)}: ${clip(this.shorten(hit.text.trim()), 200)}`)
@@ -87,6 +101,18 @@ export class Reader {
   /** The files of which any line was shown. */
   paths(): string[] {
     return [...this.shown.keys()]
+  }
+
+  private async withLinesAround(hits: Hit[]): Promise<string> {
+    const ranges: { path: string; from: number; to: number }[] = []
+    for (const { path, line } of hits) {
+      const [from, to] = [Math.max(line - LINES_AROUND_HIT, 1), line + LINES_AROUND_HIT]
+      const last = ranges.at(-1)
+      if (last?.path === path && from <= last.to + 1) last.to = to
+      else ranges.push({ path, from, to })
+    }
+    const excerpts = ranges.map(({ path, from, to }) => this.excerpt(path, from, to).catch(messageOf))
+    return (await Promise.all(excerpts)).join('\n\n')
   }
 
   private note(path: string, from: number, to: number): void {

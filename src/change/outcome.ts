@@ -51,6 +51,8 @@ export interface Halted extends Ending {
   output?: string
   /** For the model, when the change goes back to it. */
   advice?: string
+  /** Likewise: all that the checks printed. */
+  log?: string
   /** What was thrown. */
   error?: unknown
 }

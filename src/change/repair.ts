@@ -36,6 +36,7 @@ export function repairRequest({ work, pull: { repo, number, sha }, findings, cit
     destination: { kind: 'existing-pull', repo, number, sha },
     instruction: `${INSTRUCTION} ${SCOPES[scope]}`,
     evidence: blocks(findings.map(({ id, text, log = '' }) => `${id}: ${text}\n${headAndTail(log, LOG_CHARS)}`.trim())),
+    report: findings.map(({ text }) => text).join('\n'),
     cited,
     selfPicked: false,
     reproduce: false,

@@ -16,7 +16,9 @@ export interface ChangeRequest {
   evidence?: string
   /** Texts of which no long passage may appear in the patch or in what is published. */
   confidential?: string[]
-  /** Code to send with the first request. */
+  /** The report alone, with its title first. The code that it seems to mean is sent with the first request. */
+  report?: string
+  /** Lines that are known to matter, which are sent before that. */
   cited?: Citation[]
   /** The action picked this work itself, so a red base or too many open pull requests stop it. */
   selfPicked: boolean

@@ -1,3 +1,4 @@
+import { headAndTail } from '../core/text/text.js'
 import type { ShellResult } from '../workspace/sandbox/shell.js'
 import type { TestReport, TestResult } from './results/test-result.js'
 
@@ -54,7 +55,10 @@ export function isBlind({ commands, tests }: CheckRun): boolean {
 /** What went wrong outside any test: files that did not load, or else what the failed commands printed. */
 export function outputBesideTests({ commands, loadFailures }: CheckRun): string {
   const unexplained = commands.filter(({ passed, namedFailure }) => !passed && !namedFailure)
-  return [...loadFailures.map(({ message }) => message), ...unexplained.map(({ output }) => output)].join('\n')
+  return [
+    ...loadFailures.map(({ message }) => message),
+    ...unexplained.map(({ output }) => headAndTail(output, 64_000)),
+  ].join('\n')
 }
 
 /** One run that a decision asks for. Asking for the same name twice gives the same run. */

@@ -30,7 +30,7 @@ export interface Proven {
   whole: CheckRun
 }
 
-export type Shortfall = { harm: Harm } | { noRed: NoRed }
+export type Shortfall = { harm: Harm; whole: CheckRun } | { noRed: NoRed }
 
 /** What the runs prove about a change, or how it falls short. `red` is what `findRed` found. */
 export function* decide(claim: Claim, base: CheckRun, red: Red | NoRed): Steps<Proven | Shortfall> {
@@ -39,7 +39,8 @@ export function* decide(claim: Claim, base: CheckRun, red: Red | NoRed): Steps<P
   if (noRed && noRed.why !== 'not-run') return { noRed }
   const { harm, flaky, whole } = yield* findHarm(claim.files, base)
   const unexcused = claim.excusesLoss ? [] : harm.lost
-  if ([harm.failing, unexcused, harm.commands, harm.loadFailures].some((list) => list.length > 0)) return { harm }
+  if ([harm.failing, unexcused, harm.commands, harm.loadFailures].some((list) => list.length > 0))
+    return { harm, whole }
   if (noRed) return { noRed }
 
   const confirmed = 'why' in red ? red : yield* passedTwice(red, whole)

@@ -21,6 +21,8 @@ export interface Explanation {
   output: string
   /** What the model can do about it. */
   advice: string
+  /** All that the failed commands printed. */
+  log?: string
 }
 
 const NO_RED: Record<NoRed['why'], [reason: string, advice?: string]> = {
@@ -59,7 +61,10 @@ export function whyNoRed({ why }: NoRed): string {
 }
 
 export function explainShortfall(shortfall: Shortfall): Explanation {
-  if ('harm' in shortfall) return explainHarm(shortfall.harm)
+  if ('harm' in shortfall) {
+    const failed = shortfall.whole.commands.filter(({ passed }) => !passed)
+    return { ...explainHarm(shortfall.harm), log: failed.map(({ output }) => output).join('\n') }
+  }
   const { why, tests = [], output = '' } = shortfall.noRed
   const [reason, advice] = NO_RED[why]
   return {

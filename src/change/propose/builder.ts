@@ -1,18 +1,16 @@
-import { posix } from 'node:path'
-import { citedCode, repoBriefing } from '../../agent/briefing.js'
+import { repoBriefing } from '../../agent/briefing.js'
+import { offerLog } from '../../agent/command-output.js'
 import { startConversation } from '../../agent/conversation.js'
 import { editTools, fileWriter } from '../../agent/edit-tools.js'
 import { tagged } from '../../agent/prompt-parts.js'
 import { readTools } from '../../agent/read-tools.js'
 import { Reader } from '../../agent/reader.js'
 import type { Tool } from '../../agent/tool.js'
-import type { Citation } from '../../core/citation.js'
 import { Problem } from '../../core/errors.js'
 import { blocks } from '../../core/text/markdown.js'
 import { clip, headAndTail } from '../../core/text/text.js'
 import { MINUTE_MS } from '../../core/time.js'
-import { isTestFile, subjectOf } from '../../proof/test-files.js'
-import type { Checkout } from '../../workspace/checkout.js'
+import { aim } from '../aim/aim.js'
 import type { Halted } from '../outcome.js'
 import { halt } from '../outcome.js'
 import { documentTool } from './document-tool.js'
@@ -24,8 +22,9 @@ import { BUILDER_SYSTEM, builderTask, describeRedBase, finishTool } from './prom
 const MAX_TURNS = 100
 const MAX_REPLY_TOKENS = 32_000
 const KEPT_FOR_SECOND_LOOK_USD = 0.05
-const GUIDANCE_CHARS = 8000
-const CITED_CODE_CHARS = 12_000
+const GUIDANCE_CHARS = 4000
+/** How much of the code, and of its tests, is sent before the model asks. */
+export const FIRST_REQUEST = { codeChars: 4500, testChars: 1600 }
 
 /** Starts the model on a clean tree. Each call of the result lets it work until it hands in a change, or gives up. */
 export async function startBuilder(
@@ -35,8 +34,10 @@ export async function startBuilder(
   const { checkout } = bench
   await bench.trees.startWork()
   const reader = new Reader(checkout, model.secrets)
-  const briefing = await repoBriefing(checkout, bench.plan.baseSha, GUIDANCE_CHARS)
-  const code = await citedCode(reader, await withTests(checkout, request.cited ?? []), CITED_CODE_CHARS)
+  const [briefing, code] = await Promise.all([
+    repoBriefing(checkout, bench.plan.baseSha, GUIDANCE_CHARS),
+    aim(reader, { report: request.report ?? '', cited: request.cited, ...FIRST_REQUEST }),
+  ])
   const nextAnswer = startConversation(model, {
     purpose: 'build',
     files: await checkout.files(),
@@ -52,7 +53,7 @@ export async function startBuilder(
     news: newsOfBase(job),
   })
   return async (objection) => {
-    const handIn = await nextAnswer(objection && sendBack(objection))
+    const handIn = await nextAnswer(objection && sendBack(reader, objection))
     if (handIn.outcome === 'done') return handIn
     const lines = handIn.already_done?.filter((line) => reader.saw(line)) ?? []
     const evidence = lines.length > 0 ? { sha: checkout.sha, lines } : undefined
@@ -68,7 +69,7 @@ function toolsFor({ request, bench, policy, github }: BuildJob, reader: Reader):
   }
   return [
     ...readTools(reader),
-    ...editTools(tree, bench.trees.shell, guard),
+    ...editTools(reader, bench.trees.shell, guard),
     ...(request.standardDocuments ? [documentTool(github, fileWriter(tree, guard))] : []),
   ]
 }
@@ -91,14 +92,7 @@ function newsOfBase({ request, bench }: BuildJob): () => string | undefined {
   }
 }
 
-function sendBack({ reason, output = '', advice }: Halted): string {
+function sendBack(reader: Reader, { reason, output = '', log, advice }: Halted): string {
   const next = 'Your edits are still in place. Put this right and call finish again.'
-  return blocks([reason, tagged('output', headAndTail(output, 12_000)), advice, next])
-}
-
-/** The model will want the tests of the cited code too, so sending them saves it a turn. */
-async function withTests(checkout: Checkout, cited: Citation[]): Promise<Citation[]> {
-  const stems = cited.map(({ path }) => posix.parse(path).name)
-  const tests = (await checkout.files()).filter((path) => isTestFile(path) && stems.includes(subjectOf(path)))
-  return [...cited, ...tests.slice(0, 2).map((path) => ({ path, line: 1 }))]
+  return blocks([reason, tagged('output', headAndTail(output, 12_000)), log && offerLog(reader, log), advice, next])
 }

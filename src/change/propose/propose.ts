@@ -102,5 +102,5 @@ async function changeOf(checkout: Checkout, diff: Diff): Promise<Change> {
 /** What a halt says may reach a public summary, and has not been through inspection. */
 function fitToShow({ request, confidential, model }: BuildJob, halted: Halted): Halted {
   const output = request.confidential?.length ? undefined : halted.output
-  return { ...halted, reason: confidential.removeFrom(model.secrets.redact(halted.reason)), output }
+  return { ...halted, reason: confidential.removeFrom(model.secrets.redact(halted.reason)), output, log: undefined }
 }

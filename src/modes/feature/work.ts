@@ -37,7 +37,7 @@ export interface Candidate {
   open(): Promise<Brief | Halted>
 }
 
-export interface Brief extends Pick<ChangeRequest, 'instruction' | 'evidence' | 'openEnded'> {
+export interface Brief extends Pick<ChangeRequest, 'instruction' | 'evidence' | 'report' | 'openEnded'> {
   /** Markdown: what set this work off. */
   why: string
   /** Changes whenever another try could end differently. */

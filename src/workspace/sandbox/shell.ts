@@ -5,7 +5,7 @@ import type { Variables } from '../host.js'
 import { watchHeadroom } from './headroom.js'
 
 const HEAD_CHARS = 8000
-const TAIL_CHARS = 56_000
+const TAIL_CHARS = 400_000
 const ENDLESS_OUTPUT_CHARS = 200_000_000
 /** How long to wait for the pipes once the process is gone: a stray child may hold them open. */
 const DRAIN_MS = 500
@@ -57,7 +57,8 @@ export async function launch({
   const keep = (text: string): void => {
     const room = Math.max(HEAD_CHARS - head.length, 0)
     head += text.slice(0, room)
-    tail = (tail + text.slice(room)).slice(-TAIL_CHARS)
+    tail += text.slice(room)
+    if (tail.length > 2 * TAIL_CHARS) tail = tail.slice(-TAIL_CHARS)
     printed += text.length
     if (printed > ENDLESS_OUTPUT_CHARS) stop('stopped for endless output')
   }

@@ -28,6 +28,7 @@ export async function requestFor(
       past && TASKS.pastPulls,
     ]),
     evidence: md.blocks([brief.evidence, leads?.evidence, past]),
+    report: brief.report,
     cited: leads?.cited,
     selfPicked: brief.selfPicked || candidate.selfPicked,
     openEnded: brief.openEnded,

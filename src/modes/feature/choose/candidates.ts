@@ -31,6 +31,7 @@ export function inWords(
     .replace(/[.!]+$/, '')
   const brief = {
     instruction: `${TASKS.instruction}\n\n${raw}`,
+    report: text,
     why: `${kind === 'idea' ? 'A planned feature' : 'Asked for'}: ${md.prose(clip(text, 500))}`,
     fingerprint: digest(instructions ?? ''),
   }

@@ -93,6 +93,7 @@ async function briefFor(
       note,
     ]),
     evidence: blocks([approvedAt === undefined && issueText, asked]),
+    report: issueText,
     why: `Issue #${number} asks for this.`,
     // Anyone can comment on an issue that nobody approved, and a "+1" must not buy another try.
     fingerprint: approvedAt === undefined ? digest(text.title, text.body) : digest(issueText, String(labelledAt)),

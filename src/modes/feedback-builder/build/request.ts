@@ -44,6 +44,7 @@ export function requestFor(cluster: Cluster, repo: RepoInfo, publicly: boolean):
     // The triage note was written with the reports in view, so it is trusted no more than they are.
     evidence: `${numbered(judged)}\n\nAn earlier model's diagnosis, to check against the code: ${record.note}`,
     confidential: wordsOf(judged.filter(({ confidential }) => confidential && publicly)),
+    report: wordsOf(judged).join('\n'),
     cited: record.evidence,
     selfPicked: true,
     type: isBug ? 'fix' : 'feat',

@@ -1,23 +1,23 @@
 import { z } from 'zod'
-import { citedCode, repoBriefing } from '../../../agent/briefing.js'
+import { repoBriefing } from '../../../agent/briefing.js'
 import { converse } from '../../../agent/conversation.js'
 import { tagged, titleList } from '../../../agent/prompt-parts.js'
 import { readTools } from '../../../agent/read-tools.js'
 import { Reader } from '../../../agent/reader.js'
+import { aim } from '../../../change/aim/aim.js'
 import { citationSchema } from '../../../core/citation.js'
 import { blocks } from '../../../core/text/markdown.js'
 import { recentOpenItems, stillOpen } from '../../../github/issues/issues.js'
 import type { Checkout } from '../../../workspace/checkout.js'
 import type { Context } from '../../mode.js'
 import type { Backlog } from '../backlog/backlog.js'
-import { issuesOf, numbered, type Report } from '../sources/reports.js'
+import { issuesOf, numbered, type Report, wordsOf } from '../sources/reports.js'
 import { KINDS } from '../sources/values.js'
 import { VERDICTS } from '../state.js'
 import { UNSAFE_RULES, unsafeSchema } from './hazards.js'
-import { findLeads } from './leads.js'
 
 const GUIDANCE_CHARS = 2400
-const LEAD_CHARS = 2400
+const LEAD_CHARS = 3000
 const OPEN_ITEMS = 30
 const DECLINED_TITLES = 100
 
@@ -101,7 +101,7 @@ export async function judgeFor(checkout: Checkout, { history, issues }: Backlog,
   return async (shown, reports) => {
     for (const report of shown) report.trace ??= await report.readTrace?.()
     const reader = new Reader(checkout, secrets)
-    const leads = await citedCode(reader, await findLeads(reader, shown), LEAD_CHARS)
+    const leads = await aim(reader, { report: wordsOf(shown).join('\n'), codeChars: LEAD_CHARS })
     let objection: string | undefined
     const ruling = await converse(model, {
       purpose: 'triage',

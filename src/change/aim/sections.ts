@@ -1,0 +1,64 @@
+import { testCasesIn } from '../../proof/test-files.js'
+
+// Cuts a file into its definitions. Patterns and indentation are enough for that, in any common language.
+
+const MAX_LINES = 30
+const DEFINITIONS = [
+  /^[\w\s()]*?\b(?:function\*?|def|fn|fun|func(?: \([^)]*\))?|class|struct|enum|interface|module) (?:self\.)?([\w$]+)/,
+  /([\w$]+)['"]?(?:: [^=]+)? ?[:=] (?:async )?(?:function\b|(?:<.*>)?\(.*=>|\($|[\w$]+ =>)/,
+  /^(?:export )?(?:const|let|var) ([\w$]+)(?:: [^=]+)? =(?! require)/,
+  /^\s*(?:[\w$<>[\],.*&?()]+ +){0,6}\**(?!(?:if|for|while|switch|catch|return|elif|function)\b)([\w$]+)(?:<.*>)?\([^;]*\)[^;()=]*\{$/,
+  /^(?:\w[\w*()]* +){1,5}\**(\w+)\([^;]*\)$/,
+]
+const COMMENT_OR_DECORATOR = /^\s*(?:\/[/*]|\*|#|@)/
+/** It stands at a definition's own depth, and still belongs to it. */
+const BRACKET = /^\s*[)\]{}]|^\s*end\b/
+
+/** Some lines of a file, counted from 1. */
+export interface Section {
+  from: number
+  to: number
+  /** The definitions that it lies in, the innermost first. */
+  names: string[]
+  text: string
+}
+
+/** Each definition or test starts a section, with the comment above it. A long one is cut into several. */
+export function sectionsOf(content: string): Section[] {
+  const lines = content.split(/\r?\n/)
+  const starts = new Map<number, string[]>([[0, []]])
+  let open: { name: string; depth: number }[] = []
+  for (const [index, line] of lines.entries()) {
+    const depth = line.search(/\S/)
+    if (depth < 0 || line.length > 200 || COMMENT_OR_DECORATOR.test(line) || BRACKET.test(line)) continue
+    const name = testCasesIn(line) > 0 ? '' : nameDefinedBy(line)
+    const outer = open.filter((definition) => definition.depth < depth)
+    if (name === undefined && outer.length === open.length) continue
+    open = name === undefined ? outer : [{ name, depth }, ...outer]
+    let start = index
+    while (COMMENT_OR_DECORATOR.test(lines[start - 1] ?? '')) start--
+    starts.set(
+      start,
+      open.map((definition) => definition.name),
+    )
+  }
+  return [...starts].flatMap(([start, names], index, all) => {
+    const end = all[index + 1]?.[0] ?? lines.length
+    const pieces = Math.ceil((end - start) / MAX_LINES)
+    const edge = (piece: number): number => start + Math.round(((end - start) * piece) / pieces)
+    return Array.from({ length: pieces }, (_, piece) => ({
+      from: edge(piece) + 1,
+      to: edge(piece + 1),
+      names,
+      text: lines.slice(edge(piece), edge(piece + 1)).join('\n'),
+    }))
+  })
+}
+
+function nameDefinedBy(line: string): string | undefined {
+  for (const pattern of DEFINITIONS) {
+    const name = pattern.exec(line)?.[1]
+    if (name) return name
+  }
+  return undefined
+}
