@@ -47,6 +47,7 @@ export function requestFor(cluster: Cluster, backlog: Backlog): ChangeRequest {
     // The triage note was written with the reports in view, so it is trusted no more than they are.
     evidence: md.blocks([numbered(judged), diagnosis]),
     confidential: wordsOf(judged.filter((report) => backlog.isHidden(report))),
+    report: wordsOf(judged).join('\n'),
     cited: record.evidence,
     selfPicked: true,
     type: isBug ? 'fix' : 'feat',
