@@ -79,6 +79,7 @@ test.each([
   '2026-11-20 12:00',
   '2026/11/20 12:00:00',
   '20.11.2026 12:00',
+  '20/Nov/26 12:00 PM',
   '11/20/2026 12:00',
   'Fri, 20 Nov 2026 12:00:00 GMT',
   'November 20, 2026 12:00',
@@ -87,8 +88,10 @@ test.each([
 ])('the date %s', (text) => expect(toTime(text)).toBe(NOON))
 
 test('counts and kinds', () => {
-  expect(['1,234', '1 234', '１２', '0', '2.0', '-3'].map(toCount)).toEqual([1234, 1234, 12, 1, 2, 1])
-  expect(['BUG', 'feature-request', 'Confusing', 'praise'].map(toKind)).toEqual([
+  expect(['1,234', '1 234', '１２', '0', '2.0', '-3', '1.234E+03'].map(toCount)).toEqual([
+    1234, 1234, 12, 1, 2, 1, 1234,
+  ])
+  expect(['ＢＵＧ', 'feature-request', 'Confusing', 'praise'].map(toKind)).toEqual([
     'bug',
     'missing_feature',
     'confusing',

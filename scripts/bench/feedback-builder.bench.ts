@@ -27,6 +27,7 @@ export default async function* (): AsyncGenerator<Row> {
   yield* firstRequest()
   yield* idle()
   yield* triage()
+  yield* manyIssues()
   yield* longBuild()
   yield* ownWork()
 }
@@ -115,6 +116,15 @@ async function* triage(): AsyncGenerator<Row> {
   yield footprint('200 reports in 25 clusters, two turns a cluster', result)
   yield atMost('200 reports: wall time', result.median / MODEL_CALL_MS, 12, ' round trips')
   yield atMost('One more report: calls to cluster it and judge its cluster', result.runs[0].later.modelCalls.length, 3)
+}
+
+export async function* manyIssues(): AsyncGenerator<Row> {
+  const run = await inWorld({}, async ({ repo, run }) => {
+    for (let number = 1; number <= 2000; number++) repo.addIssue({ title: `topic${number % 25} x` }).comment('+1')
+    return expecting('FEEDBACK_DRY_RUN', await run({ 'feedback-sources': 'issues', 'dry-run': true }))
+  })
+  const requests = run.requests.filter(({ kind }) => kind !== 'git')
+  yield atMost(`${run.result.sources[0].total} open issues, read and triaged: API requests`, requests.length, 25)
 }
 
 async function* longBuild(): AsyncGenerator<Row> {

@@ -101,8 +101,22 @@ function decline(repo, source: string, id: number) {
   repo.addPull({ state: 'closed', labels: ['agent-feedback'], body: stampMarker(stamp(work, 'checks')) })
 }
 
+const FORMATS = {
+  JSON: (rows) => JSON.stringify(rows),
+  'JSON Lines': (rows) => rows.map((row) => JSON.stringify(row)).join('\n'),
+  CSV: (rows) => [Object.keys(rows[0]), ...rows.map(Object.values)].map((cells) => cells.join(',')).join('\n'),
+}
+
+export async function* largestSources(): AsyncGenerator<Row> {
+  for (const [name, write] of Object.entries(FORMATS)) {
+    const { megabytes } = await measure(BUILT, { body: write(times(100_000, report)) })
+    yield atMost(`100,000 reports as ${name}, to a pull request: memory`, megabytes, 400, ' MB')
+  }
+}
+
 export default async function* limits(): AsyncGenerator<Row> {
   yield* textRows()
+  yield* largestSources()
   for (const [name, [expected, setting]] of Object.entries(REFUSALS)) {
     const run = await measure(expected, setting())
     const target = { text: '5 s and 512 MB', met: run.median <= 5000 && run.megabytes <= 512 }

@@ -33,7 +33,7 @@ export function isFinished(status = ''): boolean {
 
 /** Undefined when it is not a number. Separators between thousands are fine. */
 export function toCount(text: string): number | undefined {
-  const number = Number(text.normalize('NFKC').replace(/[\s,._'’](?=\d{3}(?!\d))/g, ''))
+  const number = Number(text.normalize('NFKC').replace(/[\s,._'’](?=\d{3}(?![\de]))/gi, ''))
   return Number.isFinite(number) ? Math.min(Math.max(Math.floor(number), 1), MAX_COUNT) : undefined
 }
 
@@ -43,6 +43,8 @@ export function toTime(raw: string): number | undefined {
     .normalize('NFKC')
     .replace(/^(\d{4})(\d\d)(\d\d)$/, '$1-$2-$3')
     .replace(/^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)/, '$1-$2-$3T$4:$5:$6')
+    // Jira's 21/Oct/26.
+    .replace(/^(\d\d?)[/-]([a-z]{3})[/-](\d\d)\b/i, '$1 $2 20$3')
     .replace(/^(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]/, '$1/$2/$3 ')
   const time = /^\d+(?:\.\d+)?$/.test(text) ? Number(text) * (Number(text) < SECONDS_BELOW ? 1000 : 1) : parseDate(text)
   return time >= PLAUSIBLE.from && time < PLAUSIBLE.to ? time : undefined
@@ -62,7 +64,10 @@ function parseDate(text: string): number {
 
 /** `Created_At` and `createdAt` are both `createdat`. */
 export function fold(name: string): string {
-  return name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '')
+  return name
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]/gu, '')
 }
 
 /** Blanks what differs each time the same thing is reported: request ids, hashes and times. Keys are made with it. */
