@@ -17,6 +17,17 @@ export interface Project {
   reportGlobs?: string[]
 }
 
+/** Halves the time that a short build takes. */
+export const QUICK_JAVA = '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC'
+
+const NO_CALLING_HOME = {
+  DO_NOT_TRACK: '1',
+  DENO_NO_UPDATE_CHECK: '1',
+  DOTNET_GENERATE_ASPNET_CERTIFICATE: 'false',
+  DOTNET_CLI_TELEMETRY_OPTOUT: '1',
+  DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE: '1',
+}
+
 /** Writes a project, and runs its command under a recording, in an environment as bare as the sandbox's. */
 export async function recorded({ files, command, modules, path, only, reportGlobs = [] }: Project) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'recorded-')))
@@ -36,6 +47,10 @@ export async function recorded({ files, command, modules, path, only, reportGlob
     PYENV_ROOT: process.env.PYENV_ROOT,
     // Shared, as Go would otherwise compile its library for each project.
     GOCACHE: join(tmpdir(), 'feedback-action-go-cache'),
+    // Java takes its home from /etc/passwd.
+    GRADLE_USER_HOME: join(home, '.gradle'),
+    JAVA_TOOL_OPTIONS: QUICK_JAVA,
+    ...NO_CALLING_HOME,
     CI: 'true',
     LANG: 'C.UTF-8',
     NO_COLOR: '1',

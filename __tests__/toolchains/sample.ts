@@ -2,7 +2,7 @@ import { resolve } from 'node:path'
 import type { Project } from './project.js'
 
 /** Where install.sh puts the runners. */
-export const tool = (path: string) => resolve('.tools', path)
+export const tool = (path: string) => resolve('.toolchains', path)
 
 /** A tiny project for one runner. One of its tests finds 41 where it expects 42. */
 export interface Sample extends Project {

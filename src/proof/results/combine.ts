@@ -19,7 +19,7 @@ export function combine(firsthand: TestReport[], secondhand: TestReport[][]): Te
     const known = new Set(reports.flatMap(({ tests }) => tests.flatMap(spellings)))
     const unloaded = new Set(reports.flatMap(({ loadFailures }) => loadFailures.map(({ file }) => file)))
     const isKnown = ({ name, file }: TestResult): boolean =>
-      known.has(letters(name.split(' > ').at(-1) ?? '')) || (file !== undefined && unloaded.has(file))
+      known.has(letters(name.split(/ [>›] /).at(-1) ?? '')) || (file !== undefined && unloaded.has(file))
     for (const report of group) {
       if (report.tests.filter(isKnown).length * 2 <= report.tests.length) reports.push(report)
     }

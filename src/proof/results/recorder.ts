@@ -32,25 +32,28 @@ export async function record(command: string, options: RecordOptions): Promise<R
     hooks: join(folder, 'hooks'),
     shims: join(folder, 'hooks/bin'),
     reports: join(folder, 'reports'),
+    only: options.only?.map((file) => join(tree, file)) ?? [],
   }
-  await install(command, layout, options.only?.map((file) => join(tree, file)) ?? [])
+  await install(command, layout)
   return {
     command: recordingScript(command, layout, files, reportGlobs),
     read: () => readReports(layout.reports, tree, files),
   }
 }
 
-async function install(command: string, layout: Layout, only: string[]): Promise<void> {
-  const { hooks, shims, reports } = layout
+async function install(command: string, layout: Layout): Promise<void> {
+  const { hooks, shims, reports, only } = layout
   const runners = Object.values(RUNNERS)
   const nodeHooks = runners.flatMap(({ node }) =>
     node ? { ...node, script: node.script?.source, module: node.module?.source } : [],
   )
   const settings = { command, reports, shims, nodeHooks, only: only.length > 0 ? only : undefined }
-  const shim = shimScript(layout, only)
+  const shim = shimScript(layout)
   await Promise.all([join(hooks, 'shims'), shims, reports].map((folder) => mkdir(folder, { recursive: true })))
   await Promise.all([
     writeFile(join(hooks, 'settings.json'), JSON.stringify(settings)),
+    // For hooks that cannot load a JSON parser.
+    writeFile(join(hooks, 'only'), only.join('\0')),
     ...runners
       .flatMap((runner) => Object.entries(runner.hooks ?? {}))
       .map(async ([name, source]) => writeFile(join(hooks, name), await readFile(source))),

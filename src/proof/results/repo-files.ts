@@ -20,10 +20,6 @@ export class RepoFiles {
     return this.all.has(file)
   }
 
-  absolute(path: string): string {
-    return posix.join(this.tree, path)
-  }
-
   /** A path, absolute or from `cwd`, as one from the root. Undefined if it is not the repo's. */
   at(path: string | undefined, cwd: string): string | undefined {
     if (!path) return undefined

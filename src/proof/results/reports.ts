@@ -1,6 +1,7 @@
 import { constants } from 'node:fs'
 import { lstat, open, opendir } from 'node:fs/promises'
 import { extname, join } from 'node:path'
+import { stripVTControlCharacters } from 'node:util'
 import { combine } from './combine.js'
 import { RepoFiles } from './repo-files.js'
 import { RUNNERS } from './runners.js'
@@ -36,7 +37,7 @@ export async function readReports(folder: string, tree: string, repoFiles: strin
     for (const load of readers) {
       const { read } = await load()
       try {
-        for (const { tests, loadFailures } of [await read(text, { files, cwd })].flat()) {
+        for (const { tests, loadFailures } of [await read(stripVTControlCharacters(text), { files, cwd })].flat()) {
           if (tests.length > testsLeft) break
           testsLeft -= tests.length
           group.push(tidy({ tests, loadFailures: loadFailures.slice(0, MAX_LOAD_FAILURES) }, tree))

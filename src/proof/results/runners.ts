@@ -8,10 +8,10 @@ export interface Runner {
   node?: { script?: RegExp; variable?: string; module?: RegExp; hook: string }
   /** Bash that sets the environment. It is run again in each shim, as a script may have replaced a variable. */
   environment?: string
-  /** Programs to stand in front of, with bash that may change `"$@"` or run `"$real"` itself. */
+  /** Programs to stand in front of, with bash that may change `arguments` or run `"$real"` itself. See shared.sh. */
   shims?: Record<string, string>
-  /** JUnit files that it leaves in the tree, in a repo that has a file like `when`. */
-  leaves?: { when: RegExp; globs: string[] }
+  /** JUnit files that it leaves in the tree, in a repo that has a file like `when`. There, bash is run `before` and `after`. */
+  leaves?: { when: RegExp; globs: string[]; before?: string; after?: string }
   /** Readers, by the extension of the report. `stdout` and `stderr` are the command's own output. */
   reads?: Record<string, () => Promise<{ read: Reader }>>
 }
@@ -21,6 +21,7 @@ const justEnvironment = (programs: string): Record<string, string> =>
 
 export const RUNNERS: Record<string, Runner> = {
   'any hook': { reads: { events: () => import('./formats/events.js') } },
+  'any shim': { hooks: { 'shared.sh': new URL('./hooks/shared.sh', import.meta.url) } },
   'any JUnit report': {
     reads: { junit: () => import('./formats/junit.js'), named: () => import('./formats/junit.js') },
   },
@@ -63,6 +64,10 @@ export const RUNNERS: Record<string, Runner> = {
     },
     node: { script: /\/vitest\/vitest\.mjs$/, hook: 'vitest.cjs' },
   },
+  AVA: {
+    hooks: { 'ava.cjs': new URL('./hooks/ava.cjs', import.meta.url) },
+    node: { script: /\/ava\/(?:entrypoints\/)?cli\.m?js$/, hook: 'ava.cjs' },
+  },
   tape: {
     hooks: { 'tape.cjs': new URL('./hooks/tape.cjs', import.meta.url) },
     node: { module: /\/tape\/lib\/results\.js$/, hook: 'tape.cjs' },
@@ -83,15 +88,13 @@ export const RUNNERS: Record<string, Runner> = {
     shims: justEnvironment('python python3 pytest coverage uv poetry pdm hatch'),
   },
   bun: {
-    shims: {
-      bun: `[[ $1 == test && $* != *--reporter* ]] && claim junit &&
-      set -- test --reporter=junit --reporter-outfile="$report" "\${@:2}"`,
-    },
+    hooks: { 'bun.sh': new URL('./hooks/bun.sh', import.meta.url) },
+    shims: { bun: '[[ "$* " =~ ^(--bun )?"test " ]] && source "$hooks/bun.sh"' },
+    reads: { bun: () => import('./formats/bun.js') },
   },
   deno: {
-    shims: {
-      deno: `[[ $1 == test && $* != *--junit-path* ]] && claim junit && set -- test --junit-path="$report" "\${@:2}"`,
-    },
+    hooks: { 'deno.sh': new URL('./hooks/deno.sh', import.meta.url) },
+    shims: { deno: 'source "$hooks/deno.sh"' },
   },
   Go: {
     hooks: { 'go.sh': new URL('./hooks/go.sh', import.meta.url) },
@@ -100,13 +103,28 @@ export const RUNNERS: Record<string, Runner> = {
   },
   Cargo: {
     hooks: { 'cargo.sh': new URL('./hooks/cargo.sh', import.meta.url) },
-    shims: { cargo: '[[ $1 == test || $1 == +* && $2 == test ]] && source "$hooks/cargo.sh"' },
+    shims: { cargo: '[[ "$* " =~ ^([-+][^ ]+ )*(test|t)" " ]] && source "$hooks/cargo.sh"' },
     reads: { cargo: () => import('./formats/cargo.js') },
   },
-  Maven: { leaves: { when: /(?:^|\/)pom\.xml$/, globs: ['**/target/{surefire,failsafe}-reports/TEST-*.xml'] } },
+  Maven: {
+    leaves: {
+      when: /(?:^|\/)pom\.xml$/,
+      globs: ['**/target/{surefire,failsafe}-reports/TEST-*.xml'],
+      // One red test would otherwise hide every later module. So Maven goes on, and the status is set afterwards.
+      before: `prepend MAVEN_OPTS ' ' -Dmaven.test.failure.ignore=true
+        [[ $FEEDBACK_CLASSES ]] && prepend MAVEN_OPTS ' ' \\
+          "-Dtest=\${FEEDBACK_CLASSES// /*,}* -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false"`,
+      after: `[[ $status == 0 ]] && grep -qsE 'for the individual test results|There was a timeout' "$reports/output.stdout" && status=1`,
+    },
+  },
   Gradle: {
-    environment: `prepend GRADLE_OPTS ' ' '-Dorg.gradle.caching=false -Dorg.gradle.continue=true'`,
-    leaves: { when: /\.gradle(?:\.kts)?$/, globs: ['**/build/test-results/**/TEST-*.xml'] },
+    hooks: { 'feedback.gradle': new URL('./hooks/feedback.gradle', import.meta.url) },
+    leaves: {
+      when: /\.gradle(?:\.kts)?$/,
+      globs: ['**/build/test-results/**/TEST-*.xml'],
+      before: `prepend GRADLE_OPTS ' ' '-Dorg.gradle.caching=false -Dorg.gradle.continue=true'
+        mkdir -p ~/.gradle/init.d && cp "$hooks/feedback.gradle" ~/.gradle/init.d`,
+    },
   },
   'RSpec and minitest': {
     hooks: { 'feedback.rb': new URL('./hooks/feedback.rb', import.meta.url) },
@@ -124,11 +142,8 @@ export const RUNNERS: Record<string, Runner> = {
       'export FEEDBACK_HOOKS=$hooks; [[ $PHP_INI_SCAN_DIR == *"$hooks"* ]] || export PHP_INI_SCAN_DIR+=:$hooks',
   },
   '.NET': {
-    // Microsoft.Testing.Platform refuses the flag.
-    shims: {
-      dotnet: `[[ $1 == test ]] && ! grep -qs Microsoft.Testing.Platform global.json "$tree/global.json" &&
-      claim dotnet && set -- test --logger "trx;LogFilePrefix=$report" "\${@:2}"`,
-    },
+    hooks: { 'dotnet.sh': new URL('./hooks/dotnet.sh', import.meta.url) },
+    shims: { dotnet: '[[ $1 == test ]] && source "$hooks/dotnet.sh"' },
     reads: { trx: () => import('./formats/trx.js') },
   },
   CTest: { environment: 'export CTEST_OUTPUT_ON_FAILURE=1', reads: { stdout: () => import('./formats/ctest.js') } },

@@ -1,3 +1,5 @@
+import { posix } from 'node:path'
+import { quote } from '../../workspace/quote.js'
 import { RUNNERS } from './runners.js'
 
 /** Where things lie in a recording's folder. */
@@ -6,14 +8,15 @@ export interface Layout {
   hooks: string
   shims: string
   reports: string
+  /** The test files to narrow the run to, by their full paths. Empty for a whole run. */
+  only: string[]
 }
+
+/** These languages name a file after its class, and their runners are narrowed by class. */
+const CLASS_FILE = /^(\w+)\.(?:java|kt|scala|groovy|php|cs|fs|vb)$/
 
 const runners = Object.values(RUNNERS)
 const shims = runners.flatMap((runner) => Object.entries(runner.shims ?? {}))
-
-function quote(text: string): string {
-  return `'${text.replaceAll("'", String.raw`'\''`)}'`
-}
 
 /** Bash expands the wildcards and braces, and takes all else as it is. */
 function glob(pattern: string): string {
@@ -21,14 +24,17 @@ function glob(pattern: string): string {
 }
 
 /** Bash that the script and the shims both start from. */
-function prelude({ tree, hooks, reports }: Layout): string {
+function prelude({ tree, hooks, reports, only }: Layout): string {
+  const classes = only.flatMap((file) => CLASS_FILE.exec(posix.basename(file))?.[1] ?? [])
   return `tree=${quote(tree)} hooks=${quote(hooks)} reports=${quote(reports)}
+only=(${only.map(quote).join(' ')})
+export FEEDBACK_CLASSES=${quote(classes.join(' '))}
 prepend() { [[ \${!1} == *"$3"* ]] || export "$1=$3\${!1:+$2\${!1}}"; }
 ${runners.flatMap(({ environment }) => environment ?? []).join('\n')}`
 }
 
 /** One script, which is linked under the name of each program that it stands in front of. */
-export function shimScript(layout: Layout, only: string[]): string {
+export function shimScript(layout: Layout): string {
   return `#!/bin/bash
 program=\${0##*/}
 # A version manager may hand the call back to PATH, and so to this script. It is not asked twice.
@@ -40,21 +46,21 @@ done < <(type -aP "$program")
 export FEEDBACK_TRIED+=$real:
 [[ $FEEDBACK_RECORDING ]] || exec "$real" "$@"
 ${prelude(layout)}
-only=(${only.map(quote).join(' ')})
-# Names the report, and leaves alone whatever the tests start.
-claim() { unset FEEDBACK_RECORDING; report=$reports/$(date +%s%3N)-$$.$1; printf %s "$PWD" > "$report.cwd"; }
+source "$hooks/shared.sh"
+arguments=("$@")
 case $program in
 ${shims.flatMap(([program, body]) => (body ? `${program}) ${body} ;;` : [])).join('\n')}
 esac
-exec "$real" "$@"
+exec "$real" "\${arguments[@]}"
 `
 }
 
 /** Runs the command with the hooks in place, keeps a copy of its output, and fetches the reports left in the tree. */
 export function recordingScript(command: string, layout: Layout, files: string[], reportGlobs: string[]): string {
-  const left = runners.flatMap(({ leaves }) =>
-    leaves && files.some((file) => leaves.when.test(file)) ? leaves.globs : [],
+  const applying = runners.flatMap(({ leaves }) =>
+    leaves && files.some((file) => leaves.when.test(file)) ? leaves : [],
   )
+  const left = applying.flatMap(({ globs }) => globs)
   const fetch = (globs: string[], format: string): string =>
     globs.length > 0 ? `fetch ${format} ${globs.map(glob).join(' ')}` : ''
   return `${prelude(layout)}
@@ -64,6 +70,7 @@ done
 [[ $present ]] && ln -sf "\${present[@]}" ${quote(layout.shims)}
 shopt -s globstar nullglob
 ${left.length > 0 ? `rm -f -- ${left.map(glob).join(' ')}` : ''}
+${applying.flatMap(({ before }) => before ?? []).join('\n')}
 : > "$hooks/start"
 
 exec 3> >(exec tee "$reports/output.stdout"); copiers=$!
@@ -86,6 +93,7 @@ fetch() {
 }
 declare -A fetched
 ${fetch(left, 'junit')}
+${applying.flatMap(({ after }) => after ?? []).join('\n')}
 ${fetch(reportGlobs, 'named')}
 exit $status
 `

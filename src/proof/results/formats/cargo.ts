@@ -1,30 +1,26 @@
 import { posix } from 'node:path'
+import { z } from 'zod'
 import type { TestReport, TestResult } from '../test-result.js'
-import { CUT_OFF, type Source } from './reader.js'
+import { CUT_OFF, jsonLines, type Source } from './reader.js'
 
-const TARGET = /^ +(?:Running (?:unittests )?(\S+) \(.*?([\w-]+)-[\da-f]{16}\)|Doc-tests \S+)$/
+const TARGET = /^ +Running .*\/([^/]+)\)$/
+const Artifact = z.object({ executable: z.string().nullish(), target: z.object({ src_path: z.string() }).optional() })
 /** With one thread or `--nocapture`, a test's own output comes between its name and its result. */
 const TEST = /^test (\S.{0,500}?)(?: - should panic| - compile(?: fail)?)? \.\.\. (.*)$/
 const RESULT = /^(?:ok|FAILED|ignored(?:,.*)?)$/
 
-/** What `cargo test` prints. Stable Rust has no machine format. */
+/** What `cargo test` prints. Stable Rust has a machine format for the build, but none for the tests. */
 export function read(text: string, source: Source): TestReport {
-  const [building = '', ...targets] = text.split(/^(?= +(?:Running \S.*\)|Doc-tests \S+)$)/m)
-  const tests: TestResult[] = []
-  let crate = source.cwd
-  for (const target of targets) {
-    const [, path, name = ''] = TARGET.exec(target.split('\n', 1)[0] ?? '') ?? []
-    // A workspace has many a src/lib.rs. Its folder is mostly named after the crate, whose other targets follow it.
-    const named =
-      path &&
-      [name, name.replaceAll('_', '-')]
-        .map((folder) => source.files.endingIn(`${folder}/${path}`, source.cwd))
-        .find(Boolean)
-    const root = named || source.files.at(path, path?.startsWith('src/lib') ? source.cwd : crate)
-    if (root && path) crate = source.files.absolute(root.slice(0, -path.length))
-    for (const test of testsOf(target, root, source)) tests.push(test)
-  }
-  return { tests, loadFailures: compileErrors(building, source) }
+  // A test program that was cut short may not have ended its last line.
+  const [building = '', ...targets] = text.split(/(?= {3}(?:Running \S.{0,1000}\)|Doc-tests \S+)$)/m)
+  const roots = new Map(
+    jsonLines(building, Artifact).map(({ executable, target }) => [posix.basename(executable ?? ''), target?.src_path]),
+  )
+  const tests = targets.flatMap((target) => {
+    const program = TARGET.exec(target.split('\n', 1)[0] ?? '')?.[1]
+    return testsOf(target, program && source.files.at(roots.get(program), source.cwd), source)
+  })
+  return { tests, loadFailures: compileErrors(building.replace(/^\{.*/gm, ''), source) }
 }
 
 function testsOf(output: string, root: string | undefined, source: Source): TestResult[] {

@@ -1,7 +1,7 @@
 import type { TestReport } from '../test-result.js'
 import type { Source } from './reader.js'
 
-const RESULT = /^ *\d+\/\d+ Test +#\d+: (\S.{0,500}?) \.+(?: {3}|\*\*\*)(\S.{0,200}?) +[\d.]+ sec$/gm
+const RESULT = /^ *\d+\/\d+ Test +#\d+: (\S.{0,500}?) \.+(?: {3}|\*\*\*)?([A-Z].{0,200}?) +[\d.]+ sec$/gm
 const NEXT = /^(?: +Start +\d+: |\d+% tests passed)/m
 
 /** CTest's progress lines. `make test` starts it by its full path, so it cannot be given a flag. */

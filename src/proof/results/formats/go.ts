@@ -19,6 +19,7 @@ interface Run {
   name: string
   output: string
   status?: (typeof STATUS)[keyof typeof STATUS]
+  saidPass?: boolean
   parts: Run[]
 }
 
@@ -30,13 +31,16 @@ export function read(text: string, source: Source): TestReport {
     if (Action === 'build-output') build += Output
     if (!Package) continue
     const run = remember(runs, `${Package} ${Test}`, () => {
-      const made = { package: Package, name: Test, output: '', parts: [] }
+      const made: Run = { package: Package, name: Test, output: '', parts: [] }
       if (Test) parentOf(Package, Test, runs)?.parts.push(made)
       return made
     })
     if (!PROGRESS.test(Output)) run.output += Output
-    if ((Action === 'pass' || Action === 'fail' || Action === 'skip') && run.status !== 'failed')
-      run.status = STATUS[Action]
+    // When a test ends the process with status 0, Go gives it the package's "pass", but prints no line for it.
+    run.saidPass ||= !Test || Output.includes('--- PASS')
+    if (Action === 'fail' || Action === 'skip' || (Action === 'pass' && run.saidPass)) {
+      if (run.status !== 'failed') run.status = STATUS[Action]
+    }
   }
 
   const places = functionFiles(text, source)

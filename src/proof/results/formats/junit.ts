@@ -35,17 +35,19 @@ function add(report: TestReport, testcase: Element, suites: Element[], { files, 
   const failure = problem && explain(problem)
   const standsForFile =
     NOT_A_TEST.test(name) || asFile(name) || (name === classname && file && /^[\w$]+\.[\w.$]+$/.test(name))
-  if (standsForFile || problem?.attributes.message === 'collection failure') {
+  // The words of pytest and jest-junit.
+  const didNotLoad = problem?.attributes.message === 'collection failure' || classname === 'Test suite failed to run'
+  if (standsForFile || didNotLoad) {
     if (failure !== undefined) report.loadFailures.push({ file: asFile(name) ?? file, message: failure })
     return
   }
   const skipped =
     testcase.children.some(({ tag }) => tag === 'skipped') || /^(?:skipped|disabled|notrun)$/.test(status ?? '')
-  const inner = suites.slice(1).map(({ attributes }) => attributes.name)
-  // Bun's classname lists the suites from the inside out, and Node's is always "test".
-  const nesting = classname === 'test' ? suites.map(({ attributes }) => attributes.name) : inner
-  const isNested = classname === 'test' || classname === inner.toReversed().join(' > ')
-  const group = isNested ? nesting : classname && classname !== name && !asFile(classname) ? [classname] : []
+  const nesting = suites.map(({ attributes }) => attributes.name)
+  const ownClass = classname && classname !== name && !asFile(classname) ? [classname] : []
+  // Node's classname is always "test". Bun's outermost suite is the file, and its classname repeats the others.
+  const isBuns = suites[0]?.attributes.file !== undefined && suites[0].attributes.file === nesting[0]
+  const group = classname === 'test' && !isBuns ? nesting : isBuns && suites.length > 1 ? nesting.slice(1) : ownClass
   report.tests.push({
     name: [...group, name].join(' > '),
     file,

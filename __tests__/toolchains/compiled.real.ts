@@ -1,41 +1,14 @@
-import { type Sample, tool } from './sample.js'
+import { testRunners } from './expectations.js'
+import { tool } from './sample.js'
 
 const goTest = (name: string, body: string, imports = '') =>
   `package ${name}\nimport ("testing"; ${imports})\n${body}\n`
-const javaTest = (name: string, body: string) =>
-  `package shop;\nimport org.junit.*;\npublic class ${name} {\n${body}\n}`
-const plugin = (name: string, version: string) =>
-  `<plugin><artifactId>maven-${name}-plugin</artifactId><version>${version}</version></plugin>`
 
-const CART = 'src/test/java/shop/CartTest.java'
-const JAVA = {
-  files: {
-    [CART]: javaTest(
-      'CartTest',
-      `@Test public void adds() {}
-      @Test public void totals() { Assert.assertEquals(42, 41); }
-      @Ignore @Test public void later() {}`,
-    ),
-  },
-  results: [
-    `passed ${CART}: shop.CartTest > adds`,
-    `failed ${CART}: shop.CartTest > totals`,
-    `skipped ${CART}: shop.CartTest > later`,
-  ],
-  unloadable: { 'src/test/java/shop/BrokenTest.java': javaTest('BrokenTest', '@Test public void a() { missing(); }') },
-  exiting: {
-    'src/test/java/shop/QuitTest.java': javaTest(
-      'QuitTest',
-      '@Test public void exits() { System.err.println("leaving"); System.exit(0); }',
-    ),
-  },
-}
-
-export const COMPILED: Sample[] = [
+testRunners([
   {
     runner: 'Go',
     command: 'make test',
-    path: tool('runners/go/bin'),
+    path: tool('conda/bin'),
     files: {
       Makefile: 'test:\n\tCGO_ENABLED=0 go test -failfast ./...\n',
       'go.mod': 'module example.com/shop\ngo 1.20\n',
@@ -70,7 +43,7 @@ export const COMPILED: Sample[] = [
   },
   {
     runner: 'Cargo',
-    command: 'cargo test --quiet --offline --workspace',
+    command: 'cargo --offline test --verbose --color always --workspace',
     files: {
       'Cargo.toml':
         '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n[workspace]\nmembers = ["price-list"]',
@@ -80,8 +53,9 @@ export const COMPILED: Sample[] = [
           #[test] fn totals() { assert_eq!(41, 42) }
           #[test] #[ignore = "soon"] fn later() {}
         }`,
+      'tests/shelf.rs': '#[test] fn holds() {}',
       'tests/page.rs': '#[test] fn turns() {}',
-      'price-list/Cargo.toml': '[package]\nname = "price-list"\nversion = "0.1.0"\nedition = "2021"',
+      'price-list/Cargo.toml': '[package]\nname = "shop-prices"\nversion = "0.1.0"\nedition = "2021"',
       'price-list/src/lib.rs': '#[test] fn rounds() {}',
       'price-list/tests/page.rs': '#[test] fn turns() {}',
     },
@@ -91,6 +65,7 @@ export const COMPILED: Sample[] = [
       'skipped src/cart.rs: cart::tests::later',
       'passed src/lib.rs: open (doctest)',
       'passed tests/page.rs: turns',
+      'passed tests/shelf.rs: holds',
       'passed price-list/src/lib.rs: rounds',
       'passed price-list/tests/page.rs: turns',
     ],
@@ -99,33 +74,7 @@ export const COMPILED: Sample[] = [
       'tests/quit.rs':
         'use std::io::Write;\n#[test] fn exits() { std::io::stderr().write(b"leaving").ok(); std::process::exit(0) }',
     },
-  },
-  {
-    ...JAVA,
-    runner: 'Maven',
-    command: 'cp -rL /usr/share/maven-repo "$HOME/repo" 2> /dev/null; mvn -B -o -Dmaven.repo.local="$HOME/repo" test',
-    files: {
-      ...JAVA.files,
-      'pom.xml': `<project><modelVersion>4.0.0</modelVersion>
-        <groupId>shop</groupId><artifactId>shop</artifactId><version>1</version>
-        <properties><maven.compiler.source>8</maven.compiler.source><maven.compiler.target>8</maven.compiler.target></properties>
-        <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version></dependency></dependencies>
-        <build><plugins>${plugin('resources', '3.3.0')}${plugin('compiler', '3.10.1')}${plugin('surefire', '2.22.3')}</plugins></build>
-      </project>`,
-      'target/surefire-reports/TEST-stale.xml': '<testsuite><testcase classname="Stale" name="old"/></testsuite>',
-    },
-  },
-  {
-    ...JAVA,
-    runner: 'Gradle',
-    command: 'gradle --offline --no-daemon -g "$HOME/gradle" test',
-    files: {
-      ...JAVA.files,
-      'build.gradle': `apply plugin: 'java'
-        dependencies { testImplementation files('/usr/share/java/junit4.jar', '/usr/share/java/hamcrest.jar') }
-        test { testLogging.showStandardStreams = true }`,
-    },
-    prints: /totals FAILED/,
+    narrowTo: 'tests/shelf.rs',
   },
   {
     runner: 'CTest',
@@ -148,4 +97,4 @@ export const COMPILED: Sample[] = [
     results: ['passed tests/adds.c: adds', 'failed tests/totals.c: totals', 'skipped tests/later.c: later'],
     unloadable: { 'tests/broken.c': 'int missing(); int main() { return missing(); }' },
   },
-]
+])

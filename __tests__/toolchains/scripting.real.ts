@@ -1,4 +1,4 @@
-import type { Sample } from './sample.js'
+import { testRunners } from './expectations.js'
 
 const PYTHON = {
   // Debian's, which has pytest and its plugins.
@@ -38,7 +38,7 @@ class Quit(unittest.TestCase):
 const phpTest = (name: string, body: string) =>
   `<?php namespace Shop; class ${name} extends \\PHPUnit\\Framework\\TestCase { ${body} }`
 
-export const SCRIPTING: Sample[] = [
+testRunners([
   { runner: 'unittest', command: 'python3 -m unittest --failfast', ...PYTHON },
   { runner: 'pytest', command: 'PYTHONPATH=. pytest -x -s --junitxml=out.xml', reportGlobs: ['*.xml'], ...PYTHON },
   { runner: 'pytest with xdist', command: 'python3 -m pytest -n 2', ...PYTHON, narrowTo: undefined },
@@ -52,38 +52,43 @@ export const SCRIPTING: Sample[] = [
           it('adds') {}
           xit('later') {}
         end`,
+      'spec/page_spec.rb': "RSpec.describe('page') { it('turns') {} }",
     },
+    narrowTo: 'spec/page_spec.rb',
     results: [
       'passed spec/cart_spec.rb: cart > adds',
       'failed spec/cart_spec.rb: cart > totals',
       'skipped spec/cart_spec.rb: cart > later',
+      'passed spec/page_spec.rb: page > turns',
     ],
     unloadable: { 'spec/broken_spec.rb': "require 'missing'" },
     exiting: { 'spec/a_spec.rb': "RSpec.describe('a') { it('exits') { warn 'leaving'; exit 0 } }" },
   },
   {
     runner: 'minitest',
-    command: 'rake test',
+    command: 'bundle install --local --quiet && bundle exec rake test',
     files: {
+      Gemfile: "gem 'rake'\ngem 'minitest'",
       Rakefile: "require 'rake/testtask'\nRake::TestTask.new { |task| task.pattern = 'test/*_test.rb' }",
       'test/cart_test.rb': `require 'minitest/autorun'
         class CartTest < Minitest::Test
           def test_totals; assert_equal 42, 41; end
           def test_later; skip; end
-        end
-        describe('page') { it('turns') { assert true } }`,
+        end`,
+      'test/page_test.rb': "require 'minitest/autorun'\ndescribe('page') { it('turns') { assert true } }",
     },
+    narrowTo: 'test/page_test.rb',
     results: [
       'failed test/cart_test.rb: CartTest > test_totals',
       'skipped test/cart_test.rb: CartTest > test_later',
-      'passed test/cart_test.rb: page > turns',
+      'passed test/page_test.rb: page > turns',
     ],
     unloadable: { 'test/broken_test.rb': "require 'missing'" },
     exiting: { 'test/quit_test.rb': "describe('a') { it('exits') { warn 'leaving'; exit 0 } }" },
   },
   {
     runner: 'PHPUnit',
-    command: 'phpunit --stop-on-failure tests',
+    command: 'COMPOSER_ALLOW_SUPERUSER=1 composer test',
     files: {
       'tests/CartTest.php': phpTest(
         'CartTest',
@@ -91,15 +96,19 @@ export const SCRIPTING: Sample[] = [
         function testAdds() { $this->assertTrue(true); }
         function testLater() { $this->markTestSkipped(); }`,
       ),
+      'tests/PageTest.php': phpTest('PageTest', 'function testTurns() { $this->assertTrue(true); }'),
+      'composer.json': JSON.stringify({ scripts: { test: 'phpunit --stop-on-failure tests' } }),
     },
+    narrowTo: 'tests/PageTest.php',
     results: [
       'failed tests/CartTest.php: Shop.CartTest > testTotals',
       'passed tests/CartTest.php: Shop.CartTest > testAdds',
       'skipped tests/CartTest.php: Shop.CartTest > testLater',
+      'passed tests/PageTest.php: Shop.PageTest > testTurns',
     ],
     unloadable: { 'tests/BrokenTest.php': '<?php class BrokenTest extends Missing {}' },
     exiting: {
       'tests/QuitTest.php': phpTest('QuitTest', 'function testExits() { fwrite(STDERR, "leaving"); exit(0); }'),
     },
   },
-]
+])

@@ -1,10 +1,11 @@
 import { describe, expect, it } from 'vitest'
-import { COMPILED } from './compiled.js'
-import { JAVASCRIPT } from './javascript.js'
 import { recorded } from './project.js'
-import { SCRIPTING } from './scripting.js'
+import type { Sample } from './sample.js'
 
-describe.each([...JAVASCRIPT, ...SCRIPTING, ...COMPILED])('$runner', (sample) => {
+/** Runs each sample with its real runner. One that is not installed fails. */
+export const testRunners = (samples: Sample[]) => describe.each(samples)('$runner', testRunner)
+
+function testRunner(sample: Sample) {
   const run = (files = {}, only?: string[]) => recorded({ ...sample, files: { ...sample.files, ...files }, only })
 
   it('names each test once, with its file and how it ended', async () => {
@@ -40,4 +41,4 @@ describe.each([...JAVASCRIPT, ...SCRIPTING, ...COMPILED])('$runner', (sample) =>
     expect(lines, output).toEqual(sample.results.filter((line) => line.includes(` ${sample.narrowTo}: `)))
     expect(status, output).toBe(0)
   })
-})
+}

@@ -1,8 +1,9 @@
 import { resolve } from 'node:path'
+import { testRunners } from './expectations.js'
 import { type Sample, tool } from './sample.js'
 
-const NEW = tool('runners/new/node_modules')
-const OLD = tool('runners/old/node_modules')
+const NEW = tool('new/node_modules')
+const OLD = tool('old/node_modules')
 const EXIT = `require('fs').writeSync(2, 'leaving'); process.exit(0)`
 
 const RESULTS = [
@@ -61,11 +62,32 @@ function tapping(runner: string, script: string, rest: Partial<Sample> = {}): Sa
   }
 }
 
+const AVA = "const test = require('ava')"
 const NODE_TEST = "const { describe, it } = require('node:test')"
 
-export const JAVASCRIPT: Sample[] = [
+const DENO: Sample = {
+  runner: 'deno',
+  command: 'npm test',
+  path: tool('conda/bin'),
+  files: {
+    'package.json': JSON.stringify({ type: 'module', scripts: { test: 'deno test --watch test' } }),
+    'test/cart.test.js': `import assert from 'node:assert'
+        Deno.test('cart', async (t) => {
+          await t.step('adds', () => {})
+          await t.step('totals', () => assert.equal(41, 42))
+          await t.step({ name: 'later', ignore: true, fn() {} })
+        })`,
+    'test/page.test.js': "Deno.test('turns', () => {})\n".repeat(2),
+  },
+  results: RESULTS,
+  narrowTo: 'test/page.test.js',
+  unloadable: { 'test/broken.test.js': "import './missing.js'" },
+  exiting: { 'test/a-quit.test.js': "Deno.test('exits', () => { console.log('leaving'); Deno.exit(0) })" },
+}
+
+testRunners([
   described('node:test', 'node --test', NODE_TEST),
-  described('node:test on Node 24', 'node --test --watch "test/*.test.js"', NODE_TEST, { path: tool('bin') }),
+  described('node:test on Node 24', 'node --test --watch "test/*.test.js"', NODE_TEST, { path: resolve('.tools/bin') }),
   described('node:test with its own reporter', 'node --test --test-reporter=tap test/*.js', NODE_TEST),
   described('mocha', 'mocha --bail --watch --reporter tap', '', { modules: NEW }),
   described('mocha under nyc, with a Node flag', 'nyc mocha --no-deprecation', '', { modules: NEW }),
@@ -75,34 +97,50 @@ export const JAVASCRIPT: Sample[] = [
   described('jest 22, run twice', 'TZ=Asia/Tokyo jest test/cart && jest -i', '', { modules: OLD }),
   described('vitest', 'vitest --globals --watch --bail 1', '', { modules: resolve('node_modules') }),
   described('vitest 1', 'vitest run --globals', '', { modules: OLD }),
-  described('bun', 'bun test', "import { describe, it } from 'bun:test'", { modules: NEW, narrowTo: undefined }),
-  described('bun, through bun run', 'bun test', "import { describe, it } from 'bun:test'", {
-    modules: NEW,
-    narrowTo: undefined,
-    command: 'bun run test',
-    path: `${NEW}/.bin`,
+  described('bun', 'bun test --watch --bail 1 test', "import { describe, it } from 'bun:test'", {
+    path: tool('conda/bin'),
   }),
+  described('bun, through bun run', 'bun test', "import { describe, it } from 'bun:test'", {
+    command: 'bun run test',
+    path: tool('conda/bin'),
+  }),
+  DENO,
   {
-    runner: 'deno',
+    ...DENO,
+    runner: 'deno, through tasks',
+    command: 'deno task check',
+    files: {
+      ...DENO.files,
+      'deno.json': JSON.stringify({
+        tasks: {
+          greet: 'echo hello',
+          unit: { description: 'Runs deno test', command: 'TZ=UTC deno test --fail-fast', dependencies: ['greet'] },
+          check: 'deno task unit && echo fine',
+        },
+      }),
+    },
+    prints: /hello.*41/s,
+  },
+  {
+    runner: 'AVA',
     command: 'npm test',
     modules: NEW,
     files: {
-      'package.json': JSON.stringify({ type: 'module', scripts: { test: 'deno test test' } }),
-      'test/cart.test.js': `import assert from 'node:assert'
-        Deno.test('cart', async (t) => {
-          await t.step('adds', () => {})
-          await t.step('totals', () => assert.equal(41, 42))
-          await t.step({ name: 'later', ignore: true, fn() {} })
-        })`,
-      'test/page.test.js': "Deno.test('turns', () => {})\n".repeat(2),
+      'package.json': JSON.stringify({ scripts: { test: 'ava --tap --fail-fast' } }),
+      'test/cart.test.js': `${AVA}
+        test('cart > totals', (t) => t.is(41, 42))
+        test('cart > adds', (t) => t.pass())
+        test.skip('cart > later', () => {})`,
+      'test/page.test.js': `${AVA}\ntest('turns', (t) => t.pass())`,
     },
-    results: RESULTS,
-    unloadable: { 'test/broken.test.js': "import './missing.js'" },
-    exiting: { 'test/a-quit.test.js': "Deno.test('exits', () => { console.log('leaving'); Deno.exit(0) })" },
+    results: RESULTS.slice(0, -1),
+    unloadable: { 'test/broken.test.js': `${AVA}\nrequire('./missing')` },
+    exiting: { 'test/a-quit.test.js': `${AVA}\ntest('exits', (t) => { t.pass(); ${EXIT} })` },
+    narrowTo: 'test/page.test.js',
   },
   tapping('tape', 'tape test/*.js'),
   tapping('node-tap', 'tap -R terse --disable-coverage --allow-empty-coverage', {
     narrowTo: 'test/page.test.js',
     prints: /terse/,
   }),
-]
+])
