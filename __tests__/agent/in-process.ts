@@ -1,5 +1,6 @@
 // A Model in this process, on a clock that the test moves. Its service is a function, so no socket waits for real time.
 import { syncBuiltinESMExports } from 'node:module'
+import timers from 'node:timers/promises'
 import { onTestFinished, vi } from 'vitest'
 import { z } from 'zod'
 import { startConversation } from '../../src/agent/conversation.js'
@@ -17,8 +18,17 @@ export const WORK = call('work')
 
 export function modelWith(script: Script, { minutes = 45, ...settings } = {}) {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'Date'], now: 0 })
+  // The fake clock does not reach these timers by itself.
+  const pause = vi.spyOn(timers, 'setTimeout').mockImplementation(
+    (ms, _, { signal }) =>
+      new Promise((resolve, reject) => {
+        signal.addEventListener('abort', reject)
+        setTimeout(() => resolve(signal.removeEventListener('abort', reject)), ms)
+      }),
+  )
   syncBuiltinESMExports()
   onTestFinished(() => {
+    pause.mockRestore()
     vi.useRealTimers()
     syncBuiltinESMExports()
   })

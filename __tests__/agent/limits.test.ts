@@ -2,6 +2,7 @@ import '@anthropic-ai/sdk/client'
 import { expect, test, vi } from 'vitest'
 import { priceOf } from '../../src/agent/prices.js'
 import { providerModelId } from '../../src/agent/providers.js'
+import { timeKeptToProve } from '../../src/change/propose/builder.js'
 import { TimeUp } from '../../src/core/errors.js'
 import * as replies from '../stand-ins/model/index.js'
 import { DONE, ended, MINUTE, modelWith, WORK } from './in-process.js'
@@ -70,7 +71,7 @@ const page = async () => 'a line of a file\n'.repeat(1700)
 test.each([
   ['The money is nearly spent.', { maxCostUsd: 1 }, { work: page }],
   ['The time is nearly up.', { minutes: 30 }, { work: async () => String(pass(MINUTE)) }],
-  ['The time is nearly up.', {}, { work: async () => String(pass(MINUTE)), stopBy: () => 20 * MINUTE }],
+  ['The time is nearly up.', {}, { work: async () => String(pass(MINUTE)), stopBy: () => 30 * MINUTE }],
   ['3 turns are left.', {}, { maxTurns: 6 }],
   ['Your context is nearly full.', { id: 'claude-haiku-4-5' }, { work: page }],
 ])('"%s" is said once, with turns to spare (%#)', async (warning, settings, limits) => {
@@ -114,6 +115,15 @@ test.each([
   expect(Date.now()).toBe(MINUTE)
   if (what === 'a tool call') expect(work.mock.calls[0][1].aborted).toBe(true)
   expect(await ended(talk())).toEqual({})
+})
+
+test.each([
+  ['beside the model', 42],
+  ['before the model starts', 27],
+])('after 3 minutes of setup, a suite of 15 that first runs %s can be proven within 45', (_, left) => {
+  const kept = timeKeptToProve(15 * MINUTE, left * MINUTE) / MINUTE
+  expect(kept).toBeGreaterThan(20)
+  expect(left - kept).toBeGreaterThan(6)
 })
 
 test('news joins the next turn, and may end the conversation', async () => {

@@ -47,10 +47,16 @@ test.each([
   'postgres:postgres',
   'shop:shop',
   'app:changeme',
+  ':key_1234',
+  ':key_89ab…',
+  'foo:%3A%40c',
   'app:$DB_PASSWORD',
   'app:<your-password>',
   "'+user+':'+word+'",
 ])('the login %s in a URL is no secret', (login) => expect(holdsSecret(url('postgres', login), secrets)).toBe(false))
+
+test("the key in AWS's own examples is no secret", () =>
+  expect(holdsSecret(['AKIA', 'IOSFODNN7EXAMPLE'].join(''), secrets)).toBe(false))
 
 test("a credential on a line that is only edited is not added by the change, unless it is the run's own", () => {
   const line = url('postgres', `app:${dummy(12)}`)
@@ -93,6 +99,8 @@ test('a name or number that the repo holds may be published, and any other is na
   await git(['init', '-q'])
   await git(['add', '.'])
   const checkout = { git, sha: (await git(['write-tree'])).trim(), files: async () => ['README.md'] }
+  const report = new Passages([REPORT])
   expect(await privateTextIn('Ledgerly fails on 48213', report, checkout)).toBeUndefined()
   expect(await privateTextIn('Ledgerly bills Quillfeather 20391', report, checkout)).toContain('(Quillfeather, 20391)')
+  expect(report.removeFrom('test/ledgerly.test.js bills Quillfeather')).toBe('test/ledgerly.test.js bills […]')
 })

@@ -25,7 +25,7 @@ test.each([
   ['[![ORDER [x]](/a.png)](/b)', '[![](/a.png)](/b)'],
   ['<img width="600" alt="ORDER" src="https://a.example/b" />', '<img width="600" src="https://a.example/b" />'],
   ['a <span class=ORDER ORDER x=\'>ORDER\'>b</span> <a href="ORDER now">c</a>', 'a <span>b</span> <a>c</a>'],
-  ['> a <b\n> id="ORDER">b', '> a <b\n> >b'],
+  ['> a <b\n> id="ORDER">b', '> a <b\n>>b'],
   ['```js ORDER now\na\n```', '```js\na\n```'],
   [`${TABLE}| c | d | ORDER |\ne | f | ORDER`, `${TABLE}| c | d |\ne | f |`],
   [`${TABLE}| \`c | <!-- ORDER --> d\` |`, `${TABLE}| \`c |  d\` |`],
@@ -81,7 +81,7 @@ test('a word is kept only if another parser shows it, and always if that one sho
     ],
   ])
   holds([around, around], (before, after) => {
-    const text = `${before} ORDER x ${after}`
+    const text = `${before} x ORDER x ${after}`
     const html = micromark(text, { allowDangerousHtml: true, extensions: [gfm()], htmlExtensions: [gfmHtml()] })
     const shown = html.replace(/<!--(?:-?>|[\s\S]*?(?:-->|$))|<[?!][^>]*>?|<\/?[a-z](?:="[^"]*"|[^>])*>?/gi, '')
     const kept = stripHidden(text, { strict: true }).includes('ORDER')

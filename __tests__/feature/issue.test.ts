@@ -222,3 +222,17 @@ test('a run that cannot make progress notifies once for each cause', async () =>
   expect(await told({ 'setup-command': 'false' })).toBe(false)
   expect(await told({})).toContain('spend limit')
 })
+
+test("a branch named like our branches' folder costs no pull request, and no second build", async () => {
+  const world = await featureWorld()
+  world.repo.commit('feat', { 'notes.txt': 'Old notes\n' })
+  const refuse = ({ operation }) => /^POST .*pulls$/.test(operation) && { status: 403, message: 'No' }
+  const allow = world.github.intercept(refuse)
+  const issue = approvedIssue(world.repo)
+  await world.run({}, SCHEDULE)
+  allow()
+  // Now only the branch tells of the work.
+  issue.unlabel(issue.labels[0])
+  expect((await world.run({}, SCHEDULE)).modelCalls).toEqual([])
+  expect(world.repo.pulls.map(({ head }) => head)).toEqual(['agent-feat/issue-1'])
+})

@@ -25,6 +25,8 @@ const WRITES = {
   question: [COMMENT],
   repair: PUSH,
   respond: [...PUSH, 'POST pulls/N/comments/N/replies', 'Resolve', COMMENT],
+  raced: ['DELETE pulls/comments/N', 'Resolve', 'PATCH issues/comments/N', 'DELETE issues/comments/N'],
+  unlabelled: LABEL,
   triage: [],
 }
 

@@ -1,11 +1,15 @@
 // One piece of work for each way that the action acts. The promises and the fault sweep all run from this table.
 // The files in fixtures/v1 hold hashes of the words and code here, so add a scenario rather than reword one.
+import { WORKFLOW_BOT } from '../../src/github/client/actors.js'
+import { replyMarker } from '../../src/modes/pr-feedback/read/people.js'
+import { marker } from '../../src/record/markers.js'
 import { writeReview } from '../../src/record/receipt.js'
+import { stamp, stampMarker } from '../../src/record/stamp.js'
 import { approvedIssue, daysAgo, fix, giveUp, minutesAgo } from '../feature/support.js'
 import { model as feedbackModel, report } from '../feedback-builder/setup.js'
 import { addPull, BOT, falseThread, PAGE, reviewOptions, trueThread } from '../pr-feedback/scene.js'
 import { startFeed } from '../stand-ins/feed.js'
-import { calls, inTurn } from '../stand-ins/model/index.js'
+import { call, calls, inTurn } from '../stand-ins/model/index.js'
 import { issueEvent } from '../support/issue-event.js'
 import { FIX, finish, fixTheBug, INSTANT_CHECK, NEW_TEST, SAMPLE_FILES } from '../support/sample.js'
 import { startWorld } from '../support/world.js'
@@ -67,6 +71,34 @@ export const SCENARIOS = {
       const log = `${said('Error: the second page is empty')}\n`
       pull.checkRun({ name: said('test'), conclusion: 'failure', title: said('Failed'), annotations, log })
       return { inputs: { 'pull-request': 1, 'allowed-bots': BOT, select: 'confirmed', respond: true, comment: true } }
+    },
+  },
+  // What two racing runs leave if both are killed before they look again.
+  raced: {
+    mode: 'pr-feedback',
+    options: {},
+    arrange(world, said) {
+      const pull = addPull(world)
+      const thread = falseThread(pull, { body: said('This throws.') })
+      const mark = replyMarker({ to: String(thread.comments[0].id), kind: 'answered' })
+      for (const text of ['One', 'Two']) {
+        thread.reply(`${text}\n\n${mark}`, { author: WORKFLOW_BOT })
+        pull.comment(`${marker('comment', 'pr-feedback')}\n\n${text}`, { author: WORKFLOW_BOT })
+      }
+      return { inputs: { 'pull-request': 1, 'allowed-bots': BOT, select: 'confirmed', respond: true, comment: true } }
+    },
+  },
+  // What a run leaves if it is killed just after it opens a pull request.
+  unlabelled: {
+    mode: 'feedback-builder',
+    options: {
+      script: feedbackModel({ verdict: () => call('verdict', { verdict: 'NEEDS-INFO', note: 'Which page?' }) }),
+    },
+    arrange({ repo, feed }) {
+      feed.items.push(report(1))
+      const body = stampMarker(stamp({ mode: 'feedback-builder', name: 'notes', keys: ['0123456789ab'] }, 'checks'))
+      repo.addPull({ author: WORKFLOW_BOT, head: 'feedback/0123456789ab', body, files: { 'NOTES.md': 'Notes\n' } })
+      return { inputs: { 'feedback-sources': feed.url } }
     },
   },
   triage: {

@@ -6,8 +6,10 @@ import { blurred, cachedText, recordOf } from './record.js'
 import { inScenario, type ScenarioName } from './scenarios.js'
 
 const PUBLISHES = /git\/refs|POST .*\/pulls$|replies$|^Resolve$/
-/** The probe of push access only saves a wasted build, and the cache only saves money. */
-const isAdvisory = ({ service, operation }: Step) => service === 'cache' || operation === 'GET git-receive-pack'
+/** The probe of push access only saves a wasted build, the cache only saves money, and labels can wait for the next run. */
+const isAdvisory = ({ service, operation }: Step) =>
+  service === 'cache' || ['GET git-receive-pack', 'LabelHistory'].includes(operation)
+const labelsOf = ({ repo }) => repo.pulls.map(({ labels }) => labels)
 
 export const isNeededRead = (step: Step) => !step.write && !isAdvisory(step)
 
@@ -17,7 +19,7 @@ export const cleanRun = (name: ScenarioName) =>
   remember(cleanRuns, name, () =>
     inScenario(name, async (stage) => {
       const before = recordOf(stage)
-      return { ...(await runWith(stage)), before, record: recordOf(stage) }
+      return { ...(await runWith(stage)), before, record: recordOf(stage), labels: labelsOf(stage) }
     }),
   )
 
@@ -44,7 +46,7 @@ async function checkNextRun(stage, clean, why: string) {
   const pushed = recordOf(stage).branches.some(({ tree }) => !clean.before.branches.some((old) => old.tree === tree))
   const next = await stage.run()
   const said = `${why}: status ${next.outputs.status}, errors ${next.outputs.errors}`
-  expect(recordOf(stage), said).toEqual(clean.record)
+  expect([recordOf(stage), labelsOf(stage)], said).toEqual([clean.record, clean.labels])
   const builds = next.modelCalls.filter(({ tools }) => tools.includes('finish'))
   if (pushed) expect(builds.length, `${why}: built twice`).toBe(0)
   // A repair's receipt is for one commit, so it is refused once its own push has moved the head.
@@ -64,7 +66,7 @@ export async function trial(name: ScenarioName, fault: FaultName, at: Step) {
       const run = await runWith(stage, fault, at)
       const record = recordOf(stage)
       checkStruckRun(run, record, clean, fault, at)
-      const labels = stage.repo.pulls.map((pull) => pull.labels)
+      const labels = labelsOf(stage)
       const stateWith = (cached: string) => JSON.stringify([name, record, labels, blurred(cached)])
       const [warm, cold] = [stateWith(cachedText(stage)), stateWith('')]
       const state = keepCache && !recovered.has(warm) ? warm : cold

@@ -1,7 +1,7 @@
 import { remember } from '../../core/collections.js'
 import { type Repo, shortSha } from '../../core/repo.js'
 import type { GitHub } from '../../github/client/client.js'
-import { branchMessage, type StrandedBranch } from '../../github/git/branches.js'
+import { branchMessage, type StrandedBranch, usableBranchName } from '../../github/git/branches.js'
 import { readItemStatus } from '../../github/issues/issues.js'
 import { type History, pullsFromBranch, readHistory } from '../../github/pulls/history.js'
 import { hasOurHead } from '../../github/pulls/pull.js'
@@ -92,9 +92,10 @@ async function freeBranch(
   github: GitHub,
   repo: RepoInfo,
   headRepo: Repo | undefined,
-  stem: string,
+  wanted: string,
   keys: string[],
 ): Promise<Pick<Admission, 'branch' | 'stranded'> | Halted> {
+  const stem = await usableBranchName(github, headRepo ?? repo.name, wanted)
   for (let attempt = 1; ; attempt++) {
     const branch = attempt === 1 ? stem : `${stem}-${attempt}`
     const [pulls, message] = await Promise.all([

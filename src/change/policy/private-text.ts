@@ -19,16 +19,23 @@ export async function privateTextIn(
         return `repeats a passage of a private report. ${advice}`
     }
   }
-  const names: string[] = []
-  for (const name of confidential.namesIn(text)) {
-    // Any few digits occur inside some hash, so a number must stand alone.
-    const isKnown = /\d/.test(name) ? await isInRepo(checkout, name, '-w') : await isNameInRepo(checkout, name)
-    if (!isKnown && names.push(name) === MAX_NAMES_TO_SHOW) break
-  }
-  // The model must hear which. The reason loses them again before it is shown to anyone else.
+  const names = await privateNamesIn(text, confidential, checkout)
+  // The model needs the names to put it right. They are taken out of this reason before anyone else sees it.
   return names.length > 0
     ? `repeats a name or number from a private report (${names.join(', ')}). ${advice}`
     : undefined
+}
+
+/** The first few names and numbers in a text that only a private report holds. The repo's own are allowed from then on. */
+export async function privateNamesIn(text: string, confidential: Passages, checkout: Checkout): Promise<string[]> {
+  const names: string[] = []
+  for (const name of confidential.namesIn(text)) {
+    // Any few digits occur inside some hash, so a number must stand alone.
+    const isPublic = /\d/.test(name) ? await isInRepo(checkout, name, '-w') : await isNameInRepo(checkout, name)
+    if (isPublic) confidential.allow(name)
+    else if (names.push(name) === MAX_NAMES_TO_SHOW) break
+  }
+  return names
 }
 
 async function isNameInRepo(checkout: Checkout, name: string): Promise<boolean> {

@@ -73,10 +73,14 @@ function toolsFor({ request, bench, policy, github }: BuildJob, reader: Reader):
   ]
 }
 
-/** Proof takes a run of the suite and some short runs. However slow that is, the model gets half of the time. */
 function stopInTimeToProve({ bench, deadline }: BuildJob): () => number {
-  const half = (deadline - Date.now()) / 2
-  return () => deadline - Math.min(1.3 * bench.suiteMs + 2 * MINUTE_MS, half)
+  const leftMs = deadline - Date.now()
+  return () => deadline - timeKeptToProve(bench.suiteMs, leftMs)
+}
+
+/** Proof takes a run of the suite and some short runs. However slow the suite is, the model gets a quarter of the time. */
+export function timeKeptToProve(suiteMs: number, leftMs: number): number {
+  return Math.min(1.3 * suiteMs + Math.min(2 * MINUTE_MS, leftMs / 2), 0.75 * leftMs)
 }
 
 /** The checks on the base may end after the model has started. It then hears once what is red, or is stopped. */

@@ -11,6 +11,7 @@ import type { Proof } from '../../record/stamp.js'
 import { PROOF_MEANINGS } from '../../record/stamp.js'
 import type { Halted } from '../outcome.js'
 import { halt, haltOnError } from '../outcome.js'
+import { privateNamesIn } from '../policy/private-text.js'
 import { expectationsCaveat } from '../proposal.js'
 import type { InspectedHandIn } from './hand-in.js'
 import type { BuildJob } from './job.js'
@@ -48,7 +49,10 @@ async function proveOrThrow(job: BuildJob, inspected: InspectedHandIn): Promise<
     const reason = `Nothing was pushed: ${PROOF_MEANINGS[proof]} ${adviceOnBlindBase(base)}`
     return halt('checks-failed', reason, { output: failingOutput, patchFile })
   }
-  const evidence = mapStrings(evidenceOf(result, bench), (text) => publishable(job, text))
+  const found = evidenceOf(result, bench)
+  // This lets the repo's own names stand, such as those in a test's path.
+  await privateNamesIn(JSON.stringify(found), job.confidential, bench.checkout)
+  const evidence = mapStrings(found, (text) => publishable(job, text))
   const noRed = 'why' in red && proof === 'checks' ? red : undefined
   const lintOnly = bench.plan.commands.tests.length === 0
   const caveats = [

@@ -41,7 +41,7 @@ const AWS_SECRET = /(secret_?access_?key\\?["']?\s{0,9}(?:=>|[:=])\s{0,9}\\?["']
 const URL_PASSWORD = /(:\/\/([^\s:/@]{0,100}):)([^\s/@]{1,600})(?=@)/g
 /** A variable, a blank to fill in, code that builds a URL, or one of the words that examples and local services use. */
 const MADE_UP_PASSWORD =
-  /^[${<[(]|["'`\\]|\$[{(A-Z]|\{\w*\}|^\d+[?#,]|^%\w+%$|^(.)\1*$|^.{1,5}$|^(?:my|your|the|super|db|replace_with)?[-_]?(?:pass(?:word|wd)?|secret|test(?:ing)?|example|dummy|change-?me|admin|root|postgres|mysql|guest|user(?:name)?|token|x-oauth-basic)(?:[-_]?pass(?:word)?)?(?:1|123)?$/i
+  /^[${<[(]|["'`\\…]|\.{3}|1234$|\$[{(A-Z]|\{\w*\}|^\d+[?#,]|^%\w+%$|^(.)\1*$|^(?:%\w\w|[^%]){1,7}$|^(?:my|your|the|super|db|replace_with)?[-_]?(?:pass(?:word|wd)?|secret|test(?:ing)?|example|dummy|change-?me|admin|root|postgres|mysql|guest|user(?:name)?|token|x-oauth-basic)(?:[-_]?pass(?:word)?)?(?:1|123)?$/i
 const LABELLED_VALUE =
   /(pass(?:word|wd|phrase)|secret|token|authorization|credentials?|(?:api|access|secret|private|auth)[_ -]?key|session[_-]?id|signature|[?&](?:key|sig))(\\?["']?[ \t]{0,3}[:=][ \t]{0,3}\\?["'`]?)([^\s"'`\\&,;<>()[\]{}]{6,})(?=(\(?))/gi
 // Only scripts with letter case: most others put no space between an address and the sentence around it.
@@ -85,7 +85,7 @@ export function holdsCredential(text: string): boolean {
 export function credentialsIn(text: string): string[] {
   return [
     ...(text.match(PRIVATE_KEY) ?? []),
-    ...(text.match(TOKEN) ?? []).filter((token) => !WORDS.test(token)),
+    ...(text.match(TOKEN) ?? []).filter((token) => !WORDS.test(token) && !token.endsWith('EXAMPLE')),
     ...Array.from(text.matchAll(AWS_SECRET), ([, , key = '']) => key).filter((key) => !key.endsWith('EXAMPLEKEY')),
     ...Array.from(text.matchAll(URL_PASSWORD)).flatMap(([, , user, password = '']) =>
       password === user || MADE_UP_PASSWORD.test(password) ? [] : password,

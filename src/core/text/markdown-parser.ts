@@ -1,4 +1,5 @@
-import markdownIt, { type Env, type MarkdownIt, type StateBlock, type Token } from 'markdown-it'
+import type { Env, MarkdownIt, StateBlock, Token } from 'markdown-it'
+import { markdownIt } from './on-demand.cjs'
 
 /** The parser gives up below this depth, which keeps its time linear. */
 export const MAX_NESTING = 40
@@ -36,7 +37,7 @@ export function linkTarget(markdown: string, at: number): { addressEnd: number; 
 }
 
 function createParser(): MarkdownIt {
-  const md = markdownIt({ html: true, maxNesting: MAX_NESTING })
+  const md = markdownIt()({ html: true, maxNesting: MAX_NESTING })
   // Nothing is rendered here, and GitHub reads a link as one whatever its scheme.
   md.validateLink = () => true
   md.normalizeLink = (url) => url

@@ -29,6 +29,11 @@ export class Passages {
     return [...new Set(this.mentions(oneLine(raw)).map(({ text }) => text))]
   }
 
+  /** For a name or number that turns out to be public too. */
+  allow(name: string): void {
+    for (const { key, text } of mentionsIn(name)) if (text === name) this.names.delete(key)
+  }
+
   removeFrom(raw: string): string {
     const text = oneLine(raw)
     let rest = ''

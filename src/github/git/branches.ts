@@ -1,3 +1,4 @@
+import { posix } from 'node:path'
 import { type Repo, repoParts } from '../../core/repo.js'
 import { type Stamp, stampOfCommit } from '../../record/stamp.js'
 import { type GitHub, PAGE_INFO, type Page } from '../client/client.js'
@@ -34,11 +35,26 @@ export async function branchMessage(github: GitHub, repo: Repo, branch: string):
   return data.repository.ref?.target.message
 }
 
+/** Git cannot hold a branch `feedback` beside `feedback/x`. Where a repo has such a branch, ours is `agent-feedback/x`. */
+const SPARE_PREFIX = 'agent-'
+
+/** The name itself, or its spare if a branch has the name of its folder. */
+export async function usableBranchName(github: GitHub, repo: Repo, branch: string): Promise<string> {
+  return (await branchTip(github, repo, posix.dirname(branch))) ? SPARE_PREFIX + branch : branch
+}
+
+/** A field that is null unless a branch has the folder's name. */
+export function namesakeField(folder: string): string {
+  return `ref(qualifiedName: "refs/heads/${folder.slice(0, -1)}") { name }`
+}
+
 /** `folder` is a branch prefix that ends in a slash. */
 export async function stampedBranches(github: GitHub, repo: Repo, folder: string): Promise<StampedBranch[]> {
+  let taken = false
   const refs = await github.allNodes(
     `query Branches($owner: String!, $repo: String!, $prefix: String!, $after: String) {
       repository(owner: $owner, name: $repo) {
+        ${namesakeField(folder)}
         refs(refPrefix: $prefix, first: 100, after: $after) {
           nodes { ${REF_FIELDS} }
           ${PAGE_INFO}
@@ -46,9 +62,12 @@ export async function stampedBranches(github: GitHub, repo: Repo, folder: string
       }
     }`,
     { ...repoParts(repo), prefix: `refs/heads/${folder}` },
-    (data: { repository: { refs: Page<RefNode> } }) => data.repository.refs,
+    ({ repository }: { repository: { ref: unknown; refs: Page<RefNode> } }) => {
+      taken = repository.ref !== null
+      return repository.refs
+    },
   )
-  return stampedAmong(refs, repo, folder)
+  return taken ? stampedBranches(github, repo, SPARE_PREFIX + folder) : stampedAmong(refs, repo, folder)
 }
 
 export async function strandedBranches(github: GitHub, repo: Repo, folder: string): Promise<StrandedBranch[]> {

@@ -3,7 +3,14 @@ import { type Repo, repoParts } from '../../core/repo.js'
 import { stampOfCommit } from '../../record/stamp.js'
 import { type GitHub, PAGE_INFO, type Page, repoAliases } from '../client/client.js'
 import { explainGraphql, mayBeTooHeavy } from '../client/errors.js'
-import { REF_FIELDS, type RefNode, type StrandedBranch, strandedAmong } from '../git/branches.js'
+import {
+  namesakeField,
+  REF_FIELDS,
+  type RefNode,
+  type StrandedBranch,
+  strandedAmong,
+  strandedBranches,
+} from '../git/branches.js'
 import { CLOSERS, type ClosersNode, closersOf, type ListedIssue } from '../issues/issues.js'
 import { type History, toHistory } from '../pulls/history.js'
 import type { PullNode } from '../pulls/pull.js'
@@ -44,7 +51,8 @@ type SurveyNode = RepoNode & {
   repositoryTopics: { nodes: { topic: { name: string } }[] }
   pullRequests: { nodes: PullNode[] }
   issues?: Page<IssueNode>
-} & Record<`refs${number}`, { nodes: RefNode[] } | null>
+} & Record<`refs${number}`, { nodes: RefNode[] } | null> &
+  Record<`namesake${number}`, unknown>
 
 const labelledIssues = (after: string): string =>
   `issues(labels: [$issueLabel], states: OPEN, first: 50, after: ${after}) { nodes { number ${CLOSERS} } ${PAGE_INFO} }`
@@ -68,7 +76,8 @@ export function surveyRepos(github: GitHub, repos: Repo[], scope: SurveyScope): 
 async function ask(github: GitHub, batch: Repo[], scope: SurveyScope): Promise<(index: number) => Promise<Survey>> {
   const { mode, pullLabel, folders, issueLabel } = scope
   const refs = folders.map(
-    (folder, index) => `refs${index}: refs(refPrefix: "refs/heads/${folder}", first: 100) { nodes { ${REF_FIELDS} } }`,
+    (folder, index) => `refs${index}: refs(refPrefix: "refs/heads/${folder}", first: 100) { nodes { ${REF_FIELDS} } }
+      namesake${index}: ${namesakeField(folder)}`,
   )
   type Data = { viewer: { login: string } } & Record<`r${number}`, SurveyNode>
   const { data, errors } = await github.partialGraphql<Data>(
@@ -91,7 +100,11 @@ async function ask(github: GitHub, batch: Repo[], scope: SurveyScope): Promise<(
     const issues = node.issues?.pageInfo.hasNextPage
       ? await everyLabelledIssue(github, repo.name, issueLabel)
       : (node.issues?.nodes ?? [])
-    const stranded = folders.flatMap((folder, at) => strandedAmong(node[`refs${at}`]?.nodes ?? [], repo.name, folder))
+    const strandedIn = async (folder: string, at: number): Promise<StrandedBranch[]> =>
+      node[`namesake${at}`]
+        ? strandedBranches(github, repo.name, folder)
+        : strandedAmong(node[`refs${at}`]?.nodes ?? [], repo.name, folder)
+    const stranded = (await Promise.all(folders.map(strandedIn))).flat()
     const unlabelled = folders
       .flatMap((_, at) => node[`refs${at}`]?.nodes ?? [])
       .filter(({ target }) => stampOfCommit(target.message)?.mode === mode)

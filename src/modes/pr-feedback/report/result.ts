@@ -1,4 +1,5 @@
 import { hitLimit, isModelFailure } from '../../../agent/errors.js'
+import { isHalted } from '../../../change/outcome.js'
 import { changeOutputs } from '../../../change/outcome-summary.js'
 import { formatCitation } from '../../../core/citation.js'
 import type { Failure } from '../../../core/errors.js'
@@ -17,7 +18,15 @@ import type { FinishedRun } from './finished-run.js'
 import { gateFailure } from './gate.js'
 import { summary } from './wording.js'
 
-export const EMPTY_RESULT = { pr: null, items: [], awaiting_reviewer: [], held_threads: [], outdated_threads: [] }
+export const EMPTY_RESULT = {
+  pr: null,
+  items: [],
+  proof: null,
+  tests: [],
+  awaiting_reviewer: [],
+  held_threads: [],
+  outdated_threads: [],
+}
 
 const MAIN_PARTS: Part[] = ['review threads', 'reviews', 'comments', 'checks']
 
@@ -37,6 +46,7 @@ export function toRunReport(finished: FinishedRun): RunReport {
   const errors = distinctFailures(all)
   // Once a commit is pushed, the receipt would be for a head that is gone.
   const fixes = responder?.fixed.sha ? [] : fixesIn(rows.filter(({ selected }) => selected))
+  const repair = responder?.outcome && !isHalted(responder.outcome) ? responder.outcome : undefined
   const { repo, number, url, sha, draft, mergeable } = pull
   return {
     status: gate ? 'failed' : statusOf(finished, errors),
@@ -44,6 +54,8 @@ export function toRunReport(finished: FinishedRun): RunReport {
     result: {
       pr: { repo, number, url, head_sha: sha, draft, mergeable },
       items: rows.map((row) => toItem(row, finished)),
+      proof: repair?.proof ?? null,
+      tests: repair?.tests ?? [],
       awaiting_reviewer: ranking.awaiting,
       held_threads: ranking.held,
       outdated_threads: ranking.outdated,

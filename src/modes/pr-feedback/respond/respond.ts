@@ -1,11 +1,18 @@
 import { isHalted, isPublished, meaningOf, noteAttempt, type Outcome } from '../../../change/outcome.js'
 import { failuresOf } from '../../../change/outcome-summary.js'
+import { groupBy } from '../../../core/collections.js'
 import type { Failure } from '../../../core/errors.js'
 import { failure, Problem } from '../../../core/errors.js'
-import { shortSha } from '../../../core/repo.js'
+import { sameName, shortSha } from '../../../core/repo.js'
 import { count, digest } from '../../../core/text/text.js'
 import { readPull } from '../../../github/pulls/read.js'
-import { deleteReply, readThreads, replyInThread, resolveThread } from '../../../github/pulls/review-threads.js'
+import {
+  deleteReply,
+  readThreads,
+  replyInThread,
+  resolveThread,
+  type Thread,
+} from '../../../github/pulls/review-threads.js'
 import type { Attempts } from '../../../record/attempts.js'
 import { repairNamesOfVersion1 } from '../../../record/version-1.js'
 import type { Context } from '../../mode.js'
@@ -20,6 +27,7 @@ import { fixedRows, repairKeys, requestFor } from './repair.js'
 import { type Answer, answersFor, type Fixed, finishing, replyBody } from './replies.js'
 
 const MAX_REPAIR_ROUNDS = 2
+
 interface Situation {
   facts: Facts
   people: People
@@ -131,12 +139,11 @@ export class Responder {
       requireHead(facts, this.fixed.sha, this.context),
     ])
     const untouched = new Set(threads.filter(({ resolved }) => !resolved).map((thread) => lastOf(thread).id))
-    const posted = new Map<string, Answer>()
     for (const answer of batch.filter(({ thread }) => untouched.has(lastOf(thread).id))) {
-      if (answer.text) posted.set(await replyInThread(github, facts.pull, answer.thread, replyBody(answer)), answer)
+      if (answer.text) await replyInThread(github, facts.pull, answer.thread, replyBody(answer))
       this.answers.push(answer)
     }
-    if (posted.size > 0) await this.withdrawRepeats(posted)
+    await this.deleteRepeats(this.answers.some(({ text }) => text) ? await readThreads(github, facts.pull) : threads)
     for (const answer of this.answers.filter(({ kind }) => kind !== 'held')) {
       await resolveThread(github, answer.thread)
       answer.resolved = true
@@ -144,16 +151,14 @@ export class Responder {
     }
   }
 
-  /** GitHub has no lock on replies. Of two runs that answered the same comment, the later takes its reply back. */
-  private async withdrawRepeats(postedByUrl: Map<string, Answer>): Promise<void> {
-    const { github } = this.context
+  /** GitHub has no lock on replies, so two runs can answer the same comment. Only the first answer is kept. */
+  private async deleteRepeats(threads: Thread[]): Promise<void> {
     const { facts, people } = this.situation
-    for (const { comments } of await readThreads(github, facts.pull)) {
-      const ours = comments.find(({ url }) => postedByUrl.has(url))
-      const to = ours && people.markOf(ours)?.to
-      if (!to || comments.find((comment) => people.markOf(comment)?.to === to) === ours) continue
-      await deleteReply(github, facts.pull, ours)
-      this.answers.splice(this.answers.indexOf(postedByUrl.get(ours.url) as Answer), 1)
+    const replies = threads.flatMap(({ comments }) => comments).filter((comment) => people.markOf(comment))
+    for (const [, ...repeats] of groupBy(replies, (reply) => people.markOf(reply)?.to).values()) {
+      for (const repeat of repeats.filter(({ author }) => sameName(author, facts.pull.home.viewer))) {
+        await deleteReply(this.context.github, facts.pull, repeat)
+      }
     }
   }
 }
