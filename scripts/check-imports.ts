@@ -15,7 +15,7 @@ const MAY_IMPORT = {
   'src/github': `src/{core,record}/** ${NODE} p-limit @actions/github @octokit/*`,
   'src/workspace': `src/core/** ${NODE} node:child_process p-limit @actions/exec`,
   'src/agent': `src/{core,workspace}/** ${NODE} zod @anthropic-ai/** google-auth-library`,
-  'src/proof': `src/{core,record,workspace}/** ${NODE} zod fast-xml-parser tap-parser`,
+  'src/proof': `src/{core,record,workspace}/** ${NODE} zod picomatch fast-xml-parser tap-parser`,
   'src/change/publish': 'src/change/{*,admit/*} src/{core,record,github}/**',
   'src/change': `src/!(modes|action)/** ${NODE} zod picomatch`,
   'src/modes/*/': `src/modes/* src/!(modes)/** ${NODE} zod p-limit csv-parse/sync @exodus/bytes/*`,

@@ -1,5 +1,7 @@
 // One commit of a local repo, as a repo's files before it and a model that makes exactly that change.
 import { execFileSync } from 'node:child_process'
+import { writeFileSync } from 'node:fs'
+import { join, resolve } from 'node:path'
 import { call, calls, type Script, type World } from '../../__tests__/stand-ins/index.js'
 import { pathPolicy } from '../../src/change/policy/path-policy.js'
 
@@ -42,6 +44,24 @@ export function copyFiles(repo: string, revision: string, target: World['repo'])
   const sha = target.git(...identity, 'commit-tree', '-m', 'Base', tree)
   target.git('update-ref', 'refs/heads/main', sha)
   return sha
+}
+
+/** Serves the submodules that the local repo has fetched from the stand-in too. The others stay out of reach. */
+export function copySubmodules(repo: string, revision: string, { github, repo: target }: World): void {
+  const text = (...args: string[]) =>
+    git(repo, ...args)
+      .toString()
+      .trim()
+  if (!text('ls-tree', revision, '.gitmodules')) return
+  const rows = text('config', '--blob', `${revision}:.gitmodules`, '--get-regexp', '[.]path$').split('\n')
+  const sections = rows.map((row, index) => {
+    const [, name, path] = /^submodule\.(.*)\.path (.*)$/.exec(row)
+    const objects = resolve(repo, text('rev-parse', '--git-path', `modules/${name}/objects`))
+    const copy = github.addRepo(`${target.owner}/submodule-${index}`)
+    writeFileSync(join(copy.gitDir, 'objects/info/alternates'), objects)
+    return `[submodule "${name}"]\n\tpath = ${path}\n\turl = ${copy.url}.git\n`
+  })
+  target.commit('main', { '.gitmodules': sections.join('') })
 }
 
 /** It applies the patch, and hands it in again whatever it is told. */

@@ -3,18 +3,23 @@ import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { parseArgs } from 'node:util'
-import { approvedIssue, issueEvent, startWorld } from '../../__tests__/stand-ins/index.js'
+import { approvedIssue, byRole, call, issueEvent, relay, startWorld } from '../../__tests__/stand-ins/index.js'
 import { messageOf } from '../../src/core/errors.js'
 import { duration } from '../../src/core/time.js'
+import { REGISTRY_VARIABLE } from '../../src/proof/setup/registries.js'
 import { PROXY_VARIABLES, pick } from '../../src/workspace/host.js'
 import { TOOLCHAIN_VARIABLES } from '../../src/workspace/sandbox/sandbox.js'
-import { copyFiles, perfectModel, readCommit } from './commit.js'
+import { copyFiles, copySubmodules, perfectModel, readCommit } from './commit.js'
 
-const USAGE = 'Usage: npm run replay -- REPO COMMIT... [--input NAME=VALUE]... [--out FOLDER]'
+const USAGE = 'Usage: npm run replay -- REPO COMMIT... [--input NAME=VALUE]... [--relay FOLDER] [--out FOLDER]'
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { input: { type: 'string', multiple: true, default: [] }, out: { type: 'string' } },
+  options: {
+    input: { type: 'string', multiple: true, default: [] },
+    out: { type: 'string' },
+    relay: { type: 'string' },
+  },
 })
 const [repo, ...revisions] = positionals
 if (revisions.length === 0 || values.input.some((pair) => !pair.includes('='))) {
@@ -25,15 +30,25 @@ const inputs = Object.fromEntries(values.input.map((pair) => pair.split(/=(.*)/s
 
 /** The action runs with an empty home, where it would not find these toolchains. */
 const env = {
-  ...pick(process.env, [...TOOLCHAIN_VARIABLES, ...PROXY_VARIABLES]),
+  ...pick(process.env, [
+    ...TOOLCHAIN_VARIABLES,
+    ...PROXY_VARIABLES,
+    ...Object.keys(process.env).filter((name) => REGISTRY_VARIABLE.test(name)),
+  ]),
   RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), '.rustup'),
 }
 
+/** A commit says nothing of how to run its repo's tests, so that question is passed on or goes unanswered. */
+const commands = values.relay
+  ? relay(values.relay)
+  : () => call('commands', { cannot: 'A replay has none to ask. Give the commands with --input, or use --relay.' })
+
 async function replay(revision: string): Promise<boolean> {
   const commit = readCommit(repo, revision)
-  const world = await startWorld({ script: perfectModel(commit) })
+  const world = await startWorld({ script: byRole({ finish: perfectModel(commit), commands }) })
   try {
     copyFiles(repo, `${commit.sha}^`, world.repo)
+    copySubmodules(repo, `${commit.sha}^`, world)
     const issue = approvedIssue(world.repo, { title: commit.subject, body: '' })
     const run = await world.run({ mode: 'feature', ...inputs }, { ...issueEvent(issue), env })
     const { outcome = 'failed', proof, reason = run.errors?.[0]?.message, tests = [] } = run.result?.repos[0] ?? {}
@@ -41,6 +56,8 @@ async function replay(revision: string): Promise<boolean> {
     console.log(
       `${commit.sha.slice(0, 8)} ${proof ?? outcome}: ${proof ? tests.join('; ') || 'no test' : reason}\n  ${time}`,
     )
+    if (run.modelCalls.some(({ tools }) => tools.includes('commands')))
+      console.log('  The model was asked for commands.')
     if (values.out) {
       const folder = join(values.out, commit.sha.slice(0, 8))
       const transcript = run.outputs['transcript-file']

@@ -21,7 +21,7 @@ const CUT_OFF = 'Your reply was too long and was cut off, so none of its calls r
 
 interface Conversation<T> extends Limits {
   /** Names it in the log and the transcript. */
-  purpose: 'grouping' | 'triage' | 'review' | 'build' | 'second look'
+  purpose: 'grouping' | 'triage' | 'review' | 'commands' | 'build' | 'second look'
   /** The repo's committed files, which the log may name. */
   files: string[]
   system: string

@@ -4,12 +4,15 @@ import type { Repo } from '../core/repo.js'
 import type { History } from '../github/pulls/history.js'
 import type { RepoInfo } from '../github/repos/repos.js'
 import { readBase } from '../github/repos/repos.js'
-import { Workbenches } from '../proof/workbench.js'
 import type { Checkout } from '../workspace/checkout.js'
 import type { Sandbox } from '../workspace/sandbox/sandbox.js'
 import { problemWithPulls, problemWithPush } from './admit/access.js'
 import type { Admission } from './admit/admit.js'
 import { Admitter } from './admit/admit.js'
+import type { Store } from './commands/remembered.js'
+import { inputsToPaste } from './commands/wording.js'
+import type { Prepared } from './commands/workbenches.js'
+import { Workbenches } from './commands/workbenches.js'
 import type { Halted, Outcome } from './outcome.js'
 import { halt, haltOnError, isHalted } from './outcome.js'
 import { plainReason } from './outcome-summary.js'
@@ -21,7 +24,7 @@ import { mendLabels } from './publish/labels.js'
 import { publish } from './publish/publish.js'
 import type { BuildSettings, ChangeRequest } from './request.js'
 
-type PipelineServices = Omit<ProposeServices, 'workbenches' | 'settings'> & { sandbox: Sandbox }
+type PipelineServices = Omit<ProposeServices, 'workbenches' | 'settings'> & { sandbox: Sandbox; state: Store }
 
 /** The one way that a change gets made: `propose`, then `publish`. Neither throws: whatever happens is a value. */
 export class Pipeline {
@@ -31,10 +34,10 @@ export class Pipeline {
 
   constructor(
     private readonly services: PipelineServices,
-    private readonly settings: BuildSettings,
+    readonly settings: BuildSettings,
   ) {
     this.admitter = new Admitter(services.github, settings.baseBranch)
-    this.workbenches = new Workbenches(services.sandbox, settings)
+    this.workbenches = new Workbenches(services, settings)
   }
 
   /** Admits the work, has the model make it and proves it. Nothing is written to GitHub. */
@@ -73,6 +76,17 @@ export class Pipeline {
   async openBase(repo: RepoInfo): Promise<Checkout> {
     const { github, checkouts } = this.services
     return checkouts.open(repo.name, (await readBase(github, repo, this.settings.baseBranch)).sha)
+  }
+
+  /** Sets the base up as a build would, and starts its checks. */
+  async prepareBase(repo: RepoInfo): Promise<Prepared> {
+    const checkout = await this.openBase(repo)
+    return this.workbenches.prepare(await this.workbenches.plan(checkout, checkout.sha), true)
+  }
+
+  /** Markdown for the summary, for each repo whose commands are the model's. */
+  commandsToPaste(): string[] {
+    return [...this.workbenches.workedOut].map(([repo, found]) => inputsToPaste(repo, found, this.settings))
   }
 
   /** Throws, with the fix, if no pull request could come of this run. For modes that spend on the model first. */

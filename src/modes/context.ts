@@ -56,8 +56,8 @@ export function createContext(
   )
   const checkouts = new Checkouts(host, { serverUrl, token })
   const sandbox = new Sandbox(settings.sandbox, host, secrets)
-  const pipeline = new Pipeline({ github, model, checkouts, sandbox, log, outputFolder, deadline }, settings)
   const state = new StateStore(join(scratch, 'state'), runner, log, signal)
+  const pipeline = new Pipeline({ github, model, checkouts, sandbox, state, log, outputFolder, deadline }, settings)
   return {
     runner,
     log,

@@ -5,6 +5,7 @@ import { modelAccess } from '../action/model-access.js'
 import { buildInputs, modelInputs, runInputs } from '../action/shared-inputs.js'
 import { failure } from '../core/errors.js'
 import type { RunReport } from '../core/run-report.js'
+import { blocks } from '../core/text/markdown.js'
 import { createContext, type Surroundings } from './context.js'
 import { MODES } from './index.js'
 import type { Context } from './mode.js'
@@ -52,5 +53,6 @@ export async function runMode(
     }
   }
   if (context) report.errors = withAllPermissions(report.errors, permissions, context.dryRun)
+  report.summary = blocks([report.summary, ...(context?.pipeline.commandsToPaste() ?? [])])
   return { report, context }
 }

@@ -8,6 +8,7 @@ export interface NamedTest extends TestResult {
 
 export interface CommandRun extends ShellResult {
   command: string
+  /** Or a build: it runs no tests. */
   isLinter: boolean
   /** Whether it named a test that failed, which would explain its exit code. */
   namedFailure: boolean
@@ -19,6 +20,8 @@ export interface CheckRun {
   /** By id. */
   tests: Map<string, NamedTest>
   loadFailures: TestReport['loadFailures']
+  /** Changed files and snapshots that the checks rewrote. */
+  rewritten?: string[]
 }
 
 export function toCheckRun(runs: (Omit<CommandRun, 'namedFailure'> & TestReport)[]): CheckRun {

@@ -39,7 +39,8 @@ export function* decide(claim: Claim, base: CheckRun, red: Red | NoRed): Steps<P
   if (noRed && noRed.why !== 'not-run') return { noRed }
   const { harm, flaky, whole } = yield* findHarm(claim.files, base)
   const unexcused = claim.excusesLoss ? [] : harm.lost
-  if ([harm.failing, unexcused, harm.commands, harm.loadFailures].some((list) => list.length > 0)) return { harm }
+  if ([harm.failing, unexcused, harm.commands, harm.loadFailures, harm.rewritten].some((list) => list.length > 0))
+    return { harm }
   if (noRed) return { noRed }
 
   const confirmed = 'why' in red ? red : yield* passedTwice(red, whole)

@@ -38,7 +38,8 @@ export function evidenceOf(proven: Exclude<Proving, Shortfall>, { checkout, plan
   return {
     tests: plain(shown?.tests ?? []),
     missingName: shown?.missingName ?? false,
-    seeItFail: shown && [...undoCommands(code, checkout.sha), ...plan.commands.tests].join('\n'),
+    seeItFail:
+      shown && [...undoCommands(code, checkout.sha), ...plan.commands.builds, ...plan.commands.tests].join('\n'),
     changedExpectations: plain(proven.changedExpectations),
     unneeded,
     passing: [...whole.tests.values()].filter(({ status }) => status === 'passed').length,

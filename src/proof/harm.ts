@@ -12,6 +12,8 @@ export interface Harm {
   /** Commands that passed on the base, and now fail with no failed test to explain it. */
   commands: CommandRun[]
   loadFailures: CheckRun['loadFailures']
+  /** Files that the checks mended for themselves, and that the commit would keep as they are. */
+  rewritten: string[]
 }
 
 /** Compares the whole change with the base. A new failure is run again, and is a flake unless it repeats. */
@@ -59,6 +61,7 @@ function harmIn(files: ChangedText[], base: CheckRun, run: CheckRun): Harm {
     commands: run.commands.filter(
       ({ passed, namedFailure }, index) => !passed && !namedFailure && base.commands[index]?.passed,
     ),
+    rewritten: (run.rewritten ?? []).filter((path) => !base.rewritten?.includes(path)),
     loadFailures: isBlind(base)
       ? []
       : run.loadFailures.filter(({ file }) => !base.loadFailures.some((old) => old.file === file)),

@@ -20,6 +20,11 @@ export function inTestFolder(path: string): boolean {
   return TEST_FOLDER.test(path)
 }
 
+/** Sample projects that tests read, whose manifests and settings are only data. */
+export function inFixtureFolder(path: string): boolean {
+  return /(?:^|\/)(?:fixtures|__fixtures__|testdata)\//i.test(path)
+}
+
 export function isCode(path: string): boolean {
   return CODE.test(path)
 }

@@ -6,6 +6,7 @@ import type { Shortfall } from './decide.js'
 import type { Harm } from './harm.js'
 import type { NoRed } from './red.js'
 import type { TestResult } from './results/test-result.js'
+import { causeIn } from './setup/causes.js'
 
 const NETWORK_FAULT =
   /ENOTFOUND|EAI_AGAIN|ECONNREFUSED|ENETUNREACH|getaddrinfo|could not resolve|name resolution|network is unreachable|connection refused|dial tcp/i
@@ -71,7 +72,7 @@ export function explainShortfall(shortfall: Shortfall): Explanation {
   }
 }
 
-function explainHarm({ failing, lost, commands, loadFailures }: Harm): Explanation {
+function explainHarm({ failing, lost, commands, loadFailures, rewritten }: Harm): Explanation {
   // A test that could not load, or that a crash cut off, is not worth a word of its own.
   const cutOff = loadFailures.length > 0 || commands.length > 0
   const reasons = [
@@ -79,6 +80,7 @@ function explainHarm({ failing, lost, commands, loadFailures }: Harm): Explanati
     loadFailures.length > 0 && `${count(loadFailures.length, 'file')} could not be loaded`,
     ...commands.map(({ command, ending, stopped }) => `\`${command}\` ${stopped ? '' : 'ended with '}${ending}`),
     lost.length > 0 && `${count(lost.length, 'test')} that passed before did not run`,
+    rewritten.length > 0 && `they rewrite ${rewritten.slice(0, NAMES_LISTED).join(' and ')}`,
   ]
   const output = [
     describeFailures(failing),
@@ -86,6 +88,7 @@ function explainHarm({ failing, lost, commands, loadFailures }: Harm): Explanati
       .slice(0, TESTS_EXPLAINED)
       .map(({ file = 'A file', message }) => `${file} could not be loaded:\n${clip(message, 3000)}`),
     ...(loadFailures.length > 0 ? [] : commands.map((command) => failingPart(command.output, 6000))),
+    rewritten.length > 0 && 'Run the checks yourself, and keep what they write if it is right.',
     lost.length > 0 && !cutOff && `Skipped or gone: ${listNames(lost)}`,
   ]
   return {
@@ -130,9 +133,11 @@ export function explainBlindBase(base: CheckRun): string {
 export function adviceOnBlindBase(base: CheckRun): string {
   if (base.commands.some(({ stopped }) => stopped))
     return 'Set check-command to checks that need less, and that watch no files.'
-  return NETWORK_FAULT.test(outputBesideTests(base))
+  const output = outputBesideTests(base)
+  return NETWORK_FAULT.test(output)
     ? 'They seem to need the network: set "sandbox: online", or narrow check-command to those that do not.'
-    : 'Fix the base, set check-command to the checks that matter here, or set test-report if their runner is not recognised.'
+    : (causeIn(output) ??
+        'Fix the base, set check-command to the checks that matter here, or set test-report if their runner is not recognised.')
 }
 
 export function nameOf({ name, file }: TestResult): string {

@@ -1,27 +1,28 @@
 import { mkdtemp } from 'node:fs/promises'
 import { join } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
 import { remember } from '../core/collections.js'
-import { timed } from '../core/stopwatch.js'
-import { duration, MINUTE_MS } from '../core/time.js'
+import { MINUTE_MS } from '../core/time.js'
 import type { Checkout } from '../workspace/checkout.js'
 import type { FileChange } from '../workspace/diff.js'
 import { ABSENT } from '../workspace/diff.js'
-import type { Sandbox, Shell } from '../workspace/sandbox/sandbox.js'
-import type { ShellResult } from '../workspace/sandbox/shell.js'
-import { addScratchGit, freeze } from '../workspace/trees/freeze.js'
+import type { Shell } from '../workspace/sandbox/sandbox.js'
 import type { Trees } from '../workspace/trees/trees.js'
 import type { CheckRun } from './check-run.js'
 import { RUN_TITLES, toCheckRun } from './check-run.js'
+import { logged } from './logged.js'
 import type { Plan } from './plan.js'
-import { makePlan } from './plan.js'
+import type { Recording } from './results/recorder.js'
 import { record } from './results/recorder.js'
-import type { GivenCommands } from './toolchains/project.js'
+import { watchRewrites } from './rewrites.js'
+import { manifestsAmong } from './setup/manifests.js'
+import type { FailedSetup, Installed } from './setup/set-up.js'
+import { setUp } from './setup/set-up.js'
+import { checksFor } from './toolchains/affected.js'
+import { allChecks } from './toolchains/project.js'
 
 const COMMAND_TIMEOUT_MS = 20 * MINUTE_MS
-
-export interface FailedSetup {
-  failedSetup: ShellResult
-}
+const PEEK_MS = 500
 
 interface CheckOptions {
   /** Run only the tests in these files, where the runner can be narrowed. It leaves out the linters. */
@@ -31,50 +32,39 @@ interface CheckOptions {
   signal?: AbortSignal
 }
 
-/** Plans and sets up each clone once, however many changes are proven on it. */
-export class Workbenches {
-  private readonly plans = new Map<Checkout, Promise<Plan>>()
-  private readonly benches = new Map<Plan, Promise<Workbench | FailedSetup>>()
+type CommandResult = Parameters<typeof toCheckRun>[0][number]
 
-  constructor(
-    private readonly sandbox: Sandbox,
-    private readonly given: GivenCommands,
-  ) {}
-
-  plan(checkout: Checkout, baseSha: string): Promise<Plan> {
-    return remember(this.plans, checkout, () => makePlan(checkout, baseSha, this.sandbox, this.given))
-  }
-
-  prepare(plan: Plan): Promise<Workbench | FailedSetup> {
-    return remember(this.benches, plan, async () => {
-      const { checkout, shell, commands } = plan
-      await addScratchGit(checkout)
-      const { setup } = commands
-      const options = { timeoutMs: COMMAND_TIMEOUT_MS, network: true }
-      const result = setup && (await logged(checkout, 'setup', 'Setup', setup, () => shell.run(setup, options)))
-      if (result && !result.passed) return { failedSetup: result }
-      return new Workbench(plan, await freeze(checkout, shell, this.sandbox.mode), this.given.testReports)
-    })
-  }
+/** Sets a clone up, and starts the checks on its base. */
+export async function openWorkbench(plan: Plan): Promise<Workbench | FailedSetup> {
+  const installed = await setUp(plan)
+  return 'failedSetup' in installed ? installed : new Workbench(plan, installed)
 }
 
 /** A clone that is set up. The checks on its base start at once, and go on while the model works. */
 export class Workbench {
   readonly checkout: Checkout
+  readonly trees: Trees
   readonly base: Promise<CheckRun>
   /** Undefined until that run has ended. */
   baseSoFar: CheckRun | undefined
   private readonly startedAt = Date.now()
   private endedAt: number | undefined
+  /** By command, as each ends. */
+  private readonly baseResults = new Map<string, CommandResult>()
+  private latestRecording: Recording | undefined
+  private readonly reinstalls = new Map<string, Promise<Reinstalled | FailedSetup>>()
 
   constructor(
     readonly plan: Plan,
-    readonly trees: Trees,
-    private readonly reportGlobs: string[],
+    readonly installed: Installed,
+    base?: Promise<CheckRun>,
+    /** For the runs that include a changed manifest. */
+    readonly reinstalled?: Reinstalled,
   ) {
     this.checkout = plan.checkout
+    this.trees = installed.trees
     const removed = new AbortController()
-    this.base = this.runChecks(RUN_TITLES.base, [], { signal: removed.signal })
+    this.base = base ?? this.runChecks(RUN_TITLES.base, [], { signal: removed.signal })
     // Whoever needs the run hears of its error.
     const ended = this.base.then(
       (run) => Object.assign(this, { baseSoFar: run, endedAt: Date.now() }),
@@ -91,53 +81,85 @@ export class Workbench {
     return (this.endedAt ?? Date.now()) - this.startedAt
   }
 
+  /** Whether the checks on the base name a test. It answers at the first one, and with undefined after `waitMs`. */
+  async namesTests(waitMs = Number.POSITIVE_INFINITY): Promise<boolean | undefined> {
+    if (!this.trees.sideBySide) await this.base
+    for (const until = Date.now() + waitMs; Date.now() < until; ) {
+      const ended = await Promise.race([this.base, setTimeout(PEEK_MS)])
+      if (ended) return ended.tests.size > 0
+      const reports = [...this.baseResults.values(), await this.latestRecording?.read()]
+      if (reports.some((report) => report?.tests.length)) return true
+    }
+    return undefined
+  }
+
+  /** The bench for proving one change: with only the checks that it can affect, and with its manifests installed. */
+  async forChange(files: FileChange[]): Promise<Workbench | FailedSetup> {
+    const paths = files.map(({ path }) => path)
+    const commands = checksFor(this.plan.commands, paths)
+    const reinstalled = await this.reinstall(manifestsAmong(files))
+    if (reinstalled && 'failedSetup' in reinstalled) return reinstalled
+    if (commands === this.plan.commands) return new Workbench(this.plan, this.installed, this.base, reinstalled)
+    // If the run of all projects has not got that far, these few are not kept waiting for it.
+    const results = allChecks(commands).flatMap((command) => this.baseResults.get(command) ?? [])
+    const { baseSoFar } = this
+    const isKnown = results.length === allChecks(commands).length
+    const base = isKnown ? Promise.resolve({ ...toCheckRun(results), rewritten: baseSoFar?.rewritten }) : undefined
+    return new Workbench({ ...this.plan, commands }, this.installed, base, reinstalled)
+  }
+
   /** Runs the checks on the end of setup, with only these files changed. */
   async runChecks(title: string, files: FileChange[], options: CheckOptions): Promise<CheckRun> {
-    const { tests, linters } = this.plan.commands
-    const commands = options.only || options.testsOnly ? tests : [...tests, ...linters]
+    const isWhole = !options.only && !options.testsOnly
+    const commands = allChecks({ ...this.plan.commands, ...(!isWhole && { linters: [] }) })
     if (commands.length === 0) return toCheckRun([])
     const deleted = files.filter(({ mode }) => mode === ABSENT).map(({ path }) => path)
-    const all = new Set([...(await this.checkout.files()), ...files.map(({ path }) => path)])
-    const paths = [...all].filter((path) => !deleted.includes(path))
-    return this.trees.inFreshTree(files, async (shell) => {
-      const runs = []
-      for (const command of commands) runs.push(await this.runCheck(shell, title, command, paths, options))
-      return toCheckRun(runs)
+    const written = files.filter(({ mode }) => mode !== ABSENT).map(({ path }) => path)
+    const paths = [...new Set([...(await this.checkout.files()), ...written])].filter((path) => !deleted.includes(path))
+    const { checkout, trees } = (manifestsAmong(files).length > 0 && this.reinstalled) || this
+    return trees.inFreshTree(files, async (shell) => {
+      const rewritten = isWhole ? await watchRewrites(shell, written, paths) : undefined
+      const results = []
+      for (const command of commands) {
+        const result = await this.runCheck(checkout, shell, title, command, paths, options)
+        if (title === RUN_TITLES.base) this.baseResults.set(command, result)
+        results.push(result)
+      }
+      return { ...toCheckRun(results), rewritten: await rewritten?.() }
     })
   }
 
   private async runCheck(
+    checkout: Checkout,
     shell: Shell,
     title: string,
     command: string,
     files: string[],
     { only, timeoutMs = COMMAND_TIMEOUT_MS, signal }: CheckOptions,
-  ): Promise<Parameters<typeof toCheckRun>[0][number]> {
-    const { checkout, reportGlobs } = this
-    const isLinter = this.plan.commands.linters.includes(command)
+  ): Promise<CommandResult> {
+    const { tests, reports: reportGlobs } = this.plan.commands
+    const isLinter = !tests.includes(command)
     const folder = await mkdtemp(join(checkout.folder, 'results-'))
     const recording = isLinter
       ? undefined
       : await record(command, { folder, tree: checkout.tree, files, only, reportGlobs })
+    this.latestRecording = recording
     const result = await logged(checkout, 'checks', `Checks on ${title}`, command, () =>
       shell.run(recording?.command ?? command, { timeoutMs, signal, outbox: folder }),
     )
     return { ...result, command, isLinter, ...((await recording?.read()) ?? { tests: [], loadFailures: [] }) }
   }
+
+  private async reinstall(manifests: FileChange[]): Promise<Reinstalled | FailedSetup | undefined> {
+    if (manifests.length === 0 || !this.plan.commands.reinstall) return undefined
+    return remember(this.reinstalls, JSON.stringify(manifests), async () => {
+      const plan = await this.plan.inNewClone()
+      const installed = await setUp(plan, manifests)
+      return 'failedSetup' in installed ? installed : { ...installed, checkout: plan.checkout }
+    })
+  }
 }
 
-async function logged(
-  { host: { log } }: Checkout,
-  activity: 'setup' | 'checks',
-  title: string,
-  command: string,
-  run: () => Promise<ShellResult>,
-): Promise<ShellResult> {
-  log.info(`${title} (${command}): started.`)
-  const start = performance.now()
-  const result = await timed(activity, run)
-  log.info(
-    `${title}: ${result.passed ? 'passed' : `failed with ${result.ending}`} in ${duration(performance.now() - start)}.`,
-  )
-  return result
+interface Reinstalled extends Installed {
+  checkout: Checkout
 }

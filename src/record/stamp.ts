@@ -55,6 +55,6 @@ export function sharesKey(a: string[], b: string[]): boolean {
 export const PROOF_MEANINGS: Record<Proof, string> = {
   'red-green': 'a test of this change fails without it and passes with it.',
   checks: 'this change breaks none of the checks. No test shows that it is needed.',
-  none: 'this repo has no checks, so nothing has tested this change.',
+  none: 'no checks were run, so nothing has tested this change.',
   'base-red': 'the checks fail both before and after this change and name no test, so they say nothing about it.',
 }

@@ -1,5 +1,5 @@
-import { mkdir, mkdtemp, readlink, realpath } from 'node:fs/promises'
-import { join, posix } from 'node:path'
+import { cp, mkdir, mkdtemp, readlink, realpath } from 'node:fs/promises'
+import { delimiter, join, posix } from 'node:path'
 import { remember } from '../core/collections.js'
 import type { Repo } from '../core/repo.js'
 import { retry } from '../core/retry.js'
@@ -31,6 +31,8 @@ export interface Remote {
 export interface TreeEntry {
   path: string
   mode: string
+  /** The blob, or a submodule's commit. */
+  object: string
 }
 
 type GitOptions = Partial<Omit<ProgramOptions, 'signal' | 'cwd'>>
@@ -45,6 +47,7 @@ export class Checkout {
   readonly beforeRemoval: (() => Promise<unknown>)[] = []
   private readonly fetched = new Map<string, Promise<void>>()
   private readonly listings = new Map<string, Promise<TreeEntry[]>>()
+  private otherObjects: string[] = []
   private lastFetch: Promise<unknown> = Promise.resolve()
 
   private constructor(
@@ -71,6 +74,29 @@ export class Checkout {
     return checkout
   }
 
+  get serverUrl(): string {
+    return this.remote.serverUrl
+  }
+
+  get url(): string {
+    return `${this.serverUrl}/${this.repo}.git`
+  }
+
+  /** Another clone of the commit, in which nothing has run. It can read what this one stores later, and is removed with it. */
+  async copy(): Promise<Checkout> {
+    const copy = new Checkout(this.repo, this.sha, await mkdtemp(join(this.folder, 'copy-')), this.host, this.remote)
+    await mkdir(copy.tree)
+    await copy.git(['init', '--quiet', '--template='])
+    await this.lastFetch
+    for (const name of ['objects', 'shallow'])
+      await cp(join(this.gitDir, name), join(copy.gitDir, name), { recursive: true })
+    copy.otherObjects = [...this.otherObjects, join(this.gitDir, 'objects')]
+    for (const [sha, done] of this.fetched) copy.fetched.set(sha, done)
+    await copy.git(['checkout', '--quiet', '--detach', this.sha])
+    this.beforeRemoval.push(() => Promise.all(copy.beforeRemoval.map((end) => end())))
+    return copy
+  }
+
   async git(args: string[], options: GitOptions = {}): Promise<string> {
     return (await this.gitBytes(args, options)).toString()
   }
@@ -81,6 +107,7 @@ export class Checkout {
       ...pick(this.host.env, BASIC_VARIABLES),
       GIT_DIR: this.gitDir,
       GIT_WORK_TREE: this.tree,
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: this.otherObjects.join(delimiter),
       GIT_CONFIG_GLOBAL: '/dev/null',
       GIT_CONFIG_NOSYSTEM: '1',
       GIT_TERMINAL_PROMPT: '0',
@@ -105,8 +132,7 @@ export class Checkout {
   entries(sha = this.sha): Promise<TreeEntry[]> {
     return remember(this.listings, sha, async () => {
       await this.fetch(sha)
-      const rows = splitAtNul(await this.git(['ls-tree', '-r', '-z', sha]))
-      return rows.map((row) => ({ mode: row.slice(0, 6), path: row.slice(row.indexOf('\t') + 1) }))
+      return parseEntries(await this.git(['ls-tree', '-r', '-z', sha]))
     })
   }
 
@@ -131,23 +157,39 @@ export class Checkout {
     return this.git(['cat-file', 'blob', `${sha}:${path}`], { cutAtBytes: 1024 * 1024 })
   }
 
-  private download(sha: string, depth: number): Promise<void> {
+  /** Fetches one commit of any repo. `env` may point git at another git folder. */
+  async fetchFrom(
+    url: string,
+    sha: string,
+    options: { depth: number; withToken: boolean; env?: Variables },
+  ): Promise<void> {
     const { serverUrl, token } = this.remote
     // The token travels in this one call's environment: never in an argument, never on disk.
-    const env = {
-      ...pick(this.host.env, [...PROXY_VARIABLES, ...CERTIFICATE_VARIABLES]),
+    const login = {
       GIT_CONFIG_COUNT: '1',
       GIT_CONFIG_KEY_0: `http.${serverUrl}/.extraheader`,
       GIT_CONFIG_VALUE_0: `Authorization: Basic ${gitCredentials(token)}`,
     }
-    const args = ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', `--depth=${depth}`]
-    const attempt = (): Promise<string> => this.git([...args, `${serverUrl}/${this.repo}.git`, sha], { env })
-    const policy = { delaysMs: [FETCH_RETRY_DELAY_MS], signal: this.host.signal }
-    // git locks the list of shallow commits, so fetches take turns.
-    const done = this.lastFetch.then(() => retry(attempt, policy))
-    this.lastFetch = done.catch(() => {})
-    return done.then(() => {})
+    const network = pick(this.host.env, [...PROXY_VARIABLES, ...CERTIFICATE_VARIABLES])
+    const env = { ...network, ...(options.withToken && login), ...options.env }
+    const args = ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', `--depth=${options.depth}`, url, sha]
+    await retry(() => this.git(args, { env }), { delaysMs: [FETCH_RETRY_DELAY_MS], signal: this.host.signal })
   }
+
+  private download(sha: string, depth: number): Promise<void> {
+    // git locks the list of shallow commits, so fetches take turns.
+    const done = this.lastFetch.then(() => this.fetchFrom(this.url, sha, { depth, withToken: true }))
+    this.lastFetch = done.catch(() => {})
+    return done
+  }
+}
+
+/** Reads what `git ls-tree -z` prints. */
+export function parseEntries(output: string): TreeEntry[] {
+  return splitAtNul(output).map((row) => {
+    const [mode = '', , object = ''] = row.split(/[ \t]/, 3)
+    return { mode, object, path: row.slice(row.indexOf('\t') + 1) }
+  })
 }
 
 export function splitAtNul(output: string): string[] {

@@ -1,4 +1,4 @@
-import { lstat } from 'node:fs/promises'
+import { lstat, mkdtemp, readFile, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { sum } from '../core/collections.js'
 import { Problem } from '../core/errors.js'
@@ -32,8 +32,10 @@ export class Uncommittable extends Problem {}
  */
 export async function snapshot(checkout: Checkout, maxFiles: number): Promise<Diff> {
   await checkout.git(['read-tree', '--reset', checkout.sha])
-  const listed = await checkout.git(['ls-files', '-z', '--modified', '--others', '--exclude-standard'])
-  const paths = splitAtNul(listed)
+  const list = async (...flags: string[]): Promise<string[]> =>
+    splitAtNul(await checkout.git(['ls-files', '-z', ...flags]))
+  const [modified, added] = await Promise.all([list('--modified'), list('--others', '--exclude-standard')])
+  const paths = [...added, ...(await reallyModified(checkout, modified))]
   if (paths.length > maxFiles) {
     throw new Uncommittable(`The change touches ${paths.length} files, and the limit is ${maxFiles}.`)
   }
@@ -42,20 +44,46 @@ export async function snapshot(checkout: Checkout, maxFiles: number): Promise<Di
     throw new Uncommittable('The changed files are too large. Together, their limit is 10 MB.')
   const deleted = await checkout.git(['ls-files', '-z', '--deleted'])
   await checkout.git(['update-index', '--force-remove', '-z', '--stdin'], { input: deleted })
-  await checkout.git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input: listed })
+  await checkout.git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input: joinAtNul(paths) })
   const tree = (await checkout.git(['write-tree'])).trim()
-  const fields = splitAtNul(await checkout.git(['diff-tree', '-r', '-z', '--no-renames', checkout.sha, tree]))
-  const files = fields.flatMap((field, index) => {
+  return { tree, files: await changesBetween(checkout, checkout.sha, tree) }
+}
+
+export async function changesBetween(checkout: Checkout, before: string, after: string): Promise<FileChange[]> {
+  const fields = splitAtNul(await checkout.git(['diff-tree', '-r', '-z', '--no-renames', before, after]))
+  return fields.flatMap((field, index) => {
     const [oldMode = '', mode = '', oldBlob = '', blob = ''] = field.slice(1).split(' ')
     return index % 2 === 0 ? [{ path: fields[index + 1] ?? '', oldMode, mode, oldBlob, blob }] : []
   })
-  return { tree, files }
 }
 
-/** The checked-out commit's tree with only some of a change's files applied. */
-export async function treeWith(checkout: Checkout, files: FileChange[]): Promise<string> {
+/** A file that was committed with CRLF, and that .gitattributes now has git convert, counts as modified in any clone. */
+async function reallyModified(checkout: Checkout, paths: string[]): Promise<string[]> {
+  if (paths.length === 0) return []
+  const rows = splitAtNul(await checkout.git(['ls-files', '-z', '--eol', '--modified']))
+  const suspects = rows.flatMap((row) => (/^i\/(?:crlf|mixed)/.test(row) ? [row.slice(row.indexOf('\t') + 1)] : []))
+  if (suspects.length === 0) return paths
+  const fresh = await mkdtemp(join(checkout.folder, 'fresh-'))
+  await checkout.git(['checkout-index', '-z', '--stdin', `--prefix=${fresh}/`], { input: joinAtNul(suspects) })
+  const untouched = new Set<string>()
+  for (const path of suspects) {
+    const [was, is] = [join(fresh, path), join(checkout.tree, path)]
+    const [before, after] = await Promise.all([lstat(was), lstat(is).catch(() => undefined)])
+    const isAlike = after?.isFile() && after.size === before.size && (after.mode & 0o100) === (before.mode & 0o100)
+    if (isAlike && (await readFile(is)).equals(await readFile(was))) untouched.add(path)
+  }
+  await rm(fresh, { recursive: true })
+  return paths.filter((path) => !untouched.has(path))
+}
+
+function joinAtNul(paths: string[]): string {
+  return paths.map((path) => `${path}\0`).join('')
+}
+
+/** A commit's tree with only some of a change's files applied. */
+export async function treeWith(checkout: Checkout, files: FileChange[], sha = checkout.sha): Promise<string> {
   const env = { GIT_INDEX_FILE: join(checkout.folder, 'partial-index') }
-  await checkout.git(['read-tree', checkout.sha], { env })
+  await checkout.git(['read-tree', sha], { env })
   await checkout.git(['update-index', '-z', '--index-info'], { env, input: indexEntries(files) })
   return (await checkout.git(['write-tree'], { env })).trim()
 }
@@ -111,7 +139,7 @@ export async function editsOf(checkout: Checkout, diff: Diff, maxLines = Number.
 
 /** Those of the paths that Git LFS manages. */
 export async function lfsPaths(checkout: Checkout, paths: string[]): Promise<string[]> {
-  const input = paths.map((path) => `${path}\0`).join('')
+  const input = joinAtNul(paths)
   const fields = splitAtNul(await checkout.git(['check-attr', '--cached', '-z', '--stdin', 'filter'], { input }))
   return paths.filter((_, index) => fields[index * 3 + 2] === 'lfs')
 }

@@ -1,7 +1,9 @@
+import { posix } from 'node:path'
 import { isTestFile } from '../../proof/test-files.js'
 import { readMakefile } from '../../proof/toolchains/make.js'
-import { readPackageJson } from '../../proof/toolchains/node.js'
+import { readPackageJson } from '../../proof/toolchains/package-json.js'
 import type { Project } from '../../proof/toolchains/project.js'
+import { projectIn } from '../../proof/toolchains/project.js'
 
 const SHELL_SCRIPT = /(?<![\w./-])[\w./-]+\.(?:sh|bash)\b/g
 const PRELOADED_FILE = / (?:-r|--require|--import|--loader)[ =]([\w./-]+)/g
@@ -10,6 +12,19 @@ const STARTED_FILE =
 
 /** The repo's own files that its checks start. Rewriting one would forge the proof. */
 export async function checkScripts(project: Project, check: string): Promise<string[]> {
+  const entered = [...check.matchAll(/\bcd (?:'([^']+)'|([\w./@+-]+))/g)].map(
+    ([, quoted, plain]) => quoted ?? plain ?? '',
+  )
+  const found = [...new Set(['', ...entered])].map(async (folder) => {
+    const own = projectIn(project, folder && posix.join(folder, '.').replace(/\/$/, ''))
+    // A package's script may start one that lies outside its folder.
+    const reachable = project.files.map((file) => (folder ? posix.relative(`/${folder}`, `/${file}`) : file))
+    return (await scriptsOfProject(own, check, reachable)).map((path) => posix.join(folder, path))
+  })
+  return (await Promise.all(found)).flat()
+}
+
+async function scriptsOfProject(project: Project, check: string, files: string[]): Promise<string[]> {
   const scripts = Object.entries((await readPackageJson(project))?.scripts ?? {})
   const commands = new Set([check])
   // A set's loop also visits what is added on the way, so scripts that run scripts are followed to the end.
@@ -20,7 +35,7 @@ export async function checkScripts(project: Project, check: string): Promise<str
     }
   }
   const makefile = /\bmake\b/.test(check) ? await readMakefile(project) : ''
-  return scriptsStartedBy([...commands].join('\n'), makefile, project.files)
+  return scriptsStartedBy([...commands].join('\n'), makefile, files)
 }
 
 /** The files among `files` that some shell commands start. Test files stay open, as a fix must be able to add to them. */

@@ -1,6 +1,8 @@
 import picomatch from 'picomatch'
 import type { Plan } from '../../proof/plan.js'
+import { inFixtureFolder, isTestFile } from '../../proof/test-files.js'
 import { checkLine } from '../../proof/toolchains/project.js'
+import { SUBMODULE } from '../../workspace/diff.js'
 import type { BuildSettings } from '../request.js'
 import { checkScripts } from './check-scripts.js'
 
@@ -8,7 +10,7 @@ import { checkScripts } from './check-scripts.js'
 const PROTECTED_BY_DEFAULT: Record<string, string[]> = {
   'GitHub settings': ['.github', 'CODEOWNERS'],
   'git hooks': ['.husky', '.githooks', '.pre-commit-config.{yml,yaml}', '{,.}lefthook.{yml,yaml}'],
-  'environment files': ['.env*', '.npmrc', '.yarnrc*', '.pypirc'],
+  'environment files': ['.env*', '.npmrc', '.yarnrc*', '.pypirc', 'nuget.config', 'uv.toml'],
   "git's own files": ['.git{ignore,attributes,modules,config}', '.lfsconfig', '.mailmap'],
   'agent instructions': ['{AGENTS,CLAUDE,GEMINI}{,.local}.md', '.{claude,cursor,codex,agents}', '.*rules', '.mcp.json'],
   'deploy config': [
@@ -23,8 +25,8 @@ const PROTECTED_BY_DEFAULT: Record<string, string[]> = {
   'auth code': ['{auth,authn,authz,oauth,authentication,authorization}/'],
   'manifests and lockfiles': [
     '{package,package-lock,npm-shrinkwrap,composer,deno}.json',
-    'pnpm-{lock,workspace}.yaml',
-    '*.{lock,lockb,gemspec,csproj}',
+    '{deno.jsonc,pnpm-lock.yaml,pnpm-workspace.yaml,Directory.*.props,Directory.*.targets}',
+    '*.{lock,lockb,gemspec,csproj,fsproj,sln,slnx}',
     '{pyproject,Cargo}.toml',
     '{setup.py,setup.cfg,Pipfile,Gemfile,pom.xml,go.mod,go.sum,go.work}',
     '*requirements*.txt',
@@ -37,9 +39,16 @@ const PROTECTED_BY_DEFAULT: Record<string, string[]> = {
     '.{mocharc,nycrc,c8rc,taprc,babelrc,swcrc,eslintrc,eslintignore,coveragerc,rspec}*',
     '{biome,tsconfig}.json*',
     '{.pytest.ini,pytest.toml,.pytest.toml,bunfig.toml,phpunit.xml*,rust-toolchain*,Rakefile,gradlew,mvnw,.yarn}',
+    '{.mvn,gradle-wrapper.*,phpunit.dist.xml,turbo.json,nx.json}',
     // `python -m` looks in the repo's root first.
     '/{pytest,unittest,sitecustomize}{,.py}',
   ],
+}
+
+/** Tests read samples of such files, which nothing else loads. */
+const SAMPLES: Record<string, (path: string) => boolean> = {
+  'environment files': (path) => inFixtureFolder(path) || (isTestFile(path) && /\/\.env(?!rc)[^/]*$/.test(path)),
+  'manifests and lockfiles': inFixtureFolder,
 }
 
 /** Says why a path may not be changed, or undefined if it may. */
@@ -50,7 +59,10 @@ export async function pathPolicyFor(
   settings: BuildSettings,
 ): Promise<PathPolicy> {
   const [scripts, links] = await Promise.all([checkScripts(project, checkLine(commands) ?? ''), checkout.symlinks()])
-  return pathPolicy(settings.allowedPaths, settings.protectedPaths, scripts, links)
+  const policy = pathPolicy(settings.allowedPaths, settings.protectedPaths, scripts, links)
+  const submodules = (await checkout.entries()).filter(({ mode }) => mode === SUBMODULE)
+  const inSubmodule = (path: string): boolean => submodules.some((submodule) => path.startsWith(`${submodule.path}/`))
+  return (path) => (inSubmodule(path) ? `${path} is in a submodule, and those cannot be changed.` : policy(path))
 }
 
 export function pathPolicy(
@@ -73,7 +85,9 @@ export function pathPolicy(
     if (/[\p{Cc}\p{Cf}\\\ufffd]|[. ](?:\/|$)/u.test(given)) return `${JSON.stringify(given)} is not a safe file name.`
     const path = given.normalize('NFKC')
     if (isWorkflow(path)) return `${given} is a workflow, and workflows are never changed.`
-    const guard = isLifted(path) ? undefined : guards.find(({ matches }) => matches(path))
+    const guard = isLifted(path)
+      ? undefined
+      : guards.find(({ name, matches }) => matches(path) && !SAMPLES[name]?.(path))
     return guard && `${given} is protected (${guard.name}).`
   }
   const outsideAllowed: PathPolicy = (given) => {

@@ -7,10 +7,12 @@ import type { GitHub } from '../../github/client/client.js'
 import { isBlind, outputBesideTests } from '../../proof/check-run.js'
 import { checkLine } from '../../proof/toolchains/project.js'
 import { explainBlindBase } from '../../proof/wording.js'
-import type { Workbench, Workbenches } from '../../proof/workbench.js'
+import type { Workbench } from '../../proof/workbench.js'
 import type { Checkout } from '../../workspace/checkout.js'
 import type { Checkouts } from '../../workspace/checkouts.js'
 import type { Admission } from '../admit/admit.js'
+import { haltIfNoCommand, haltOnSetup } from '../commands/wording.js'
+import type { Workbenches } from '../commands/workbenches.js'
 import type { Halted } from '../outcome.js'
 import { halt } from '../outcome.js'
 import type { PathPolicy } from '../policy/path-policy.js'
@@ -53,20 +55,18 @@ export async function prepareJob(
   const { checkouts, workbenches, settings } = services
   const isNewPull = request.destination.kind === 'new-pull'
   const checkout = await checkouts.open(repo.name, startSha)
-  const plan = await workbenches.plan(checkout, baseSha)
-  if (!checkLine(plan.commands) && !isNewPull) {
+  const prepared = await workbenches.prepare(await workbenches.plan(checkout, baseSha))
+  const { trial: bench } = prepared
+  if ('failedSetup' in bench) return haltOnSetup(bench, prepared)
+  const unknownTests = haltIfNoCommand(bench, prepared, settings)
+  if (unknownTests) return unknownTests
+  if (!checkLine(bench.plan.commands) && !isNewPull) {
     return halt(
       'blocked',
-      'This repo has no checks, and an untested commit is never pushed to a pull request. Set check-command.',
+      'There are no checks to run, and an untested commit is never pushed to a pull request. Set check-command.',
     )
   }
-  const policy = await pathPolicyFor(plan, settings)
-  const bench = await workbenches.prepare(plan)
-  if ('failedSetup' in bench) {
-    const { ending, output } = bench.failedSetup
-    const advice = 'Set setup-command, or let in what it needs with sandbox-env and sandbox-paths.'
-    return halt('base-red', `Setup (\`${plan.commands.setup}\`) failed with ${ending}. ${advice}`, { output })
-  }
+  const policy = await pathPolicyFor(bench.plan, settings)
   // A base that cannot run its tests mostly says so at once, and then nothing need be paid.
   await Promise.race([bench.base, ...(bench.trees.sideBySide ? [setTimeout(HEAD_START_MS)] : [])])
   const blind = haltIfBlind(request, bench)
@@ -76,9 +76,12 @@ export async function prepareJob(
 }
 
 /** The action's own picks are not worth building where no check could say anything about them. */
-export function haltIfBlind({ selfPicked }: ChangeRequest, { baseSoFar: base }: Workbench): Halted | undefined {
+export function haltIfBlind(
+  { selfPicked }: ChangeRequest,
+  { baseSoFar: base, installed }: Workbench,
+): Halted | undefined {
   if (!selfPicked || !base || !isBlind(base)) return undefined
-  return halt('base-red', explainBlindBase(base), { output: outputBesideTests(base) })
+  return halt('base-red', [explainBlindBase(base), ...installed.notes].join(' '), { output: outputBesideTests(base) })
 }
 
 async function readTemplate(checkout: Checkout, baseSha: string): Promise<string | undefined> {

@@ -85,7 +85,7 @@ export function builderTask(
 function describeChecks({ plan: { commands }, baseSoFar }: Workbench): string {
   const setup = commands.setup ? `Setup (${commands.setup}) has run. ` : ''
   const check = checkLine(commands)
-  if (!check) return `${setup}The repo has no checks, so try your change in the shell if you can.`
+  if (!check) return `${setup}No checks will run, so try your change in the shell if you can.`
   return `${setup}The checks are: ${check}\n${baseSoFar ? (describeRedBase(baseSoFar) ?? 'They pass before your change.') : ''}`.trim()
 }
 

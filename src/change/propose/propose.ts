@@ -1,6 +1,5 @@
 import type { StrandedBranch } from '../../github/git/branches.js'
 import type { Change, FileMode } from '../../github/git/commits.js'
-import { checkLine } from '../../proof/toolchains/project.js'
 import { conventionalTitle, parseCommitMessage } from '../../record/commit-message.js'
 import { stamp } from '../../record/stamp.js'
 import type { Checkout } from '../../workspace/checkout.js'
@@ -67,9 +66,8 @@ function stoodBy({ patchFile }: InspectedHandIn, objection: Halted | undefined):
 }
 
 async function toProposal({ request, bench, template, model }: BuildJob, proven: ProvenHandIn): Promise<Proposal> {
-  const { diff, writeUp, caveats, proof, evidence, failingOutput, patchFile } = proven
+  const { diff, writeUp, caveats, proof, evidence, failingOutput, patchFile, check } = proven
   const { destination, selfPicked, openEnded } = request
-  const check = checkLine(bench.plan.commands)
   return {
     ...{ destination, selfPicked, openEnded },
     title: conventionalTitle(writeUp),

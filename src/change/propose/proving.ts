@@ -5,6 +5,7 @@ import { outputBesideTests } from '../../proof/check-run.js'
 import type { Evidence } from '../../proof/evidence.js'
 import { evidenceOf } from '../../proof/evidence.js'
 import { prove } from '../../proof/prove.js'
+import { explainFailedSetup } from '../../proof/setup/causes.js'
 import { checkLine } from '../../proof/toolchains/project.js'
 import { adviceOnBlindBase, explainBlindBase, explainShortfall, whyNoRed } from '../../proof/wording.js'
 import type { Proof } from '../../record/stamp.js'
@@ -21,6 +22,8 @@ export interface ProvenHandIn extends InspectedHandIn {
   evidence?: Evidence
   /** For `base-red`. */
   failingOutput?: string
+  /** The checks that ran. */
+  check?: string
 }
 
 /** Has code prove a change, and words the result. All that the tests printed is made fit to publish. */
@@ -29,9 +32,14 @@ export function proveHandIn(job: BuildJob, inspected: InspectedHandIn): Promise<
 }
 
 async function proveOrThrow(job: BuildJob, inspected: InspectedHandIn): Promise<ProvenHandIn | Halted> {
-  const { bench, request, deadline } = job
+  const { request, deadline } = job
   const { diff, claim, excuses, patchFile } = inspected
-  if (!checkLine(bench.plan.commands)) return { ...inspected, proof: 'none' }
+  if (!checkLine(job.bench.plan.commands)) return { ...inspected, proof: 'none' }
+  const bench = await job.bench.forChange(diff.files)
+  if ('failedSetup' in bench) {
+    const advice = 'Name only packages and versions that exist, and that need no install script.'
+    return halt('checks-failed', explainFailedSetup(bench), { output: bench.failedSetup.output, advice, patchFile })
+  }
   const result = await prove(bench, diff, claim, deadline)
   const base = await bench.base
   const blind = haltIfBlind(request, bench)
@@ -54,6 +62,10 @@ async function proveOrThrow(job: BuildJob, inspected: InspectedHandIn): Promise<
   const caveats = [
     expectationsCaveat(evidence),
     ...inspected.caveats,
+    ...bench.installed.notes,
+    ...(bench.reinstalled?.staleLockfiles ?? []).map(
+      (path) => `\`${path}\` no longer agrees with its manifest. Update it before merging.`,
+    ),
     lost.length > 0 &&
       `It removes or skips ${count(lost.length, 'test')}, such as \`${lost[0]?.name}\`: ${excuses.loss}`,
     lintOnly
@@ -62,7 +74,7 @@ async function proveOrThrow(job: BuildJob, inspected: InspectedHandIn): Promise<
     noRed && excuses.test && `No test shows the fault: ${excuses.test}`,
     proof === 'base-red' && explainBlindBase(base),
   ].flatMap((caveat) => (caveat ? publishable(job, caveat) : []))
-  return { ...inspected, proof, evidence, caveats, failingOutput }
+  return { ...inspected, proof, evidence, caveats, failingOutput, check: checkLine(bench.plan.commands) }
 }
 
 /** Tests that were written from a private report may spell that report out, in their names or as they fail. */

@@ -1,12 +1,12 @@
 import type { Detector, Project } from './project.js'
+import { readFirst } from './project.js'
 
-export async function readMakefile({ files, read }: Project): Promise<string> {
-  const makefile = ['GNUmakefile', 'makefile', 'Makefile'].find((name) => files.includes(name))
-  return makefile ? read(makefile) : ''
+export function readMakefile(project: Project): Promise<string> {
+  return readFirst(project, 'GNUmakefile', 'makefile', 'Makefile')
 }
 
 export const make: Detector = async (project) => {
   const rules = await readMakefile(project)
   const target = ['test', 'check'].find((name) => new RegExp(`^${name}\\s*:(?!=)`, 'm').test(rules))
-  return target ? { setup: undefined, tests: [`make ${target}`], linters: [], programs: ['make'] } : undefined
+  return target ? { tests: [`make ${target}`] } : undefined
 }

@@ -2,6 +2,7 @@ import { appendFile, cp, mkdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Checkout } from '../checkout.js'
 import { splitAtNul } from '../checkout.js'
+import { SUBMODULE } from '../diff.js'
 import type { SandboxSettings, Shell } from '../sandbox/sandbox.js'
 import { CopiedTrees } from './copied.js'
 import { canMountOverlays, LayeredTrees } from './layered.js'
@@ -45,7 +46,8 @@ export async function freeze(checkout: Checkout, shell: Shell, mode: SandboxSett
   // File by file, so that a change can still add its own to a folder that setup made.
   const paths = unignored.length <= MAX_PATTERNS ? unignored : products
   await exclude(paths.map((path) => `/${path.replace(/[^\w/.-]/gu, '\\$&')}`))
-  const installed = ['.git', ...products.map((path) => path.replace(/\/$/, ''))]
+  const submodules = (await checkout.entries()).filter(({ mode }) => mode === SUBMODULE).map(({ path }) => path)
+  const installed = ['.git', ...submodules, ...products.map((path) => path.replace(/\/$/, ''))]
   return canMount
     ? LayeredTrees.freeze(checkout, shell, installed, mode === 'offline')
     : CopiedTrees.freeze(checkout, shell, installed)

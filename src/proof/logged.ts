@@ -1,0 +1,21 @@
+import { timed } from '../core/stopwatch.js'
+import { duration } from '../core/time.js'
+import type { Checkout } from '../workspace/checkout.js'
+import type { ShellResult } from '../workspace/sandbox/shell.js'
+
+/** Runs a command between two lines of the log. */
+export async function logged(
+  { host: { log } }: Checkout,
+  activity: 'setup' | 'checks',
+  title: string,
+  command: string,
+  run: () => Promise<ShellResult>,
+): Promise<ShellResult> {
+  log.info(`${title} (${command}): started.`)
+  const start = performance.now()
+  const result = await timed(activity, run)
+  log.info(
+    `${title}: ${result.passed ? 'passed' : `failed with ${result.ending}`} in ${duration(performance.now() - start)}.`,
+  )
+  return result
+}

@@ -1,0 +1,140 @@
+import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises'
+import { join, posix } from 'node:path'
+import { repoParts, sameName } from '../../core/repo.js'
+import type { Secrets } from '../../core/secrets/secrets.js'
+import { MINUTE_MS } from '../../core/time.js'
+import type { Checkout } from '../../workspace/checkout.js'
+import type { Host, Variables } from '../../workspace/host.js'
+import { pick } from '../../workspace/host.js'
+import { quote } from '../../workspace/quote.js'
+import type { CommandOptions, Shell } from '../../workspace/sandbox/sandbox.js'
+import type { ShellResult } from '../../workspace/sandbox/shell.js'
+import type { Project } from '../toolchains/project.js'
+
+/** Variables from which package managers take a registry or its login. */
+export const REGISTRY_VARIABLE =
+  /^(?:NODE_AUTH_TOKEN|npm_config_registry|YARN_NPM_(?:AUTH_TOKEN|REGISTRY_SERVER)|PIP_(?:EXTRA_)?INDEX_URL|UV_(?:DEFAULT_INDEX|(?:EXTRA_)?INDEX\w*)|POETRY_HTTP_BASIC_\w+|CARGO_REGISTRIES_\w+|BUNDLE_\w+__\w+|COMPOSER_AUTH|GO(?:PROXY|PRIVATE|NOSUMDB)|ORG_GRADLE_PROJECT_\w+)$/i
+const SECRET_NAME = /TOKEN|PASS|SECRET|KEY|AUTH|^BUNDLE_/i
+const SETTINGS_IN_REPO = /(?:^|\/)(?:\.npmrc|\.yarnrc\.yml|bunfig\.toml|nuget\.config)$/i
+const REFERENCE = /\$\{(?:env\.)?([A-Za-z_]\w*)|%([A-Za-z_]\w*)%/g
+const WRITTEN_SECRET =
+  /(?:_authToken|_auth|_password) *= *["']?([^\s"']+)|<password>([^<]+)|Password" value="([^"]+)|:\/\/[^/\s:@]*:([^/\s@]+)@/gi
+/** setup-node sets this where the workflow gave no token. */
+const NO_TOKEN = 'XXXXX-XXXXX-XXXXX-XXXXX'
+/** Anything shorter may well stand in an installed file by chance. */
+const MIN_SECRET_CHARS = 8
+
+/** What lets setup into private registries. */
+export interface RegistryAccess {
+  /** By their paths from the home folder. */
+  files: Record<string, string>
+  variables: Variables
+  secrets: string[]
+  /** The variables that settings refer to. Some package managers do not start while one is unset. */
+  references: string[]
+  /** Variables and files that were kept out, because they hold one of the step's own credentials. */
+  withheld: string[]
+}
+
+export const NO_ACCESS: RegistryAccess = { files: {}, variables: {}, secrets: [], references: [], withheld: [] }
+
+/** Finds the registry settings that setup actions and the step's `env` hold. */
+export class Registries {
+  private readonly ours = new Set<string>()
+
+  constructor(private readonly secrets: Secrets) {}
+
+  async accessFor({ host: { env }, repo }: Checkout, project: Project): Promise<RegistryAccess> {
+    const inRepo = await Promise.all(project.files.filter((file) => SETTINGS_IN_REPO.test(file)).map(project.read))
+    // Setup runs the repo's code with the network, and somebody else's repo could send the credentials anywhere.
+    const isOwn = sameName(repoParts(repo).owner, env.GITHUB_REPOSITORY_OWNER)
+    const files = isOwn ? await settingsFiles(env) : {}
+    const texts = [...Object.values(files), ...inRepo]
+    const references = [...new Set(texts.flatMap((text) => capturesIn(text, REFERENCE)))]
+    if (!isOwn) return { ...NO_ACCESS, references }
+    const variables = pick(env, [...references, ...Object.keys(env).filter((name) => REGISTRY_VARIABLE.test(name))])
+    const withheld = [files, variables].flatMap((table) => {
+      const names = Object.keys(table).filter((name) => this.holdsStepSecret(table[name] ?? ''))
+      for (const name of names) delete table[name]
+      return names
+    })
+    const secrets = [
+      ...Object.entries(variables).flatMap(([name, value]) => (SECRET_NAME.test(name) ? [value] : [])),
+      ...Object.values({ ...files, ...variables }).flatMap((text) => capturesIn(text, WRITTEN_SECRET)),
+    ].filter((secret) => secret.length >= MIN_SECRET_CHARS && secret !== NO_TOKEN && !/^[$%]|\n/.test(secret))
+    for (const secret of secrets) {
+      this.ours.add(secret)
+      this.secrets.add(secret)
+    }
+    return { files, variables, secrets, references, withheld }
+  }
+
+  private holdsStepSecret(text: string): boolean {
+    return this.secrets.appearIn([...this.ours].reduce((rest, secret) => rest.replaceAll(secret, ''), text))
+  }
+}
+
+/** A shell in which settings that refer to a credential still load. */
+export function withBlankCredentials(shell: Shell, { references }: RegistryAccess): Shell {
+  const blanks = references
+    .filter((name) => SECRET_NAME.test(name))
+    .map((name) => `export ${name}="\${${name}-none}"; `)
+  return { ...shell, run: (command, options) => shell.run(blanks.join('') + command, options) }
+}
+
+/** Runs one command with the credentials, and then removes every trace of them from the tree and the home folder. */
+export async function runWithAccess(
+  { folder }: Checkout,
+  shell: Shell,
+  command: string,
+  options: CommandOptions,
+  { files, variables, secrets }: RegistryAccess,
+): Promise<ShellResult> {
+  if (Object.keys({ ...files, ...variables }).length === 0) return shell.run(command, options)
+  // They go by file, as a command line shows in the process list.
+  const outbox = await mkdtemp(join(folder, 'registries-'))
+  const script = async (name: string, lines: string[]): Promise<string> => {
+    await writeFile(join(outbox, name), lines.join('\n'), { flag: 'wx' })
+    return `source ${quote(join(outbox, name))}`
+  }
+  const write = (change: (text: string) => string): string[] =>
+    Object.entries(files).map(
+      ([path, text]) => `mkdir -p ~/${posix.dirname(path)} && printf %s ${quote(change(text))} > ~/${path}`,
+    )
+  try {
+    const exports = Object.entries(variables).map(([name, value]) => `export ${name}=${quote(value)}`)
+    const enter = await script('enter', [...write((text) => text), ...exports])
+    // The settings stay, less their secrets: Maven finds what it downloaded only under the same repositories.
+    const leave = await script('leave', [
+      ...write((text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, 'none'), text)),
+      ...(secrets.length > 0
+        ? [`grep -rlF --null -f <(printf '%s\\n' ${secrets.map(quote).join(' ')}) . ~ | xargs -0 rm -f`]
+        : []),
+    ])
+    const result = await shell.run(`${enter}\n${command}`, { ...options, outbox })
+    const left = await shell.run(leave, { timeoutMs: 10 * MINUTE_MS, outbox })
+    return left.passed
+      ? result
+      : { ...left, output: `The registry's credentials could not be removed.\n${left.output}` }
+  } finally {
+    await rm(outbox, { recursive: true, force: true })
+  }
+}
+
+/** Where setup-node, setup-java and setup-dotnet write theirs. */
+async function settingsFiles(env: Host['env']): Promise<Record<string, string>> {
+  const places = {
+    '.npmrc': env.NPM_CONFIG_USERCONFIG,
+    '.m2/settings.xml': env.HOME && join(env.HOME, '.m2/settings.xml'),
+    '.nuget/config/runner.config': env.GITHUB_WORKSPACE && join(env.GITHUB_WORKSPACE, '../nuget.config'),
+  }
+  const read = Object.entries(places).map(async ([name, path = '']) => [
+    name,
+    await readFile(path, 'utf8').catch(() => ''),
+  ])
+  return Object.fromEntries((await Promise.all(read)).filter(([, text]) => text))
+}
+
+function capturesIn(text: string, pattern: RegExp): string[] {
+  return [...text.matchAll(pattern)].flatMap((match) => match.slice(1).filter(Boolean))
+}

@@ -1,0 +1,69 @@
+import { MINUTE_MS } from '../../core/time.js'
+import { splitAtNul } from '../../workspace/checkout.js'
+import type { FileChange } from '../../workspace/diff.js'
+import { changesBetween, treeWith } from '../../workspace/diff.js'
+import type { ShellResult } from '../../workspace/sandbox/shell.js'
+import { fetchSubmodules } from '../../workspace/submodules.js'
+import { addScratchGit, freeze } from '../../workspace/trees/freeze.js'
+import type { Trees } from '../../workspace/trees/trees.js'
+import { logged } from '../logged.js'
+import type { Plan } from '../plan.js'
+import { checkLine } from '../toolchains/project.js'
+import { obtainManagers } from './managers.js'
+import { manifestsAmong, namesNewOutlet } from './manifests.js'
+import { NO_ACCESS, runWithAccess } from './registries.js'
+
+const TIMEOUT_MS = 20 * MINUTE_MS
+
+export interface Installed {
+  trees: Trees
+  /** What setup could not get, which may be why tests fail. */
+  notes: string[]
+  /** Lockfiles that no longer agree with their manifests. */
+  staleLockfiles: string[]
+}
+
+export interface FailedSetup {
+  failedSetup: ShellResult & { command: string }
+  notes: string[]
+  /** Registry settings that it was not given. */
+  withheld: string[]
+}
+
+/**
+ * Installs the repo's packages, and freezes the result. Only the base's code is there while the network is: a pull
+ * request's head, or a `change`, gives nothing but its manifests, which are installed with no script run.
+ */
+export async function setUp(plan: Plan, change: FileChange[] = []): Promise<Installed | FailedSetup> {
+  const { checkout, baseSha, shell, commands, project } = plan
+  const show = (tree: string): Promise<string> => checkout.git(['read-tree', '-u', '--reset', tree])
+  const isBase = checkout.sha === baseSha
+  await addScratchGit(checkout)
+  if (!isBase) await show(baseSha)
+  const notes = [...plan.notes, ...(await fetchSubmodules(checkout, baseSha))]
+  const install = async (title: string, command: string, trusted: boolean): Promise<FailedSetup | undefined> => {
+    const obtain = await obtainManagers(`${command} ${checkLine(commands)}`, project)
+    const script = [obtain && `${obtain} || exit`, command].filter(Boolean).join('\n')
+    if (!script) return undefined
+    const options = { timeoutMs: TIMEOUT_MS, network: true }
+    const access = trusted ? plan.access : NO_ACCESS
+    const run = (): Promise<ShellResult> => runWithAccess(checkout, shell, script, options, access)
+    const result = await logged(checkout, 'setup', title, command, run)
+    return result.passed ? undefined : { failedSetup: { ...result, command }, notes, withheld: access.withheld }
+  }
+  const failed = commands.setup && (await install('Setup', commands.setup, !plan.setupIsModels))
+  if (failed) return failed
+
+  const changed = isBase ? change : await changesBetween(checkout, baseSha, await treeWith(checkout, change))
+  const manifests = manifestsAmong(changed)
+  let staleLockfiles: string[] = []
+  if (manifests.length > 0 && commands.reinstall) {
+    await show(await treeWith(checkout, manifests, baseSha))
+    const trusted = !plan.setupIsModels && !(await namesNewOutlet(checkout, manifests))
+    const failedAgain = await install('Installing the changed manifests', commands.reinstall, trusted)
+    if (failedAgain) return failedAgain
+    const rewritten = splitAtNul(await checkout.git(['ls-files', '-z', '--modified']))
+    staleLockfiles = rewritten.filter((path) => /(?:lock|shrinkwrap|\.sum)[^/]*$/.test(path))
+  }
+  return { trees: await freeze(checkout, shell, plan.sandboxMode), notes, staleLockfiles }
+}
