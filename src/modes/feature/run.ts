@@ -5,6 +5,7 @@ import type { Context, Mode } from '../mode.js'
 import { expandRepos, type ListedRepo, type RepoList } from '../repo-list.js'
 import { triggerRefusal } from '../trigger.js'
 import { repair } from './build/repair.js'
+import { check, isCheck } from './check/check.js'
 import { dormant } from './choose/dormant.js'
 import { external } from './choose/external.js'
 import { pickAndBuild } from './choose/pick.js'
@@ -23,11 +24,16 @@ import type { FeatureContext, RepoRun } from './work.js'
 
 export const feature: Mode<Settings> = {
   inputs: featureInputs,
-  needsModel: () => true,
-  permissions: ({ target }) => ({
-    contents: 'write',
-    ...(target.strategy === 'repair' ? { 'pull-requests': 'read' } : { 'pull-requests': 'write', issues: 'write' }),
-  }),
+  needsModel: (raw) => !isCheck(raw.target),
+  permissions: ({ target }) =>
+    target.strategy === 'check'
+      ? { contents: 'read' }
+      : {
+          contents: 'write',
+          ...(target.strategy === 'repair'
+            ? { 'pull-requests': 'read' }
+            : { 'pull-requests': 'write', issues: 'write' }),
+        },
   emptyResult: EMPTY_RESULT,
   run,
 }
@@ -37,6 +43,7 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
   const { strategy } = settings.target
   const report = (runs: RepoRun[], errors: Failure[], obstacles: Failure[]): RunReport =>
     toRunReport({ strategy, runs, errors, obstacles: context.dryRun ? [] : obstacles, serverUrl: runner.serverUrl })
+  if (settings.target.strategy === 'check') return check(settings.target.repo, settings.repos, context)
   if (settings.target.strategy === 'repair') {
     const runs = [await repair(settings.target, settings.review, context)]
     return report(runs, [], obstaclesIn(runs))

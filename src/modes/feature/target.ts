@@ -14,7 +14,7 @@ export interface BuildTarget {
   fixIssues: boolean
 }
 
-export type Target = BuildTarget | ({ strategy: 'repair' } & Reviewed)
+export type Target = BuildTarget | ({ strategy: 'repair' } & Reviewed) | { strategy: 'check'; repo?: Repo }
 
 type Place = Pick<BuildTarget, 'repo' | 'issue' | 'instruction'>
 
@@ -33,6 +33,7 @@ const FORMS = [
   'build:<owner/repo>: <instruction>',
   'build:<instruction>',
   'repair:<owner/repo#N>@<40-character SHA>',
+  'check[:<owner/repo>]',
 ]
 const ADVICE = `use one of: ${FORMS.join(', ')}. Any of them may end in --fix-issues.`
 
@@ -47,6 +48,8 @@ export function parseTarget(text: string, home: Home): Target {
   switch (word.toLowerCase()) {
     case 'repair':
       return { strategy: 'repair', ...parseRepair(rest, home) }
+    case 'check':
+      return { strategy: 'check', ...(rest && { repo: repoIn(rest) }) }
     case 'build':
       return { strategy: 'external', ...(parsePlace(rest, home) ?? parseInstruction(rest, home)), fixIssues }
     case 'watched':
