@@ -30,7 +30,7 @@ export interface Proven {
   whole: CheckRun
 }
 
-export type Shortfall = { harm: Harm } | { noRed: NoRed }
+export type Shortfall = { harm: Harm; whole: CheckRun } | { noRed: NoRed }
 
 /** What the runs prove about a change, or how it falls short. `red` is what `findRed` found. */
 export function* decide(claim: Claim, base: CheckRun, red: Red | NoRed): Steps<Proven | Shortfall> {
@@ -40,7 +40,7 @@ export function* decide(claim: Claim, base: CheckRun, red: Red | NoRed): Steps<P
   const { harm, flaky, whole } = yield* findHarm(claim.files, base)
   const unexcused = claim.excusesLoss ? [] : harm.lost
   if ([harm.failing, unexcused, harm.commands, harm.loadFailures, harm.rewritten].some((list) => list.length > 0))
-    return { harm }
+    return { harm, whole }
   if (noRed) return { noRed }
 
   const confirmed = 'why' in red ? red : yield* passedTwice(red, whole)
