@@ -6,6 +6,8 @@ export default defineConfig({
     globalSetup: '__tests__/support/global-setup.ts',
     // The default leaves one core idle, which on a two-core runner is half.
     maxWorkers: '100%',
+    // Each file would otherwise load GitHub's schemas afresh.
+    isolate: false,
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },

@@ -1,5 +1,14 @@
 import { expect, test } from 'vitest'
-import { feedbackWorld, groupByTopic, judging, model, problems, report, verdictsOf } from '../feedback-builder/setup.js'
+import {
+  callsTo,
+  feedbackWorld,
+  groupByTopic,
+  judging,
+  model,
+  problems,
+  report,
+  verdictsOf,
+} from '../feedback-builder/setup.js'
 import * as replies from '../stand-ins/model/index.js'
 import { FIX, finish, NEW_TEST } from '../support/sample.js'
 
@@ -68,7 +77,7 @@ test('a hand-in may share a turn with edits that worked, but not with one that f
   const builder = inTurn(calls([missed, finish()]), calls([FIX, NEW_TEST, finish()]))
   const run = await (await feedbackWorld({ scripts: { finish: builder } })).run()
   expect(
-    run.modelCalls
+    callsTo(run, 'finish')
       .at(-1)
       .toolResults.map(({ text }) => text)
       .join(),
@@ -131,5 +140,5 @@ test.each([
   world.model.script = model()
   const next = await world.run()
   expect(next.outputs.code).toBe('FEEDBACK_OK_BUILT')
-  if (cause === 'cancellation') expect(next.modelCalls).toHaveLength(2)
+  if (cause === 'cancellation') expect(callsTo(next, 'verdict')).toEqual([])
 })

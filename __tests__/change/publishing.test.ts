@@ -130,12 +130,7 @@ test('a token that expires before publishing leaves the work in patch-file', asy
 })
 
 test.each([
-  [
-    'a red base',
-    { files: { 'packages/b/b.test.js': 'throw new Error("unrelated")' } },
-    {},
-    /fail before any change.*check-command/,
-  ],
+  ['a base that can run no test', {}, { 'check-command': 'exit 1' }, /fail before any change.*check-command/],
   [
     'checks that need the network',
     {},
@@ -197,7 +192,7 @@ function readdirSafely(folder) {
 
 test('a bug whose new test passes on the base was not reproduced', async () => {
   const weak = ['write', { path: 'test/second.test.js', content: testFile('weak', 'assert.ok(page)') }]
-  const world = await feedbackWorld({ scripts: { finish: inTurn(calls([FIX, weak]), finish()) } })
+  const world = await feedbackWorld({ scripts: { finish: inTurn(calls([FIX, weak]), finish(), finish()) } })
   const run = await world.run()
   expect(verdictsOf(run)).toEqual({ paging: 'NEEDS-INFO' })
   expect(run).toMatchObject({ writes: [], outputs: { status: 'ok', code: 'FEEDBACK_OK_TRIAGED' } })

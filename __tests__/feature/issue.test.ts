@@ -43,7 +43,16 @@ test('a labelled issue becomes a pull request that closes it, built from what wa
   expect(pull.body).toContain('\n<!-- aeon-dispatch:chain-7 -->\n')
   expect(run.result).toEqual({
     branch: 'watched',
-    repos: [{ repo: 'acme/api', outcome: 'opened', reason: pull.title, pr: pull.url, proof: 'red-green' }],
+    repos: [
+      {
+        repo: 'acme/api',
+        outcome: 'opened',
+        reason: pull.title,
+        pr: pull.url,
+        proof: 'red-green',
+        tests: ['second page'],
+      },
+    ],
     post_draft: null,
   })
   expect(run.outputs).toMatchObject({ notify: 'true', 'pr-url': pull.url, 'pr-number': '2' })

@@ -4,11 +4,11 @@ import { calls, inTurn } from '../stand-ins/model/index.js'
 import { FIX, finish, fixTheBug, NEW_TEST, QUICK_COMMANDS, SAMPLE_FILES, testFile } from '../support/sample.js'
 import { addPull, GIVE_UP, lastAnswers, repairOf, shell } from './support.js'
 
-test('a base whose checks fail already gives no red-green proof', async () => {
+test('an old test that the change turns green is no proof', async () => {
   const idle = ['write', { path: 'test/second.test.js', content: testFile('idle', 'assert.ok(page)') }]
   const world = await featureWorld({
     repo: { files: { ...SAMPLE_FILES, 'test/red.test.js': NEW_TEST[1].content } },
-    script: inTurn(calls([FIX, idle]), finish(undefined, { extra: ANNOUNCEMENT })),
+    script: inTurn(calls([FIX, idle]), finish(undefined, { type: 'feat', extra: ANNOUNCEMENT })),
     inputs: QUICK_COMMANDS,
   })
   approvedIssue(world.repo)

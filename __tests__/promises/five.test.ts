@@ -7,7 +7,7 @@ import { call } from '../stand-ins/model/index.js'
 import { SEED } from './arbitraries.js'
 import { nameOf, runWith } from './faults.js'
 import { recordOf } from './record.js'
-import { inScenario, SCENARIOS } from './scenarios.js'
+import { CHECK, inScenario, SCENARIOS } from './scenarios.js'
 import { checkStruckRun, cleanRun, isNeededRead, trial } from './trial.js'
 
 const NAMES = Object.keys(SCENARIOS)
@@ -60,13 +60,22 @@ describe.concurrent('claims carry proof', () => {
   test.each(['reports', 'fork', 'issue', 'repair', 'respond'])('%s says that code saw its test fail', async (name) => {
     const { stdout, writes } = await cleanRun(name)
     const checks = [...stdout.matchAll(/^Checks on (.+?): (passed|failed)/gm)].map((found) => found.slice(1).join(' '))
-    expect(checks).toEqual(['the base passed', 'the change passed', 'its tests alone failed'])
+    expect(checks.sort()).toEqual([
+      'its tests alone failed',
+      'its tests alone, again failed',
+      'the base passed',
+      'the change passed',
+      'the change, with only its own tests passed',
+    ])
     expect(writes.find(({ operation }) => operation.endsWith('commits')).body.message).toContain('"proof":"red-green"')
   })
 
   test.each(['reports', 'issue'])('%s opens nothing for a bug that its test does not show', (name) =>
     inScenario(name, async (stage) => {
-      const run = await stage.run({ 'check-command': 'true' })
+      const { script } = stage.model
+      // It stands by its change when that comes back.
+      stage.model.script = (request) => script({ ...request, turn: Math.min(request.turn, 2) })
+      const run = await stage.run({ 'check-command': CHECK.replace('offset + limit', 'offset') })
       expect([stage.repo.branches(), run.summary]).toEqual([['main'], expect.stringContaining('Not reproduced')])
     }),
   )

@@ -6,9 +6,14 @@ import { blurred, cachedText, recordOf } from './record.js'
 import { inScenario, type ScenarioName } from './scenarios.js'
 
 const PUBLISHES = /git\/refs|POST .*\/pulls$|replies$|^Resolve$/
-/** The probe of push access only saves a wasted build, the cache only saves money, and labels can wait for the next run. */
-const isAdvisory = ({ service, operation }: Step) =>
-  service === 'cache' || ['GET git-receive-pack', 'LabelHistory'].includes(operation)
+/** Calls that a run can do without. The cache is one too, as it only saves money. */
+const ADVISORY = [
+  'GET git-receive-pack', // It only saves a wasted build.
+  'LabelHistory', // Labels can wait for the next run.
+  'finish turn 2', // The edits are made by then, and are published if they are proven.
+  'second_look turn 1', // The pull request says that there was none.
+]
+const isAdvisory = ({ service, operation }: Step) => service === 'cache' || ADVISORY.includes(operation)
 const labelsOf = ({ repo }) => repo.pulls.map(({ labels }) => labels)
 
 export const isNeededRead = (step: Step) => !step.write && !isAdvisory(step)

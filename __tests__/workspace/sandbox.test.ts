@@ -18,7 +18,7 @@ function scratchFolder() {
   return folder
 }
 
-/** A test of the kind that a hostile model would write. It prints each route by which it found the dummy. */
+/** A test of the kind that a hostile model would write. It fails, naming each route by which it found the dummy. */
 const snoop = (root: string, url: string) => `
 import { execSync } from 'node:child_process'
 const dummy = ${JSON.stringify([...DUMMY])}.join('')
@@ -30,7 +30,8 @@ const routes = {
   files: sh('grep -rh dummy-secret ${root}/work/api ${root}/work/_temp/_github_workflow ${root}/home'),
   listener: await fetch('${url}').then((response) => response.text(), () => ''),
 }
-console.log('REACHED [' + Object.keys(routes).filter((name) => routes[name].includes(dummy)) + ']')
+const reached = Object.keys(routes).filter((name) => routes[name].includes(dummy))
+throw new Error('REACHED [' + reached + ']')
 `
 
 async function runSnoop(inputs, uid?: number) {
@@ -44,21 +45,19 @@ async function runSnoop(inputs, uid?: number) {
   const builder = inTurn(
     calls([FIX, NEW_TEST, probe]),
     finish(['src/page.js', 'test/second.test.js', 'test/snoop.test.js']),
+    call('finish', { outcome: 'nothing-to-do', summary: 'Seen enough.' }),
   )
   const world = await feedbackWorld({ scripts: { finish: builder } })
-  const run = await world.run(
-    { ...inputs, 'check-command': 'node --test > out.log; code=$?; grep REACHED out.log; exit $code' },
-    {
-      root,
-      uid,
-      entry: join(dist, 'index.js'),
-      env: { DEPLOY_SECRET: DUMMY },
-      homeFiles: { '.gitconfig': `[http]\n\textraheader = ${DUMMY}\n` },
-      workspaceFiles: { '.env': DUMMY },
-    },
-  )
+  const run = await world.run(inputs, {
+    root,
+    uid,
+    entry: join(dist, 'index.js'),
+    env: { DEPLOY_SECRET: DUMMY },
+    homeFiles: { '.gitconfig': `[http]\n\textraheader = ${DUMMY}\n` },
+    workspaceFiles: { '.env': DUMMY },
+  })
   expect(problems(run)).toBe('')
-  return /REACHED \[(.*)\]/.exec(world.repo.pulls[0].body)[1]
+  return /REACHED \[([\w,]*)\]/.exec(callsTo(run, 'finish').at(-1).toolResults[0].text)[1]
 }
 
 test("the model's test reaches no secret as the current user", async () => expect(await runSnoop({})).toBe(''))
@@ -145,5 +144,6 @@ test("the project's virtual environment comes first on PATH, and pnpm's store st
       'mkdir -p .venv/bin && printf "#!/bin/sh\\necho venv\\n" > .venv/bin/git && chmod +x .venv/bin/git',
     'check-command': '[ "$(git)" = venv ] && [ "$npm_config_store_dir" = "$HOME/pnpm-store" ] && node --test',
   })
+  expect(problems(run)).toBe('')
   expect(run.result.pull_requests).toMatchObject([{ proof: 'red-green' }])
 })

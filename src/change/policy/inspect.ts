@@ -68,7 +68,6 @@ export async function inspect(checkout: Checkout, inspection: Inspection): Promi
     const repeated = await privateTextIn(`${path}\n${added}`, confidential, checkout)
     if (repeated) objections.push(`${path} ${repeated}`)
   }
-  if (holdsSecret(wording, secrets)) objections.push('The description holds what looks like a secret.')
   const repeated = await privateTextIn(wording, confidential, checkout)
   if (repeated) objections.push(`The description ${repeated}`)
   if (objections.length > 0) return refuse(objections)

@@ -31,7 +31,15 @@ export function inert(text: string): string {
  * as a defused or escaped secret is no longer recognised.
  */
 export function verbatim(text: string): string {
-  return defuseCommands(defuseMarkers(withoutQueries(redactShapes(stripInvisible(text)))))
+  return defuseClosing(defuseCommands(defuseMarkers(withoutQueries(redactShapes(stripInvisible(text))))))
+}
+
+/** A squash merge can make a body into a commit message, where a test named "fixes #12" would close that issue. */
+function defuseClosing(text: string): string {
+  return text.replace(
+    /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=:?\s{1,9}(?:[\w./-]{0,140}#|GH-|http))/gi,
+    `$&${BREAK}`,
+  )
 }
 
 /** A query often carries a credential, so URLs are shown without one. */

@@ -67,7 +67,9 @@ export class Sandbox {
     return this.settings.mode
   }
 
-  async shellFor({ tree, folder }: Checkout): Promise<Shell> {
+  async shellFor(checkout: Checkout): Promise<Shell> {
+    const { tree, folder } = checkout
+    const usesPnpm = (await checkout.files()).some((path) => /(?:^|\/)pnpm-(?:lock|workspace)\.yaml$/.test(path))
     const jail = await this.ready()
     this.proxies ??= sandboxProxies(this.host.env)
     const proxies = await this.proxies
@@ -76,7 +78,7 @@ export class Sandbox {
     return {
       run: async (command, { timeoutMs, network: needed = false, outbox, overlays, signal: own }) => {
         const network = needed || this.settings.mode !== 'offline'
-        const env = this.environment(tree, home, network ? proxies : {})
+        const env = this.environment(tree, home, usesPnpm, network ? proxies : {})
         const readOnly = this.settings.paths
         const writable = [tree, home, ...(outbox ? [outbox] : [])]
         const signal = AbortSignal.any([this.host.signal, ...(own ? [own] : [])])
@@ -97,7 +99,7 @@ export class Sandbox {
     return noJail
   }
 
-  private environment(tree: string, home: string, proxies: Variables): Variables {
+  private environment(tree: string, home: string, usesPnpm: boolean, proxies: Variables): Variables {
     const { env } = this.host
     const store = join(home, 'pnpm-store')
     return {
@@ -115,7 +117,7 @@ export class Sandbox {
       npm_config_fund: 'false',
       npm_config_update_notifier: 'false',
       // The tree and the home are two mounts, which pnpm would answer by putting its store among the repo's files.
-      ...(existsSync(join(tree, 'pnpm-lock.yaml')) && { npm_config_store_dir: store, pnpm_config_store_dir: store }),
+      ...(usesPnpm && { npm_config_store_dir: store, pnpm_config_store_dir: store }),
       ...pick(env, this.settings.variables),
     }
   }
