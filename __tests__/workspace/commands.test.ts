@@ -1,10 +1,20 @@
 import { expect, test } from 'vitest'
-import { detectCommands } from '../../src/proof/toolchains/detect.js'
+import { checkScripts } from '../../src/change/policy/check-scripts.js'
+import { causeIn } from '../../src/proof/setup/causes.js'
+import { obtainManagers } from '../../src/proof/setup/managers.js'
+import { explainMissing } from '../../src/proof/setup/programs.js'
+import { checksFor } from '../../src/proof/toolchains/affected.js'
+import { combine, findParts } from '../../src/proof/toolchains/detect.js'
+import { withGiven } from '../../src/proof/toolchains/given.js'
 import { checkLine } from '../../src/proof/toolchains/project.js'
 
 const pkg = (scripts, more = {}) => JSON.stringify({ scripts, ...more })
 const VENV = 'python3 -m venv .venv && .venv/bin/python -m pip install'
 const UNITTEST = 'import unittest'
+const projectOf = (files) => ({ files: Object.keys(files), read: async (path) => files[path] })
+const detect = async (files) => combine(await findParts(projectOf(files)), projectOf(files))
+const LOCKED = { 'package-lock.json': '' }
+const GO = 'go mod download && { go test -exec=true ./... || true; }'
 
 test.each([
   [
@@ -89,7 +99,7 @@ test.each([
     'tests only in Make',
     { 'package.json': pkg({ lint: 'x' }), 'package-lock.json': '', Makefile: 'test:\n' },
     'npm ci',
-    'npm run lint && make test',
+    'make test && npm run lint',
   ],
   [
     'hooks on install',
@@ -104,8 +114,155 @@ test.each([
     'cargo test --workspace --offline',
   ],
   ['Make', { Makefile: 'all:\n\tcc a.c\ncheck: all\n\t./a.out\n' }, undefined, 'make check'],
+  [
+    'lint inside test, by any spelling',
+    {
+      'package.json': pkg({ test: 'pnpm lint && run-s test:*', 'test:a': 'tsc', lint: 'y', typecheck: 'tsc' }),
+      ...LOCKED,
+    },
+    'npm ci',
+    'npm test',
+  ],
+  [
+    'a build that the tests load',
+    { 'package.json': pkg({ test: 'x', build: 'y' }, { main: 'dist/a.js' }), 'test/a.js': "require('..')", ...LOCKED },
+    'npm ci',
+    'npm run build && npm test',
+  ],
+  [
+    'a build that they do not',
+    {
+      'package.json': pkg({ test: 'x', build: 'y' }, { main: 'dist/a.js' }),
+      'test/a.js': "require('../src/a')",
+      ...LOCKED,
+    },
+    'npm ci',
+    'npm test',
+  ],
+  ['Bun', { 'package.json': pkg({ test: 'x' }), 'bun.lock': '' }, 'bun install', 'bun run test'],
+  ["Bun's own runner", { 'package.json': '{}', 'bun.lock': '', 'a.test.ts': '' }, 'bun install', 'bun test'],
+  ['Deno', { 'deno.json': '{}', 'a_test.ts': '' }, expect.stringContaining('deno install'), 'deno test --allow-all'],
+  [
+    'Maven beside Gradle',
+    { 'pom.xml': '', 'build.gradle': '' },
+    expect.stringMatching(/^mvn [^&]*$/),
+    'mvn -B -o test -Dmaven.test.failure.ignore',
+  ],
+  [
+    'Gradle, with a module',
+    {
+      'settings.gradle.kts': '',
+      gradlew: '',
+      'gradle/wrapper/gradle-wrapper.jar': '',
+      'a/build.gradle.kts': '',
+      'a/src/test/A.kt': '',
+    },
+    expect.stringContaining('testClasses'),
+    'bash gradlew --no-daemon --offline test',
+  ],
+  ['RSpec', { Gemfile: 'gem "rspec"', 'spec/a_spec.rb': '' }, 'bundle install', 'bundle exec rspec'],
+  [
+    'Rake',
+    { Gemfile: 'gem "rake"', Rakefile: 'Rake::TestTask.new', 'test/a_test.rb': '' },
+    'bundle install',
+    'bundle exec rake test',
+  ],
+  [
+    'PHP',
+    { 'composer.json': '"phpunit/phpunit"', 'phpunit.xml.dist': '' },
+    expect.stringMatching(/^composer install/),
+    'vendor/bin/phpunit',
+  ],
+  [
+    '.NET',
+    { 'A.sln': '', 'test/A.Tests.csproj': '' },
+    expect.stringMatching(/^dotnet restore A.sln/),
+    'dotnet test A.sln --no-restore',
+  ],
+  [
+    'CMake beside a Makefile',
+    { 'CMakeLists.txt': 'option(A_BUILD_TESTS "" OFF)\nenable_testing()', Makefile: 'test:\n' },
+    expect.stringContaining('cmake -S . -B build -DA_BUILD_TESTS=ON'),
+    'cmake --build build --parallel 4 && ctest --test-dir build',
+  ],
+  [
+    'Poetry',
+    { 'pyproject.toml': '[tool.poetry]\npytest = "*"', 'tests/test_a.py': '' },
+    'python3 -m venv .venv && poetry install --all-extras',
+    '.venv/bin/python -m pytest',
+  ],
+  [
+    'a backend beside a frontend and an example',
+    {
+      ...{ 'back end/go.mod': '', 'back end/a_test.go': '', 'examples/a/go.mod': '', 'examples/a/a_test.go': '' },
+      ...{ 'web/package.json': pkg({ test: 'x' }), 'web/package-lock.json': '', 'web/a.test.js': '' },
+    },
+    `(cd 'back end' && ${GO}) && (cd web && npm ci)`,
+    "(cd 'back end' && go test ./...) && (cd web && npm test)",
+  ],
   ['nothing', { 'README.md': '' }, undefined, undefined],
 ])('%s', async (_, files, setup, check) => {
-  const commands = await detectCommands({ files: Object.keys(files), read: async (path) => files[path] })
+  const commands = await detect(files)
   expect([commands.setup, checkLine(commands)]).toEqual([setup, check])
 })
+
+const member = (name, uses = []) => ({
+  [`packages/${name}/package.json`]: pkg(
+    { test: 'sh run.sh', build: 'x' },
+    { name, main: 'dist/index.js', dependencies: Object.fromEntries(uses.map((other) => [other, '*'])) },
+  ),
+  [`packages/${name}/run.sh`]: '',
+})
+const WORKSPACE = {
+  'package.json': pkg({ test: 'pnpm -r test' }),
+  'pnpm-workspace.yaml': "packages:\n  - 'packages/*' # all\n  - '!packages/old'\ncatalog:\n  a: 1\n",
+  ...member('app', ['core']),
+  ...member('core'),
+  ...member('lone'),
+  ...member('old'),
+}
+const MODULES = { 'api/go.mod': 'replace lib => ../lib', 'lib/go.mod': '', 'cli/go.mod': '' }
+const GO_MODULES = { ...MODULES, 'api/a_test.go': '', 'lib/a_test.go': '', 'cli/a_test.go': '' }
+
+test.each([
+  [WORKSPACE, ['packages/app/a.js', '.changeset/a.md'], 'core build, app test'],
+  [WORKSPACE, ['packages/core/a.js'], 'core build, app test, core test'],
+  [WORKSPACE, ['packages/lone/a.js'], 'lone test'],
+  [WORKSPACE, ['shared.js'], 'core build, app test, core test, lone test'],
+  [GO_MODULES, ['lib/a.go'], 'api test, lib test'],
+  [GO_MODULES, ['api/a.go'], 'api test'],
+])('a change is checked where it is and where that is used (%#)', async (files, changed, expected) => {
+  const line = checkLine(checksFor(await detect(files), changed))
+  const steps = [...line.matchAll(/(\w+) && [^)]*(test|build)/g)].map(([, name, step]) => `${name} ${step}`)
+  expect(steps.join(', ')).toBe(expected)
+})
+
+test("the scripts that a package's tests start are protected", async () => {
+  expect(await checkScripts(projectOf(WORKSPACE), '(cd packages/app && pnpm test)')).toEqual(['packages/app/run.sh'])
+})
+
+test('with no setup, Python is the one on PATH', async () => {
+  const found = await detect({ 'requirements.txt': 'pytest', 'test_a.py': '' })
+  expect(checkLine(withGiven(found, { setupCommand: 'none', testReports: [] }))).toBe('python3 -m pytest')
+})
+
+test.each([
+  ['pnpm install', { 'package.json': pkg({}, { packageManager: 'pnpm@9.14.2+sha512.ab' }) }, ' pnpm@9.14.2;'],
+  ['(cd a && pnpm install)', { 'a/package.json': '{}', 'a/pnpm-lock.yaml': "lockfileVersion: '6.0'" }, ' pnpm@8;'],
+  ['yarn install', { 'package.json': pkg({}, { packageManager: 'yarn@4.1.0' }) }, ' @yarnpkg/cli-dist@4.1.0;'],
+  ['uv sync', { 'pyproject.toml': '[tool.uv]\nrequired-version = "==0.9.1"' }, ' uv==0.9.1 '],
+])('%s gets the version that the repo pins', async (command, files, wanted) => {
+  expect(await obtainManagers(command, projectOf(files))).toContain(wanted)
+})
+
+test('a missing toolchain is named with its setup action, and a folder is no toolchain', () => {
+  expect(explainMissing('bundle install', ['ruby', 'go'])).toMatch(/needs ruby, .*ruby\/setup-ruby/)
+  expect(explainMissing('(cd go && npm ci)', ['go'])).toBeUndefined()
+})
+
+test.each([
+  ['npm error code ERESOLVE', /legacy-peer-deps/],
+  ['npm error code E401', /refused the login/],
+  ["ERROR: Package 'a' requires a different Python: 3.11.7 not in '>=3.13'", /another version/],
+  ['sh: 1: protoc: not found', /has no protoc/],
+])('%s has its cause told', (output, cause) => expect(causeIn(output)).toMatch(cause))
