@@ -50,13 +50,13 @@ test('feature mode leaves an issue alone whose pull request has another base, or
   repo.git('branch', 'develop', 'main')
   for (const title of ['paging is short', 'paging ends early']) repo.addIssue({ title }).label('ai-build')
   await world.run({ 'base-branch': 'develop' })
-  const outcomes = async () => {
-    const { modelCalls, result } = await world.run({ mode: 'feature', target: 'build:#2' })
+  const outcomes = async (inputs) => {
+    const { modelCalls, result } = await world.run({ mode: 'feature', ...inputs })
     return [modelCalls.length, result.repos[0].outcome]
   }
-  expect(await outcomes()).toEqual([0, 'covered'])
+  expect(await outcomes({ target: 'build:#2' })).toEqual([0, 'covered'])
   repo.pulls[0].close()
-  expect(await outcomes()).toEqual([0, 'declined'])
+  expect(await outcomes({})).toEqual([0, 'declined'])
 })
 
 test('an issue is no duplicate of itself, nor of a newer one', async () => {

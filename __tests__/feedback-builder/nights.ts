@@ -45,7 +45,9 @@ export const script = byRole({
 })
 
 function contextFor(model, built: string[]) {
-  const checkout = { repo: 'acme/api', sha: 'abc', files: async () => [], git: async () => 'src/page.js\x002\x00slice' }
+  // With many matches, a search shows them without opening their files.
+  const git = async (args) => (args.includes('slice') ? 'src/page.js\x002\x00slice\n'.repeat(30) : '')
+  const checkout = { repo: 'acme/api', sha: 'abc', files: async () => [], git }
   const pipeline = {
     async preflight() {},
     openBase: async () => checkout,

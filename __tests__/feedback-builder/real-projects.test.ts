@@ -27,9 +27,10 @@ function filesOfPackage(spec: string) {
 }
 
 const accept = (path: string, pattern: string) =>
-  inTurn(call('search', { pattern, path }), ({ toolResults: [{ text }] }) =>
-    call('verdict', { verdict: 'BUILD', note: 'Found it.', evidence: [{ path, line: Number(text.split(':')[1]) }] }),
-  )
+  inTurn(call('search', { pattern, path }), ({ toolResults: [{ text }] }) => {
+    const line = Number(new RegExp(`^(\\d+).*${pattern}`, 'm').exec(text)[1])
+    return call('verdict', { verdict: 'BUILD', note: 'Found it.', evidence: [{ path, line }] })
+  })
 
 test('minimist 1.2.7: a real install and its own tape suite give red-green proof', { timeout: 300_000 }, async () => {
   const content = `var test = require('tape');\nvar parse = require('../');\n

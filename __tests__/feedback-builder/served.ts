@@ -7,7 +7,13 @@ export const URL_OF_FEED = 'https://a.example/feedback'
 
 /** `served` is a body, data to send as JSON, or a function from the URL to either or to a `Response`. */
 export function readAllServed(served, lines = URL_OF_FEED, workspace = '/workspace') {
-  const runner = { repo: 'acme/api', serverUrl: 'https://github.com', apiUrl: 'https://api.github.com', workspace }
+  const runner = {
+    env: {},
+    repo: 'acme/api',
+    serverUrl: 'https://github.com',
+    apiUrl: 'https://api.github.com',
+    workspace,
+  }
   const fetch = async (url) => {
     const body = typeof served === 'function' ? served(url) : served
     if (body instanceof Response) return body

@@ -185,7 +185,7 @@ test('reports behind a token are cited, not quoted, and a patch that repeats one
   // The builder and the result file, which stay on the runner, do get the judge's note.
   expect(turns[0].text).toContain('A bakery says')
   expect(run.result.reports).toMatchObject([
-    { cluster: expect.stringMatching(/^private-/), note: 'A bakery says that […].' },
+    { cluster: expect.stringMatching(/^private-/), note: 'A bakery says that […]' },
   ])
 })
 
@@ -224,6 +224,7 @@ test("a file that a step downloaded is private, and the judge's words on it go o
   world.repo.private = false
   expect(await run('workspaceFiles')).toMatchObject(told)
   const { summary, outputs, result, modelCalls } = await run('downloadedFiles')
-  expect(JSON.stringify([summary, outputs, result, world.cache.files()])).not.toMatch(/bakery|Quillfeather/)
-  expect([modelCalls, result.reports]).toMatchObject([[], [{ verdict: 'BUILD', note: null }]])
+  expect(JSON.stringify([summary, outputs, world.cache.files()])).not.toMatch(/bakery|Quillfeather/)
+  expect([modelCalls, result.reports]).toMatchObject([[], [{ verdict: 'BUILD', note }]])
+  expect((await run('downloadedFiles')).result.reports).toMatchObject([{ note: null }])
 })

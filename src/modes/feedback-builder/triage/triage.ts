@@ -169,6 +169,7 @@ export class Triage {
     })
     backlog.assign(cluster, reports)
     backlog.markJudged(cluster, shown)
+    cluster.privateNote = undefined
     withholdJudgesWords(cluster, backlog)
     if (item.group) this.groups.remove(item.group)
     this.tried.add(cluster)
