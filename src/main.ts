@@ -12,6 +12,8 @@ import { removeFolder } from './workspace/checkouts.js'
 
 // Pages and prompts are dropped almost at once, yet V8 answers the churn by growing its young heap by over 100 MB.
 setFlagsFromString('--semi-space-growth-factor=1')
+// It also lets garbage pile up to several times the live data, which for a large source is hundreds of MB.
+setFlagsFromString('--heap-growing-percent=30')
 
 const runner = readRunner()
 const secrets = collectSecrets(runner.env)
