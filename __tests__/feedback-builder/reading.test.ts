@@ -124,3 +124,8 @@ test('a long traceback keeps both ends, for the judge and for grouping', async (
     expect(shown).toMatch(/Traceback.*characters left out.*app\/paging.py.*ZeroDivisionError/)
   }
 })
+
+test('HTML in what was expected and what came is kept whole', async () => {
+  const text = { title: 'Wrong link', expected: '<a href="/a">x</a>', actual: '<a href="/b">x</a>' }
+  expect((await read([text])).reports).toMatchObject([{ text }])
+})

@@ -89,9 +89,9 @@ export class Collector {
       title: this.shown(text.title, 300, clip),
       body: this.shown(text.body, issue ? 6000 : 3000),
       endpoint: this.shown(text.endpoint, 300, clip),
-      expected: this.shown(text.expected, 800),
-      actual: this.shown(text.actual, 800),
-      example: this.shown(text.example, 1200),
+      expected: this.data(text.expected, 800),
+      actual: this.data(text.actual, 800),
+      example: this.data(text.example, 1200),
       ...(said && { comments: headAndTail(said, 4000) }),
     }
   }
@@ -99,19 +99,22 @@ export class Collector {
   private cleaned(read: TraceReader): TraceReader {
     return async (id) => {
       const trace = await read(id)
-      // Inside a code fence, `<module>` and `<anonymous>` are not removed as HTML.
-      return (
-        trace && {
-          id: trace.id,
-          title: this.shown(trace.title, 300, clip),
-          text: this.shown(`~~~~\n${trace.text}\n~~~~`, 5000) ?? '',
-        }
-      )
+      return trace && { id: trace.id, title: this.data(trace.title, 300), text: this.data(trace.text, 5000) ?? '' }
     }
   }
 
+  /** A request, a response or a stack trace is not Markdown, so any HTML in it stays whole. */
+  private data(text: string | undefined, max: number): string | undefined {
+    return this.shown(text, max, headAndTail, this.secrets.cleanPlain)
+  }
+
   /** Long text keeps both ends, as a traceback has its error last. */
-  private shown(text: string | undefined, max: number, shorten = headAndTail): string | undefined {
-    return (text && shorten(this.secrets.clean(shorten(text, CLEANED_CHARS)).trim(), max)) || undefined
+  private shown(
+    text: string | undefined,
+    max: number,
+    shorten = headAndTail,
+    clean = this.secrets.clean,
+  ): string | undefined {
+    return (text && shorten(clean(shorten(text, CLEANED_CHARS)).trim(), max)) || undefined
   }
 }

@@ -26,7 +26,8 @@ interface Waiting {
  * among the first 200 of all that still waits. After the last round come the other cases, and then those that can wait.
  */
 export class Rounds {
-  private round = 0
+  /** The reports that this run is still to group, in order. */
+  private ungrouped: Waiting[]
   private lateCases = 0
   /** Those whose repo could not be cloned, or could get no pull request. */
   private readonly barred = new Set<Triage>()
@@ -35,7 +36,12 @@ export class Rounds {
   constructor(
     private readonly triages: Triage[],
     private readonly context: Context,
-  ) {}
+  ) {
+    const all = triages.flatMap((triage) =>
+      [...triage.groups.ungrouped].map((report) => ({ triage, reports: [report] })),
+    )
+    this.ungrouped = ordered(all).slice(0, MAX_ROUNDS * ROUND_SIZE)
+  }
 
   /** Whether the run's money, time or model is gone. */
   get stopped(): boolean {
@@ -53,9 +59,8 @@ export class Rounds {
     this.judges.clear()
     const mayGoOn = (): boolean => !this.stopped && !shouldPause()
     while (this.canGroup && mayGoOn()) {
-      this.round++
-      await this.group(ordered(this.ungrouped()).slice(0, ROUND_SIZE))
-      const first = ordered([...this.cases().filter(isPressing), ...this.ungrouped()]).slice(0, ROUND_SIZE)
+      await this.group(this.ungrouped.splice(0, ROUND_SIZE))
+      const first = ordered([...this.cases().filter(isPressing), ...this.ungrouped]).slice(0, ROUND_SIZE)
       await this.judge(first, mayGoOn)
     }
     if (mayGoOn()) await this.judge(ordered(this.cases().filter(isPressing)), mayGoOn)
@@ -67,17 +72,11 @@ export class Rounds {
   }
 
   private get canGroup(): boolean {
-    return this.round < MAX_ROUNDS && this.active.some(({ groups }) => groups.ungrouped.size > 0)
+    return this.ungrouped.length > 0
   }
 
   private get lateRoom(): number {
     return MAX_THAT_CAN_WAIT - this.lateCases
-  }
-
-  private ungrouped(): Waiting[] {
-    return this.active.flatMap((triage) =>
-      [...triage.groups.ungrouped].map((report) => ({ triage, reports: [report] })),
-    )
   }
 
   private cases(): Waiting[] {
@@ -123,6 +122,7 @@ export class Rounds {
       } catch (error) {
         triage.errors.push(error)
         this.barred.add(triage)
+        this.ungrouped = this.ungrouped.filter((waiting) => waiting.triage !== triage)
         return undefined
       }
     })
