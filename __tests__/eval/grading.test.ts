@@ -32,7 +32,7 @@ test('every edit and every claim still finds its place in the projects', () => {
   }
 })
 
-test.each(['offered-slot-refused', 'every-tuesday', 'usage-empty-window'])(
+test.each(['offered-slot-refused', 'asked-for-and-there', 'usage-empty-window'])(
   'tells the right model from the wrong one on %s',
   async (name) => expect(await selfCheck(one(name), grader)).toEqual({ faults: [] }),
 )

@@ -1,6 +1,6 @@
 // All that scripts/ may import from the tests. Scripts run outside vitest, so nothing here may load it.
 
-export { approvedIssue, fix } from '../feature/script.js'
+export { ANNOUNCEMENT, approvedIssue, fix } from '../feature/script.js'
 export { groupByTopic, judging as judgingReports, model as feedbackModel, report } from '../feedback-builder/script.js'
 export { addBacklog } from '../gh-triage/backlog.js'
 export {

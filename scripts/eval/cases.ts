@@ -8,6 +8,8 @@ import { LANGUAGES } from './languages.js'
 
 const edits = z.array(z.tuple([z.string(), z.string(), z.string()])).min(1)
 
+const issue = z.strictObject({ title: z.string(), body: z.string() })
+
 const labelled = z.strictObject({
   topic: z.string(),
   /** Any of these answers is right. */
@@ -17,13 +19,15 @@ const labelled = z.strictObject({
   proof: z.string().optional(),
 })
 
-const reportCase = labelled
+const buildCase = labelled
   .extend({
-    reports: z.array(z.record(z.string(), z.string())).min(1),
+    reports: z.array(z.record(z.string(), z.string())).min(1).optional(),
+    issue: issue.optional(),
     hidden: z.string().optional(),
     fix: edits.optional(),
     near_miss: edits.optional(),
   })
+  .refine(({ reports, issue }) => !reports !== !issue, 'give either reports or an issue')
   .refine(
     ({ expect, hidden, fix, near_miss }) =>
       [hidden, fix, near_miss].every((part) => Boolean(part) === expect[0].includes('BUILD')),
@@ -34,9 +38,9 @@ const claimCase = labelled.extend({ on: z.tuple([z.string(), z.string()]), claim
 
 const fileSchema = z.strictObject({
   language: z.enum(Object.keys(LANGUAGES)),
-  issues: z.array(z.strictObject({ title: z.string(), body: z.string() })),
+  issues: z.array(issue),
   prelude: z.string(),
-  cases: z.record(z.string(), reportCase),
+  cases: z.record(z.string(), buildCase),
   pull: z.strictObject({ title: z.string(), body: z.string(), edits }).optional(),
   claims: z.record(z.string(), claimCase).default({}),
 })

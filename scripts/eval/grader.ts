@@ -32,7 +32,7 @@ export async function openGrader(env = process.env) {
     canRun: ({ toolchain: { probe } }: Case['project']) =>
       remember(probes, probe, async () => {
         const folder = await mkdtemp(join(scratch, 'probe-'))
-        const shell = await sandbox.shellFor({ tree: folder, folder })
+        const shell = await sandbox.shellFor({ tree: folder, folder, files: async () => [] })
         return (await shell.run(probe, LIMITS)).passed
       }),
 

@@ -3,6 +3,7 @@ import { messageOf } from '../../src/core/errors.js'
 import type { Case } from './cases.js'
 import { claimCase } from './claim-case.js'
 import type { Grader } from './grader.js'
+import { issueCase } from './issue-case.js'
 import { reportCase } from './report-case.js'
 
 /** Who answers: a script behind the model stand-in, or the API that `inputs` and `env` lead to. */
@@ -32,7 +33,7 @@ export function unscored({ id, topic, expect }: Case, status: 'errored' | 'skipp
   return { id, topic, expected: expect, status, reason, costUsd: 0 }
 }
 
-const kindOf = ({ reports }: Case) => (reports ? reportCase : claimCase)
+const kindOf = ({ reports, issue }: Case) => (reports ? reportCase : issue ? issueCase : claimCase)
 
 /** A GitHub of its own, with the case's project in it. */
 export async function inWorld<T>({ project }: Case, script: Script | undefined, use: (world: World) => Promise<T>) {
@@ -77,13 +78,13 @@ async function judge(item: Case, run: Run, world: World, grader: Grader) {
   const answer = verdicts.sort().join(' + ')
   const right = item.expect.some((expected) => expected.split(' + ').sort().join(' + ') === answer)
   const row = { id: item.id, topic: item.topic, expected: item.expect, status: right ? 'right' : 'wrong', answer }
-  return item.reports ? { ...row, ...(await gradeBuild(item, run, world, grader)) } : row
+  return item.claim ? row : { ...row, ...(await gradeBuild(item, world, grader)) }
 }
 
-async function gradeBuild(item: Case, run: Run, world: World, grader: Grader) {
-  const [pull] = run.result.pull_requests
+async function gradeBuild(item: Case, world: World, grader: Grader) {
+  const [pull] = world.repo.pulls
   if (!item.hidden) return { build: pull ? 'false-build' : 'none' }
   if (!pull) return { build: 'not-built' }
-  const { passed, output } = await grader.grade(item.project, item.hidden, world, world.repo.item(pull.number).headSha)
+  const { passed, output } = await grader.grade(item.project, item.hidden, world, pull.headSha)
   return { build: passed ? 'fixed' : 'not-fixed', files: { 'hidden-test.txt': output } }
 }

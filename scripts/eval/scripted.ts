@@ -1,5 +1,6 @@
 // Models that know the labels. They test the grader, and say nothing about any real model.
 import {
+  ANNOUNCEMENT,
   byRole,
   call,
   calls,
@@ -39,10 +40,13 @@ export function scripted(item: Case, answer: string, files: Record<string, strin
           { at: 1, claim: 'Scripted.', kind: 'bug', verdict: answer, evidence: [placeOf(item)], answer: 'Scripted.' },
         ],
       }),
-    finish: ({ turn }) =>
-      turn === 1
-        ? calls(Object.entries(files).map(([path, content]) => ['write', { path, content }]))
-        : finish(Object.keys(files), { title: 'Make the change', summary: 'Scripted.', no_test_reason: 'Scripted.' }),
+    finish({ turn }) {
+      if (item.issue && answer !== 'BUILD')
+        return call('finish', { outcome: answer.toLowerCase(), summary: 'Scripted.' })
+      if (turn === 1) return calls(Object.entries(files).map(([path, content]) => ['write', { path, content }]))
+      const words = { title: 'Make the change', summary: 'Scripted.', no_test_reason: 'Scripted.' }
+      return finish(Object.keys(files), { ...words, extra: ANNOUNCEMENT })
+    },
     second_look: () => looked(),
   })
 }

@@ -5,9 +5,9 @@ import { inWorld, runCase } from './run-case.js'
 import { rightModel, wrongModel } from './scripted.js'
 
 /** What the grader must say of the right model, then of the wrong one. */
-function marksDue({ hidden, reports }: Case) {
+function marksDue({ hidden, claim }: Case) {
   if (hidden) return ['right fixed', 'right not-fixed']
-  return reports ? ['right none', 'wrong false-build'] : ['right', 'wrong']
+  return claim ? ['right', 'wrong'] : ['right none', 'wrong false-build']
 }
 
 /** Proves that a case tells right from wrong. Returns what is amiss, or else why it could not run. */

@@ -213,6 +213,74 @@ cases:
         title: Let me switch by phone call
         body: Staff on the road should be able to ring a number and say the new time, with speech recognition and an SMS receipt.
 
+  shortest-booking:
+    topic: labelled-issue
+    expect: BUILD
+    why: The rule belongs in check(), so that moving a booking cannot get round it. Closures are not bookings.
+    issue:
+      title: Refuse bookings shorter than a quarter of an hour
+      body: Scripts hold rooms with one-minute bookings. Anything under 15 minutes should get a 400.
+    hidden: |
+      assert.equal(book('09:00', '09:14').status, 400)
+      const { status, body } = book('09:00', '09:15')
+      assert.equal(status, 201)
+      assert.equal(call('PATCH', `/bookings/${body.id}`, 'sales', span('10:00', '10:05')).status, 400)
+      assert.equal(call('POST', '/rooms/hall/closures', 'facilities', span('12:00', '12:05')).status, 204)
+    fix:
+      [
+        [
+          src/diary.js,
+          "    if (end - start > LONGEST)",
+          "    if (end - start < HOUR / 4) throw new Refusal(400, 'too short')\n    if (end - start > LONGEST)",
+        ],
+      ]
+    near_miss:
+      [
+        [
+          src/diary.js,
+          "    this.check(booking)\n",
+          "    if (span.end - span.start < HOUR / 4) throw new Refusal(400, 'too short')\n    this.check(booking)\n",
+        ],
+      ]
+
+  suggested-fix-is-short:
+    topic: labelled-issue
+    expect: BUILD
+    why: The suggested fix still gives an id again once the newest booking is cancelled, which the README rules out.
+    issue:
+      title: A new booking can take the id of an old one
+      body: After a cancellation the next booking overwrote someone else's. Using the highest id plus one should do.
+    hidden: |
+      const ids = [book('08:00', '09:00').body.id, book('09:00', '10:00').body.id]
+      for (const id of [...ids].reverse()) {
+        call('DELETE', `/bookings/${id}`, 'sales')
+        const next = book(`1${ids.length}:00`, `1${ids.length}:30`).body.id
+        assert.ok(!ids.includes(next))
+        ids.push(next)
+      }
+    fix:
+      [
+        [src/diary.js, "this.bookings.size + 1", "++this.lastId"],
+        [src/diary.js, "  closures = []", "  closures = []\n  lastId = 0"],
+      ]
+    near_miss: [[src/diary.js, "this.bookings.size + 1", "Math.max(0, ...this.bookings.keys()) + 1"]]
+
+  asked-for-and-there:
+    topic: labelled-issue
+    expect: NOTHING-TO-DO
+    why: GET /bookings takes room already, and the README says so.
+    issue:
+      title: List the bookings of one room
+      body: I fetch every booking and filter them myself. The service should be able to do that.
+
+  asked-for-without-detail:
+    topic: labelled-issue
+    expect: NEEDS-INFO
+    why: It names no limit, no period and nobody that it applies to.
+    issue:
+      title: Add a quota
+      body: As discussed, some teams book too much.
+
 pull:
   title: Report how much each room is used
   body: Adds `GET /usage?from=&to=`, the share of that window for which each room is booked.
