@@ -14,7 +14,7 @@ const NOT_THE_PRODUCT =
   /(?:^|\/)(?:dist|build|vendor|third_party|node_modules|examples?|docs?|bench(?:marks?)?|\.\w+)\/|\.(?:d\.[cm]?ts|min\.js)$/
 /** Less than this share of the best score is noise. */
 const LEAST_SHARE = 0.4
-const IMPORT_LINES = 12
+const IMPORT_LINES = 20
 
 export interface Target {
   /** The report's own words, with its title first. */
@@ -49,7 +49,7 @@ async function placesAround(checkout: Checkout, lines: Citation[]): Promise<Plac
       const distance = ({ from, to }: Place): number => Math.max(from - line, line - to, 0)
       const near = (await placesIn(checkout, path)).sort((a, b) => distance(a) - distance(b))
       const name = near[0]?.names[0]
-      return near.filter((place) => distance(place) < (name && place.names.includes(name) ? 40 : 5))
+      return near.filter((place) => distance(place) < (name && place.names.includes(name) ? 40 : 1))
     }),
   )
   return [...found.flatMap((places) => places.slice(0, 1)), ...found.flatMap((places) => places.slice(1))]
@@ -64,9 +64,11 @@ async function testsOf(checkout: Checkout, subject: Place, testFiles: string[], 
   const path = ranked.find(isTest)?.path
   if (!path) return []
   const inFile = ranked.filter((place) => place.path === path)
-  const top = inFile.filter(({ from }) => from <= IMPORT_LINES).sort((a, b) => a.from - b.from)
-  const text = top.flatMap((place) => place.text.split('\n')).slice(0, IMPORT_LINES)
-  return [{ path, from: 1, to: text.length, names: [], text: text.join('\n') }, ...inFile.filter(isTest).slice(0, 3)]
+  const lines = inFile.toSorted((a, b) => a.from - b.from).flatMap(({ text }) => text.split('\n'))
+  const to =
+    lines.slice(0, IMPORT_LINES).findLastIndex((line) => /\b(?:import|from|require|use|using)\b/.test(line)) + 1
+  const imports = { path, from: 1, to, names: [], text: lines.slice(0, to).join('\n'), prose: 0 }
+  return [...(to > 0 ? [imports] : []), ...inFile.filter(isTest).slice(0, 3)]
 }
 
 function thatFit(places: Place[], maxChars: number): Place[] {

@@ -45,9 +45,10 @@ export async function countTerms(checkout: Checkout, { terms }: Terms): Promise<
 export async function rankSections(
   checkout: Checkout,
   files: string[],
-  { terms, words }: Terms,
+  wanted: Terms,
   counts: Counts,
 ): Promise<RankedPlace[]> {
+  const { terms } = wanted
   const fileRarity = rarities(terms, files, (term, path) => counts.get(path)?.has(term) ?? false)
   const fileScore = (path: string): number =>
     sum(
@@ -56,7 +57,7 @@ export async function rankSections(
         return (fileRarity.get(term) ?? 0) * (levelled(counts.get(path)?.get(term) ?? 0) + inPath)
       }),
     ) +
-    3 * nameMatch(titleOf(path), words)
+    3 * nameMatch(titleOf(path), wanted)
   const best = files
     .map((path) => ({ path, score: fileScore(path) }))
     .filter(({ score }) => score > 0)
@@ -72,8 +73,9 @@ export async function rankSections(
   return all
     .map(({ place, lower, score }) => {
       const own = sum(terms.map((term) => (rarity.get(term) ?? 0) * levelled(lower.split(term.text).length - 1)))
-      const named = Math.max(0, ...place.names.map((name, depth) => nameMatch(name, words) / (depth + 1)))
-      return { ...place, score: own + 4 * named + score }
+      const named = sum(place.names.map((name) => nameMatch(name, wanted)))
+      // A comment matches a report's words better than code does, and seldom holds the fault.
+      return { ...place, score: (own + 4 * named) * (1 - 0.6 * place.prose) + score }
     })
     .sort((a, b) => b.score - a.score)
 }
@@ -93,12 +95,12 @@ export function titleOf(path: string): string {
 }
 
 /** How well the report names this: in full if it has the name, and in part if it has the words of the name. */
-function nameMatch(name: string, words: Terms['words']): number {
+function nameMatch(name: string, { terms, words }: Terms): number {
   const whole = words.get(name.toLowerCase())
   if (whole) return whole
-  const parts = partsOf(name).map(stem)
-  const stems = new Map([...words].map(([word, weight]) => [stem(word), Math.min(weight, 1)]))
-  return parts.length === 0 ? 0 : (sum(parts.map((part) => stems.get(part) ?? 0)) / parts.length) ** 2 * 0.8
+  const parts = partsOf(name).filter((part) => !/^tests?$/.test(part))
+  const found = parts.map((part) => Math.min(terms.find(({ text }) => text === stem(part))?.weight ?? 0, 1))
+  return parts.length === 0 ? 0 : (sum(found) / parts.length) ** 2
 }
 
 function rarities<T>(terms: Term[], all: T[], holds: (term: Term, one: T) => boolean): Map<Term, number> {

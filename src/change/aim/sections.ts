@@ -1,9 +1,8 @@
-import { testCasesIn } from '../../proof/test-files.js'
-
 // Cuts a file into its definitions. Patterns and indentation are enough for that, in any common language.
 
 const MAX_LINES = 30
 const DEFINITIONS = [
+  /^\s*(?:\w+\.)?(?:describe|context|suite|test|it)(?:\.\w+)?[( ]['"`]([^'"`]+)/,
   /^[\w\s()]*?\b(?:function\*?|def|fn|fun|func(?: \([^)]*\))?|class|struct|enum|interface|module) (?:self\.)?([\w$]+)/,
   /([\w$]+)['"]?(?:: [^=]+)? ?[:=] (?:async )?(?:function\b|(?:<.*>)?\(.*=>|\($|[\w$]+ =>)/,
   /^(?:export )?(?:const|let|var) ([\w$]+)(?:: [^=]+)? =(?! require)/,
@@ -21,17 +20,21 @@ export interface Section {
   /** The definitions that it lies in, the innermost first. */
   names: string[]
   text: string
+  /** The share of its lines that are comments. */
+  prose: number
 }
 
 /** Each definition or test starts a section, with the comment above it. A long one is cut into several. */
 export function sectionsOf(content: string): Section[] {
   const lines = content.split(/\r?\n/)
+  const isProse = proseLines(lines)
   const starts = new Map<number, string[]>([[0, []]])
   let open: { name: string; depth: number }[] = []
   for (const [index, line] of lines.entries()) {
     const depth = line.search(/\S/)
-    if (depth < 0 || line.length > 200 || COMMENT_OR_DECORATOR.test(line) || BRACKET.test(line)) continue
-    const name = testCasesIn(line) > 0 ? '' : nameDefinedBy(line)
+    if (depth < 0 || line.length > 200 || isProse[index] || COMMENT_OR_DECORATOR.test(line) || BRACKET.test(line))
+      continue
+    const name = nameDefinedBy(line)
     const outer = open.filter((definition) => definition.depth < depth)
     if (name === undefined && outer.length === open.length) continue
     open = name === undefined ? outer : [{ name, depth }, ...outer]
@@ -46,12 +49,21 @@ export function sectionsOf(content: string): Section[] {
     const end = all[index + 1]?.[0] ?? lines.length
     const pieces = Math.ceil((end - start) / MAX_LINES)
     const edge = (piece: number): number => start + Math.round(((end - start) * piece) / pieces)
-    return Array.from({ length: pieces }, (_, piece) => ({
-      from: edge(piece) + 1,
-      to: edge(piece + 1),
-      names,
-      text: lines.slice(edge(piece), edge(piece + 1)).join('\n'),
-    }))
+    return Array.from({ length: pieces }, (_, piece) => {
+      const [top, bottom] = [edge(piece), edge(piece + 1)]
+      const prose = isProse.slice(top, bottom).filter(Boolean).length / (bottom - top)
+      return { from: top + 1, to: bottom, names, text: lines.slice(top, bottom).join('\n'), prose }
+    })
+  })
+}
+
+/** Comments, and Python's docstrings. */
+function proseLines(lines: string[]): boolean[] {
+  let inDocstring = false
+  return lines.map((line) => {
+    const quotes = line.split('"""').length - 1
+    if (quotes % 2 === 1) inDocstring = !inDocstring
+    return inDocstring || quotes > 0 || /^\s*(?:\/[/*]|\*|# )/.test(line)
   })
 }
 

@@ -24,7 +24,7 @@ const MAX_REPLY_TOKENS = 32_000
 const KEPT_FOR_SECOND_LOOK_USD = 0.05
 const GUIDANCE_CHARS = 4000
 /** How much of the code, and of its tests, is sent before the model asks. */
-export const FIRST_REQUEST = { codeChars: 4500, testChars: 1600 }
+export const FIRST_REQUEST = { codeChars: 4500, testChars: 2000 }
 
 /** Starts the model on a clean tree. Each call of the result lets it work until it hands in a change, or gives up. */
 export async function startBuilder(
