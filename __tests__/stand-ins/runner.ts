@@ -23,6 +23,8 @@ export interface ActionOptions {
   /** A scratch folder for the job, when its paths must be known beforehand. `cleanUp` deletes it. */
   root?: string
   uid?: number
+  /** The command line that starts Node. */
+  node?: string[]
 }
 
 const PROJECT = fileURLToPath(new URL('../..', import.meta.url))
@@ -105,7 +107,8 @@ export function startAction(options: ActionOptions) {
   }
   const preload = `data:text/javascript,${encodeURIComponent(memoryProbe(memoryFile))}`
   const startedAt = performance.now()
-  const child = spawn(process.execPath, ['--import', preload, entry], {
+  const [program, ...leading] = options.node ?? [process.execPath]
+  const child = spawn(program, [...leading, '--import', preload, entry], {
     cwd: dirs.workspace,
     env,
     uid,
