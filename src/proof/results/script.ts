@@ -1,5 +1,6 @@
 import { posix } from 'node:path'
 import { quote } from '../../workspace/quote.js'
+import { AWAIT_COPIERS } from '../../workspace/sandbox/pipes.js'
 import { RUNNERS } from './runners.js'
 
 /** Where things lie in a recording's folder. */
@@ -79,8 +80,7 @@ FEEDBACK_RECORDING=1 PATH=${quote(layout.shims)}:$PATH "$BASH" -c ${quote(comman
 status=$?
 [[ $status == 0 && -f $hooks/status ]] && status=$(<"$hooks/status")
 exec 3>&- 4>&-
-# A process that the command left behind may hold the pipes open for ever.
-for _ in {1..100}; do kill -0 $copiers 2> /dev/null || break; sleep 0.005; done
+${AWAIT_COPIERS}
 
 fetch() {
   for file in "\${@:2}"; do

@@ -1,4 +1,3 @@
-import { execFile } from 'node:child_process'
 import { readlink, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { messageOf, Problem } from '../../core/errors.js'
@@ -8,9 +7,16 @@ import { obtainBubblewrap } from './bubblewrap.js'
 import { planMounts } from './mounts.js'
 import type { Overlay } from './overlay.js'
 import { withOverlays } from './overlay.js'
+import { throughPipe } from './pipes.js'
 import { launch, type ShellResult } from './shell.js'
 
 const CANARY_TIMEOUT_MS = 20_000
+
+/**
+ * Our user may not signal what root runs. So a root shell passes on the first `$0` bytes of the input, and ends the whole
+ * command when the input closes. That needs no new process when memory runs short, and also happens if we are killed.
+ */
+const UNTIL_INPUT_CLOSES = 'exec "$@" < <(head -c "$0"; exec >&- 2>&-; read -r; kill -KILL 0)'
 
 interface Job {
   command: string
@@ -18,6 +24,8 @@ interface Job {
   cwd: string
   writable: string[]
   readOnly: string[]
+  /** A file to show as /etc/passwd. */
+  passwd?: string
   /** Their targets must be among the writable folders. */
   overlays?: Overlay[]
   network: boolean
@@ -29,7 +37,7 @@ export type Jail = (job: Job) => Promise<ShellResult>
 
 /** For `sandbox: off`: a clean environment and a deadline, but no boundary. */
 export const noJail: Jail = ({ command, env, cwd, timeoutMs, signal }) =>
-  launch({ argv: ['bash', '-c', command], env, cwd, timeoutMs, signal })
+  launch({ argv: throughPipe(cwd, command), env, cwd, timeoutMs, signal })
 
 /** A jail that has passed the canary. There is no weaker fallback. */
 export async function provenJail(host: Host): Promise<Jail> {
@@ -71,29 +79,25 @@ function bubblewrapJail(host: Host, bwrap: string, viaSudo: boolean): Jail {
       ...['/tmp', '/dev/shm'].flatMap((path) => ['--perms', '1777', '--tmpfs', path]),
       ...bind('--ro-bind', readOnly),
       ...hidden.flatMap((path) => ['--tmpfs', path]),
+      ...(job.passwd ? ['--ro-bind', job.passwd, '/etc/passwd'] : []),
       ...bind('--ro-bind', job.readOnly),
       ...bind('--bind', job.writable),
       '--clearenv',
       ...Object.entries(job.env).flatMap((pair) => ['--setenv', ...pair]),
     ]
     // The options go by stdin, which keeps the variables' values out of the process list and sudo's log.
-    const inner = [...(viaSudo ? dropRoot : []), 'bash', '-c', 'cd "$0" && exec bash -c "$1" </dev/null']
-    const argv = [
-      ...withOverlays(job.overlays ?? [], viaSudo),
-      bwrap,
-      '--args',
-      '0',
-      '--',
-      ...inner,
-      job.cwd,
-      job.command,
-    ]
+    const input = options.map((option) => `${option}\0`).join('')
+    const asRoot = ['sudo', '-n', 'bash', '-c', UNTIL_INPUT_CLOSES, `${Buffer.byteLength(input)}`]
     return launch({
-      argv: viaSudo ? ['sudo', '-n', ...argv] : argv,
-      input: options.map((option) => `${option}\0`).join(''),
-      kill: viaSudo
-        ? (pid) => execFile('sudo', ['-n', 'kill', '-KILL', '--', `-${pid}`], { env }, () => {})
-        : undefined,
+      argv: [
+        ...(viaSudo ? asRoot : []),
+        ...withOverlays(job.overlays ?? [], viaSudo),
+        ...[bwrap, '--args', '0', '--'],
+        ...(viaSudo ? dropRoot : []),
+        ...throughPipe(job.cwd, job.command),
+      ],
+      input,
+      endsWithInput: viaSudo,
       env,
       cwd: '/',
       watch: host.scratch,

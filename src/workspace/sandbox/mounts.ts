@@ -7,7 +7,9 @@ const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/n
 
 /** /etc also holds passwords and git credentials, so only what programs need to start is let in. */
 const ETC_ENTRIES =
-  /^(?:alternatives|ca-certificates|crypto-policies|fonts|group|hosts|java.*|ld\.so\..*|localtime|mime\.types|nsswitch\.conf|os-release|passwd|protocols|python3.*|resolv\.conf|services)$/
+  /^(?:alternatives|ca-certificates|crypto-policies|dotnet|fonts|group|hosts|java.*|ld\.so\..*|localtime|mime\.types|nsswitch\.conf|os-release|passwd|php|protocols|python3.*|resolv\.conf|services)$/
+/** Debian's Maven does not start without these. Its settings.xml may hold passwords. */
+const MAVEN_FILES = ['/etc/maven/m2.conf', '/etc/maven/logging']
 const CERTIFICATE_STORES = [
   '/etc/ssl/certs',
   '/etc/ssl/cert.pem',
@@ -38,12 +40,14 @@ export function planMounts(host: Host): Mounts {
     return isWithin(real, home) || privateFolders.some((folder) => isWithin(folder, real) || isWithin(real, folder))
   }
   const toolchains = [
-    ...searchPath(host).flatMap((folder) => installation(folder, home)),
-    ...rustupParts(rustupHome(host)),
+    ...[...searchPath(host), ...linkedFolders(host)].flatMap((folder) => installation(folder, home)),
+    join(rustupHome(host), 'toolchains'),
     ...Object.values(pick(host.env, CERTIFICATE_VARIABLES)),
   ].filter((path) => isAbsolute(path) && existsSync(path) && !inSystem(path) && !exposesPrivate(path))
   const etc = readdirSync('/etc').flatMap((name) => (ETC_ENTRIES.test(name) ? [join('/etc', name)] : []))
-  const all = [...new Set([...SYSTEM_FOLDERS, ...etc, ...CERTIFICATE_STORES, ...toolchains])].filter(existsSync)
+  const all = [...new Set([...SYSTEM_FOLDERS, ...etc, ...MAVEN_FILES, ...CERTIFICATE_STORES, ...toolchains])].filter(
+    existsSync,
+  )
   return {
     readOnly: all.filter((path) => !all.some((other) => other !== path && isWithin(other, path))),
     hidden: [...SYSTEM_SETTINGS, home, ...privateFolders].filter((path) => inSystem(path) && existsSync(path)),
@@ -65,6 +69,26 @@ function searchPath(host: Host): string[] {
   return (host.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder) && existsSync(folder))
 }
 
+/** The `bin` folders in /opt and the tool cache that links on PATH lead to, as /usr/bin/go does on a hosted runner. */
+function linkedFolders(host: Host): string[] {
+  const places = ['/opt', ...Object.values(pick(host.env, ['RUNNER_TOOL_CACHE']))]
+  const targets = searchPath(host).flatMap(linkTargets).map(dirname)
+  return [...new Set(targets)].filter(
+    (folder) => basename(folder) === 'bin' && places.some((place) => isWithin(place, folder)),
+  )
+}
+
+function linkTargets(folder: string): string[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true })
+      .filter((entry) => entry.isSymbolicLink() && existsSync(join(folder, entry.name)))
+      .map(({ name }) => realpathSync.native(join(folder, name)))
+  } catch {
+    // PATH may name a file, or a folder that we may not list.
+    return []
+  }
+}
+
 function installation(folder: string, home: string): string[] {
   if (inSystem(folder)) return []
   const prefix = dirname(folder)
@@ -75,10 +99,6 @@ function installation(folder: string, home: string): string[] {
     return ['bin', 'lib', 'share/uv/python', 'share/uv/tools', 'share/pipx/venvs'].map((part) => join(prefix, part))
   }
   return readdirSync(prefix).flatMap((name) => (INSTALL_PARTS.test(name) ? [join(prefix, name)] : []))
-}
-
-function rustupParts(folder: string): string[] {
-  return [join(folder, 'toolchains'), join(folder, 'settings.toml')]
 }
 
 function inSystem(path: string): boolean {

@@ -17,8 +17,8 @@ export interface Overlay {
 export function withOverlays(overlays: Overlay[], asRoot: boolean): string[] {
   if (overlays.length === 0) return []
   const steps = overlays.flatMap(({ target, lower, upper, work }) => {
-    // `volatile` skips flushing the whole disk when the mount ends.
-    const flags = `volatile,nosuid,nodev,${asRoot ? 'index=off,metacopy=off' : 'userxattr'}`
+    // `volatile` skips flushing the whole disk when the mount ends. `redirect_dir` lets a lower folder be renamed, and needs root.
+    const flags = `volatile,nosuid,nodev,${asRoot ? 'index=off,metacopy=off,redirect_dir=on' : 'userxattr'}`
     const options = `lowerdir=${lower.join(':')},upperdir=${upper},workdir=${work},${flags}`
     return [
       `mount -n -t overlay overlay -o ${quote(options)} ${quote(target)}`,

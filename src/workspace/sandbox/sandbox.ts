@@ -5,8 +5,8 @@ import { Problem } from '../../core/errors.js'
 import type { Secrets } from '../../core/secrets/secrets.js'
 import type { Checkout } from '../checkout.js'
 import { CERTIFICATE_VARIABLES, type Host, pick, type Variables } from '../host.js'
+import { addRustupHome, writePasswd } from './home.js'
 import { type Jail, noJail, provenJail } from './jail.js'
-import { rustupHome } from './mounts.js'
 import type { Overlay } from './overlay.js'
 import { sandboxProxies } from './proxy-relay.js'
 import type { ShellResult } from './shell.js'
@@ -18,6 +18,7 @@ export const HOME = 'home'
 export const TOOLCHAIN_VARIABLES = [
   'JAVA_HOME',
   'GOROOT',
+  'DOTNET_ROOT',
   'LD_LIBRARY_PATH',
   'PYENV_ROOT',
   'PYENV_VERSION',
@@ -73,6 +74,9 @@ export class Sandbox {
     const proxies = await this.proxies
     const home = join(folder, HOME)
     await mkdir(home, { recursive: true })
+    await addRustupHome(this.host, home)
+    const passwd = this.mode === 'off' ? undefined : join(folder, 'passwd')
+    if (passwd) await writePasswd(passwd, home)
     return {
       run: async (command, { timeoutMs, network: needed = false, outbox, overlays, signal: own }) => {
         const network = needed || this.settings.mode !== 'offline'
@@ -80,7 +84,8 @@ export class Sandbox {
         const readOnly = this.settings.paths
         const writable = [tree, home, ...(outbox ? [outbox] : [])]
         const signal = AbortSignal.any([this.host.signal, ...(own ? [own] : [])])
-        const result = await jail({ command, env, cwd: tree, writable, readOnly, overlays, network, timeoutMs, signal })
+        const mounts = { writable, readOnly, passwd, overlays }
+        const result = await jail({ command, env, cwd: tree, ...mounts, network, timeoutMs, signal })
         return { ...result, output: this.secrets.scrub(result.output).replaceAll(`${tree}/`, '') }
       },
     }
@@ -105,7 +110,7 @@ export class Sandbox {
       ...proxies,
       PATH: [join(tree, '.venv', 'bin'), env.PATH, join(tree, 'node_modules', '.bin')].join(delimiter),
       HOME: home,
-      RUSTUP_HOME: rustupHome(this.host),
+      RUSTUP_HOME: join(home, '.rustup'),
       CI: 'true',
       LANG: 'C.UTF-8',
       NO_COLOR: '1',

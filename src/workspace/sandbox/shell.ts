@@ -29,8 +29,8 @@ export interface Launch {
   signal: AbortSignal
   /** A folder on the disk that it writes to. With this, it is stopped before it uses up the runner. Linux only. */
   watch?: string
-  /** Ends the process and all that it started. */
-  kill?: (pid: number) => void
+  /** It is stopped by closing its input, which stays open until then. */
+  endsWithInput?: boolean
 }
 
 /** Runs a command that may misbehave: hang, print for ever, or leave children behind. */
@@ -42,7 +42,7 @@ export async function launch({
   timeoutMs,
   signal,
   watch,
-  kill = killGroup,
+  endsWithInput,
 }: Launch): Promise<ShellResult> {
   signal.throwIfAborted()
   const child = spawn(program, args, { env, cwd, detached: true })
@@ -51,7 +51,8 @@ export async function launch({
   let printed = 0
   let stoppedFor: string | undefined
   const stop = (reason: string): void => {
-    if (!stoppedFor && child.pid && child.exitCode === null) kill(child.pid)
+    if (endsWithInput) child.stdin.destroy()
+    else if (!stoppedFor && child.pid && child.exitCode === null) killGroup(child.pid)
     stoppedFor ??= reason
   }
   const keep = (text: string): void => {
@@ -66,7 +67,9 @@ export async function launch({
   const endWatch = watch && watchHeadroom(watch, stop)
   signal.addEventListener('abort', onAbort)
   for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', keep)
-  child.stdin.on('error', () => {}).end(input)
+  child.stdin.on('error', () => {})
+  if (endsWithInput) child.stdin.write(input ?? '')
+  else child.stdin.end(input)
   const code = await new Promise<number | string>((resolve) => {
     child.on('error', (error) => resolve(error.message))
     child.on('close', (code, name) => resolve(code ?? `killed by ${name}`))
