@@ -1,0 +1,142 @@
+// The reports in fixtures/reports are what the real runners wrote for the samples in __tests__/toolchains.
+import { execFileSync } from 'node:child_process'
+import { mkdtempSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { expect, onTestFinished, test } from 'vitest'
+import { readReports } from '../../src/proof/results/reports.js'
+import { writeFiles } from '../stand-ins/runner-folders.js'
+
+const FIXTURES = '__tests__/fixtures/reports'
+const [CART, PAGE] = ['test/cart.test.js', 'test/page.test.js']
+const JAVA = 'cart/src/test/java/shop/CartTest.java'
+const BROKEN_JAVA = 'page/src/test/java/shop/BrokenTest.java'
+
+const cart = (file: string, [adds, totals, later] = ['cart > adds', 'cart > totals', 'cart > later']) => [
+  `passed ${file}: ${adds}`,
+  `failed ${file}: ${totals}`,
+  `skipped ${file}: ${later}`,
+]
+const TURNS = `passed ${PAGE}: turns`
+const JAVASCRIPT = [...cart(CART), TURNS, TURNS]
+const JUNIT = cart(JAVA, ['shop.CartTest > adds', 'shop.CartTest > totals', 'shop.CartTest > later'])
+const GO = cart('cart_test.go', ['TestCart/adds', 'TestCart/totals', 'TestCart/later'])
+const GO_PAGE = ['passed page/page_test.go: TestTurns', 'passed page/other_test.go: TestCart']
+
+const linesOf = ({ tests }) => tests.map(({ status, file = '?', name }) => `${status} ${file}: ${name}`)
+
+test.each([
+  ['ava', [...cart(CART), TURNS]],
+  ['bun', JAVASCRIPT, 'test/broken.test.js'],
+  ['deno', JAVASCRIPT],
+  ['deno-unloaded', [], 'test/broken.test.js'],
+  ['jest', JAVASCRIPT, 'test/broken.test.js'],
+  ['node-tap', JAVASCRIPT],
+  ['go', [...GO, ...GO_PAGE]],
+  ['go-exit', [...GO, ...GO_PAGE, 'failed quit_test.go: TestExits']],
+  ['go-unloaded', GO, 'page/broken_test.go'],
+  [
+    'cargo',
+    [
+      ...cart('src/cart.rs', ['cart::tests::refuses', 'cart::tests::totals', 'cart::tests::later']),
+      'passed src/lib.rs: open (doctest)',
+      'passed tests/page.rs: turns',
+      'passed tests/shelf.rs: holds',
+      'passed price-list/src/lib.rs: rounds',
+      'passed price-list/tests/page.rs: turns',
+    ],
+  ],
+  ['cargo-unloaded', [], 'tests/broken.rs'],
+  ['maven', JUNIT, BROKEN_JAVA],
+  ['gradle', JUNIT, BROKEN_JAVA],
+  [
+    'phpunit',
+    [
+      ...cart(
+        'tests/CartTest.php',
+        ['Adds', 'Totals', 'Later'].map((name) => `Shop.CartTest > test${name}`),
+      ),
+      'passed tests/PageTest.php: Shop.PageTest > testTurns',
+    ],
+  ],
+  [
+    'dotnet',
+    [
+      ...cart('CartTests.cs', ['Shop.CartTests > Adds', 'Shop.CartTests > Totals', 'Shop.CartTests > Later']),
+      'passed PageTests.cs: Shop.PageTests > Turns',
+    ],
+  ],
+  ['dotnet-unloaded', [], 'BrokenTests.cs'],
+  ['ctest', ['passed tests/adds.c: adds', 'failed tests/totals.c: totals', 'skipped tests/later.c: later']],
+  ['ctest-unloaded', [], 'tests/broken.c'],
+])('the %s report is read', async (runner, expected, unloaded?: string) => {
+  const files = [...new Set(expected.map((line) => / (.*?): /.exec(line)[1])), ...(unloaded ? [unloaded] : [])]
+  const report = await readReports(join(FIXTURES, runner), '/repo', files)
+  expect(linesOf(report).sort()).toEqual(expected.toSorted())
+  expect(report.loadFailures).toEqual(unloaded ? [{ file: unloaded, message: expect.stringMatching(/missing/i) }] : [])
+  for (const { failure } of report.tests.filter(({ name }) => /totals/i.test(name))) {
+    expect(failure.slice(0, 400)).toMatch(/41.*42|42.*41/s)
+    expect(failure).not.toContain('/repo/')
+  }
+})
+
+function folderWith(reports: Record<string, string>) {
+  const folder = mkdtempSync(join(tmpdir(), 'reports-'))
+  onTestFinished(() => rmSync(folder, { recursive: true }))
+  writeFiles(folder, reports)
+  return folder
+}
+
+const read = (reports: Record<string, string>) => readReports(folderWith(reports), '/repo', [CART])
+const junit = (inside = '') => `<testsuite><testcase classname="${CART}" name="adds">${inside}</testcase></testsuite>`
+const DENO = readFileSync(join(FIXTURES, 'deno/report.junit'), 'utf8')
+
+test.each([
+  [
+    'plain TAP',
+    { 'output.stdout': '> npm test\n1..3\nok 1 adds\nnot ok 2 totals\nok 3 later # skip soon\n' },
+    ['passed ?: adds', 'failed ?: totals', 'skipped ?: later'],
+  ],
+  ['a line that only looks like TAP', { 'output.stdout': 'ok example.com/shop 0.01s\n' }, []],
+  ['a file from test-report', { 'left.named': junit() }, [`passed ${CART}: adds`]],
+  [
+    'a file from test-report that repeats a runner',
+    { 'a.junit': junit(), 'b.named': junit() },
+    [`passed ${CART}: adds`],
+  ],
+  [
+    'a test that fails in one of two runs',
+    { 'a.junit': junit('<error/>'), 'b.junit': junit() },
+    [`failed ${CART}: adds`],
+  ],
+  ['a report that is cut short', { 'a.junit': DENO.slice(0, -30) }, []],
+  ['XML that declares entities', { 'a.junit': `<!DOCTYPE a [<!ENTITY b "c">]>${junit()}` }, []],
+  [
+    "jest-junit's stand-in for a file that did not load",
+    {
+      'a.named':
+        '<testsuite><testcase classname="Test suite failed to run" name="a.js"><error/></testcase></testsuite>',
+    },
+    [],
+  ],
+  [
+    'a test that was started and never ended',
+    { 'a.events': `{"status":"started","names":["adds"],"file":"${CART}"}\n{"status":"pas` },
+    [`failed ${CART}: adds`],
+  ],
+])('%s', async (_, reports, expected) => expect(linesOf(await read(reports))).toEqual(expected))
+
+test('PHPUnit 10 says in its output which file did not load', async () => {
+  const message = 'Message:  Class "Missing" not found\nLocation: /repo/tests/ATest.php:3'
+  const folder = folderWith({ 'output.stdout': `\nAn error occurred inside PHPUnit.\n\n${message}\n\n#0 {main}\n` })
+  expect((await readReports(folder, '/repo', ['tests/ATest.php'])).loadFailures).toEqual([
+    { file: 'tests/ATest.php', message: message.replace('/repo/', '') },
+  ])
+})
+
+test('a link or a pipe among the reports is not read', async () => {
+  const folder = folderWith({})
+  symlinkSync(join(folderWith({ outside: junit() }), 'outside'), join(folder, 'link.junit'))
+  execFileSync('mkfifo', [join(folder, 'pipe.junit')])
+  expect((await readReports(folder, '/repo', [CART])).tests).toEqual([])
+})
