@@ -54,7 +54,7 @@ export async function citedCode(reader: Reader, citations: Citation[], maxChars:
   const excerpts: string[] = []
   let room = maxChars
   for (const { path, line } of citations) {
-    if (room < 300 || reader.saw({ path, line })) continue
+    if (room < 300 || reader.showed({ path, line })) continue
     // Lines average some 40 characters, and the cited one has to be inside what fits.
     const from = Math.max(line - Math.min(LINES_AROUND, Math.floor(room / 80)), 1)
     const excerpt = await reader.excerpt(path, from, from + 2 * LINES_AROUND, room).catch(() => '')

@@ -22,6 +22,7 @@ interface Hit extends Citation {
 /** Shows a checkout to one conversation and remembers which lines it showed, so that citations can be checked. */
 export class Reader {
   private readonly shown = new Map<string, [number, number][]>()
+  private readonly blank = new Set<string>()
   private readonly logs = new Map<string, string>()
 
   constructor(
@@ -55,6 +56,7 @@ export class Reader {
     for (let line = from, room = maxChars; line <= Math.min(to, lines.length) && room > 0; line++) {
       const row = `${line}\t${this.shorten(lines[line - 1] ?? '')}`
       rows.push(row)
+      this.noteBlank({ path, line, text: lines[line - 1] ?? '' })
       room -= row.length + 1
     }
     const last = from + rows.length - 1
@@ -81,18 +83,28 @@ export class Reader {
     const hits = await this.matches(pattern, pathspec, ignoreCase)
     if (hits.length > 0 && hits.length <= FEW_HITS) return this.withLinesAround(hits)
     const listed = hits.slice(0, MAX_HITS)
-    for (const { path, line } of listed) this.note(path, line, line)
+    for (const hit of listed) {
+      this.note(hit.path, hit.line, hit.line)
+      this.noteBlank(hit)
+    }
     const rows = listed.map((hit) => `${formatCitation(hit)}: ${clip(this.shorten(hit.text.trim()), 200)}`)
     if (hits.length > MAX_HITS) rows.push(`[${hits.length - MAX_HITS} or more further matches; narrow the search]`)
     return rows.join('\n') || 'No matches.'
   }
 
-  saw({ path, line }: Citation): boolean {
+  /** Whether a line may be cited: it was shown, and is not blank. */
+  saw(citation: Citation): boolean {
+    return this.showed(citation) && !this.blank.has(formatCitation(citation))
+  }
+
+  showed({ path, line }: Citation): boolean {
     return this.shown.get(path)?.some(([from, to]) => from <= line && line <= to) ?? false
   }
 
-  /** An objection for the model if it cites lines that it was never shown. */
+  /** An objection for the model if it cites lines that it was never shown, or blank ones. */
   objectTo(citations: Citation[]): string | undefined {
+    const blank = citations.map(formatCitation).filter((place) => this.blank.has(place))
+    if (blank.length > 0) return `${blank.join(', ')}: a blank line shows nothing. Cite the line that does.`
     const unseen = citations.filter((citation) => !this.saw(citation)).map(formatCitation)
     if (unseen.length === 0) return undefined
     return `You have not been shown ${unseen.join(', ')}. Read what you cite, and give the path as the tools print it.`
@@ -117,6 +129,11 @@ export class Reader {
 
   private note(path: string, from: number, to: number): void {
     remember(this.shown, path, () => []).push([from, to])
+  }
+
+  private noteBlank(hit: Hit): void {
+    if (hit.text.trim()) this.blank.delete(formatCitation(hit))
+    else this.blank.add(formatCitation(hit))
   }
 
   /** Scrubs first, as a secret cut in half would no longer be recognised. */
