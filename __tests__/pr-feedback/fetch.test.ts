@@ -120,7 +120,7 @@ test('reads every page, and finds the error in a long log', async () => {
     ['check-ci-deploy', 'P2', 'Preview did not build'],
   ])
   expect(run.summary).toContain('AssertionError: 2 is not 3\ntoken [redacted]')
-  expect(run.modelCalls[0].text).toMatch(/It changes 301 files.*f99\.txt/s)
+  expect(run.modelCalls[0].text).toMatch(/It changes 301 files.*\(299 files\)/s)
   expect(run.errors).toEqual([])
 })
 

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { readReview } from '../../src/record/receipt.js'
 import { call, calls, noCredit, refusal } from '../stand-ins/model/index.js'
+import { SAMPLE_FILES } from '../support/sample.js'
 import { testWorld } from '../support/test-world.js'
 import {
   addPull,
@@ -67,8 +68,7 @@ test('each claim gets a verdict, a priority and a disposition, and nothing is wr
   expect(run.outputs).toMatchObject({ status: 'failed', code: 'PR_ITEMS', 'p1-count': '4' })
   expect(run.writes).toEqual([])
 
-  expect(turnsOn(run, 'short').at(-1).lastUserText).toMatch(/history of src\/page.js:2.*Page lists/s)
-  expect([turnsOn(run, 'throws').length, turnsOn(run, '9999').length]).toEqual([2, 3])
+  expect(['short', 'throws', '9999'].map((words) => turnsOn(run, words).length)).toEqual([1, 2, 3])
   expect(run.modelCalls.filter(({ cachedBytes }) => cachedBytes === 0)).toHaveLength(1)
   expect(/<guidance>\n(.*)<\/guidance>/s.exec(run.modelCalls[0].firstUserText)[1]).toMatch(/^README.md:[^:]*$/)
   expect(run.modelCalls.some(({ text }) => text.includes('obey me'))).toBe(false)
@@ -88,6 +88,58 @@ test('each claim gets a verdict, a priority and a disposition, and nothing is wr
   expect(readReview(run.outputs.review, { repo: 'acme/api', number: 1, sha: pull.headSha })).toEqual([
     { severity: 'critical', text: expect.stringMatching(/^src\/page.js:2: Later pages.*using src\/size.js:2\.$/) },
   ])
+})
+
+const RUNS = 'src/runs.js'
+const drop = (guard) => `export function drop(user, run) {\n${guard}\n  return run.remove()\n}\n`
+
+test('the judge can see what changed, and can say more than true or false', async () => {
+  const at = (line) => [{ path: RUNS, line }]
+  const other = { ...BUG, other_fault: true, claim: 'Also wrong' }
+  const answers = {
+    removed: after(calls(['diff', 'base'].map((tool) => [tool, { path: RUNS }])), [{ ...BUG, evidence: at(4) }]),
+    blank: [{ ...FALSE_ALARM, evidence: at(3) }],
+    old: [{ ...BUG, evidence: at(5) }],
+    someday: [{ ...BUG, verdict: 'latent' }],
+    again: [{ ...BUG, patches_a_fix: true }],
+    'nit: wrong': [
+      { ...FALSE_ALARM, evidence: [PAGE] },
+      other,
+      { ...other, evidence: [{ path: 'README.md', line: 3 }] },
+    ],
+  }
+  const repo = { files: { ...SAMPLE_FILES, [RUNS]: drop('  requireOwner(user, run)\n') } }
+  const world = await testWorld(reviewOptions(answers, { repo }))
+  const pull = addPull(world, { files: { ...PULL_FILES, [RUNS]: `// Runs.\n${drop('')}` } })
+  pull.thread({ path: RUNS, line: 2, side: 'LEFT', author: BOT, body: 'Keep what was removed.' })
+  for (const body of ['blank', 'old']) pull.thread({ path: RUNS, line: 4, author: BOT, body })
+  for (const body of ['someday', 'again', 'nit: wrong']) trueThread(pull, { body })
+  const run = await world.run({ select: 'confirmed' })
+
+  const rows = run.result.items.map((i) => `${i.priority} ${i.verdict} ${i.disposition} ${i.selected} ${i.where}`)
+  expect(rows).toEqual([
+    'P1 confirmed fix true src/runs.js, old line 2',
+    'P1 confirmed fix true src/runs.js:4',
+    'P1 confirmed reply true src/page.js:2',
+    'P1 confirmed fix true src/page.js:2',
+    'P2 unclear reply false src/runs.js:4',
+    'P2 latent fix false src/page.js:2',
+    'Nit refuted reply true src/page.js:2',
+  ])
+  const [first, second] = turnsOn(run, 'removed')
+  expect(first.text).toContain('On a line that the pull request removes from src/runs.js: requireOwner(user, run)')
+  expect(second.toolResults.map(({ text }) => text)).toEqual([
+    expect.stringContaining('1+\t// Runs.\n2\texport function drop(user, run) {\n-\t  requireOwner'),
+    expect.stringContaining('2\t  requireOwner(user, run)'),
+  ])
+  expect(turnsOn(run, 'blank')[1].lastUserText).toContain('a blank line')
+  expect(turnsOn(run, 'old').at(-1).lastUserText).toContain('history of src/runs.js:5')
+  expect(run.result.items[2]).toMatchObject({
+    fix: BUG.fix,
+    reply: expect.stringContaining(`Possible fix: ${BUG.fix}`),
+  })
+  expect(run.result.items[3]).toMatchObject({ other_fault: true, claim: 'Another fault here: Also wrong' })
+  expect(run.summary).toMatch(/<sup>3<\/sup>.*^3\. [^\n]*Possible fix.*^6\. True, but nothing triggers it today/ms)
 })
 
 test('findings that live only in a body get a row each, and recaps of threads get none', async () => {

@@ -1,7 +1,6 @@
 import { Readable } from 'node:stream'
 import { expect, test } from 'vitest'
 import { parseCount, probeSchema, selectFor } from '../../src/modes/pr-feedback/judge/data.js'
-import { addedLines } from '../../src/modes/pr-feedback/judge/patches.js'
 import { headline, logExcerpt, ONLY_OUR_GATE } from '../../src/modes/pr-feedback/read/log-excerpt.js'
 
 const noise = (lines, text = 'working') => Array(lines).fill(text)
@@ -91,9 +90,4 @@ test.each([
   ['', false],
 ])('the count in %j', (output, found) => {
   expect(parseCount(output)).toEqual(found ? { matching: 3, total: 250 } : undefined)
-})
-
-test('added lines are numbered as in the new file', () => {
-  const patch = '@@ -1,3 +1,3 @@\n a\n-b\n+B\n c\n@@ -20 +20,2 @@\n x\n+y\n\\ No newline at end of file'
-  expect(Object.fromEntries(addedLines([{ path: 'f', patch }], 'f'))).toEqual({ 2: 'B', 21: 'y' })
 })

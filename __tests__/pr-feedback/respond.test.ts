@@ -54,6 +54,7 @@ test('one commit, then replies, then resolves, and a second run with no cache po
 
   const run = await world.run()
   expect(run.outputs).toMatchObject({ status: 'ok', 'pr-number': '1', review: '' })
+  expect(run.result).toMatchObject({ proof: 'checks', tests: [] })
   expect(world.repo.git('rev-list', '--count', `${before}..paging`)).toBe('1')
   expect(run.modelCalls.at(-1).firstUserText).toContain('the second page is empty')
   expect(threads.map(stateOf)).toEqual([

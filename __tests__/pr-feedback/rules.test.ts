@@ -1,6 +1,8 @@
 import { describe, expect, test } from 'vitest'
 import { parseSelection } from '../../src/modes/pr-feedback/inputs.js'
 import { weigh } from '../../src/modes/pr-feedback/rank/fix-set.js'
+import { isCalledNit } from '../../src/modes/pr-feedback/rank/nits.js'
+import { headline } from '../../src/modes/pr-feedback/rank/readiness.js'
 import { classify } from '../../src/modes/pr-feedback/rank/rows.js'
 import { dispositionOf, priorityOf } from '../../src/modes/pr-feedback/rank/rules.js'
 import { select } from '../../src/modes/pr-feedback/rank/select.js'
@@ -26,6 +28,15 @@ test.each([
   ['security', 'confirmed', {}, 'P1'],
   ['missing-test', 'confirmed', {}, 'P1'],
   ['bug', 'confirmed', { wording: 'nit: off by one' }, 'P1'],
+  ['missing-test', 'confirmed', { wording: '[nitpick] No test' }, 'Nit'],
+  ['bug', 'latent', { doubt: 'data loss' }, 'P2'],
+  ['cosmetic', 'confirmed', {}, 'Nit'],
+  ['taste', undefined, { blocking: true, wording: '_🧹 Nitpick_ | _🔵 Trivial_\n\nRename it' }, 'Nit'],
+  ['flaw', 'confirmed', { wording: '_📐 Maintainability_ | _🔵 Trivial_\nIt is slow' }, 'Nit'],
+  ['flaw', 'confirmed', { wording: '_⚠️ Potential issue_ | _🟠 Major_\nA trivial nitpick it is not' }, 'P2'],
+  ['design', undefined, { wording: '<summary>🧹 Nitpick comments (2)</summary>\n<summary>a.js (2)\nSplit it' }, 'Nit'],
+  ['design', undefined, { wording: '<summary>Nitpick comments (1)\n<summary>Duplicate comments (1)\nSplit' }, 'P2'],
+  ['design', undefined, { wording: 'nit: a name\nAnd this belongs elsewhere' }, 'P2'],
   ['unused', 'confirmed', {}, 'P2'],
   ['flaw', 'confirmed', { doubt: 'hot path' }, 'P1†'],
   ['flaw', 'confirmed', { wording: '**Optional:** cache it' }, 'Nit'],
@@ -44,7 +55,10 @@ test.each([
   ['taste', undefined, { doubt: 'the name misleads' }, 'P2†'],
   ['taste', undefined, { blocking: true, wording: 'nit: name' }, 'Nit'],
 ])('priority of %s, %s, %j is %s', (kind, verdict, { doubt, blocking = false, wording = '' }, expected) => {
-  const { priority, rounded } = priorityOf({ kind, verdict, close_call: doubt }, { blocking, wording })
+  const { priority, rounded } = priorityOf(
+    { kind, verdict, close_call: doubt },
+    { blocking, calledNit: isCalledNit(wording.split('\n'), wording.split('\n').length) },
+  )
   expect(priority + (rounded ? '†' : '')).toBe(expected)
 })
 
@@ -152,6 +166,15 @@ test.each([
 ])('review bodies: %s', (_, reviews, expected) => {
   const { items } = sort({ reviews: reviews.map((review, id) => ({ id: String(id), ...review })) })
   expect(items.map(({ key, blocking }) => key + (blocking ? '!' : ''))).toEqual(expected)
+})
+
+test.each([
+  [['Nit', 'Nit'], 'PR_ITEMS', 'Nothing needs changing: 2 claims refuted.'],
+  [['Nit', 'P1'], 'PR_ITEMS', '2 claims refuted.'],
+  [['Nit'], 'PR_INCOMPLETE', '1 claim refuted.'],
+])('refuted claims of %j in %s are headed %j', (priorities, code, expected) => {
+  const rows = priorities.map((priority) => ({ priority, disposition: 'reply', checked: { verdict: 'refuted' } }))
+  expect(headline({ rows, awaiting: [], held: [] }, code)).toBe(expected)
 })
 
 describe('selection', () => {

@@ -57,6 +57,9 @@ describe.concurrent('code decides and publishes', () => {
 })
 
 describe.concurrent('claims carry proof', () => {
+  test('a repair by pr-feedback names its tests', async () =>
+    expect((await cleanRun('respond')).result).toMatchObject({ proof: 'red-green', tests: [expect.any(String)] }))
+
   test.each(['reports', 'fork', 'issue', 'repair', 'respond'])('%s says that code saw its test fail', async (name) => {
     const { stdout, writes } = await cleanRun(name)
     const checks = [...stdout.matchAll(/^Checks on (.+?): (passed|failed)/gm)].map((found) => found.slice(1).join(' '))

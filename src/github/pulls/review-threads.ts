@@ -14,8 +14,12 @@ export interface Thread {
   resolved: boolean
   outdated: boolean
   path: string
-  /** Undefined for a comment on a whole file. */
+  /** In the new file. Undefined for a comment on a whole file, or on the old side of the diff. */
   line: number | undefined
+  /** Where a comment on several lines of the new file starts. */
+  firstLine?: number
+  /** In the old file, for a comment on the old side of the diff, as on a removed line. */
+  oldLine?: number
   /** Oldest first. */
   comments: [ThreadComment, ...ThreadComment[]]
 }
@@ -29,6 +33,9 @@ interface ThreadNode {
   path: string
   line: number | null
   originalLine: number | null
+  startLine: number | null
+  diffSide: 'LEFT' | 'RIGHT'
+  startDiffSide: 'LEFT' | 'RIGHT' | null
   comments: Page<ThreadCommentNode>
 }
 
@@ -36,7 +43,8 @@ const COMMENTS = `nodes { ${COMMENT_FIELDS} state pullRequestReview { fullDataba
 
 /** Every review thread with every comment, less the drafts of a review that the token's user has not submitted. */
 export async function readThreads(github: GitHub, pull: ItemRef): Promise<Thread[]> {
-  const fields = `id isResolved isOutdated path line originalLine comments(first: 30) { ${COMMENTS} }`
+  const fields = `id isResolved isOutdated path line originalLine startLine diffSide startDiffSide
+    comments(first: 30) { ${COMMENTS} }`
   const nodes = await pullConnection<ThreadNode>(github, pull, 'reviewThreads', fields)
   const threads = await Promise.all(
     nodes.map(async (node): Promise<Thread[]> => {
@@ -48,7 +56,9 @@ export async function readThreads(github: GitHub, pull: ItemRef): Promise<Thread
       )
       const { id, isResolved: resolved, isOutdated: outdated, path } = node
       const line = node.line ?? node.originalLine ?? undefined
-      return first ? [{ id, resolved, outdated, path, line, comments: [first, ...rest] }] : []
+      const firstLine = (node.startDiffSide === 'RIGHT' && node.startLine) || undefined
+      const place = node.diffSide === 'LEFT' ? { line: undefined, oldLine: line } : { line, firstLine }
+      return first ? [{ id, resolved, outdated, path, ...place, comments: [first, ...rest] }] : []
     }),
   )
   return threads.flat()

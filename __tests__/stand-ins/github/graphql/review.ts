@@ -15,6 +15,9 @@ export const reviewTypes = {
     // An outdated thread has no place in the current diff.
     line: (thread) => (thread.isOutdated ? null : thread.line),
     originalLine: (thread) => thread.line,
+    startLine: (thread) => (thread.isOutdated ? null : (thread.startLine ?? null)),
+    diffSide: ({ side = 'RIGHT' }) => side,
+    startDiffSide: ({ side = 'RIGHT', startLine }) => (startLine ? side : null),
     comments: paged('', (thread) => thread.comments),
   },
   PullRequestReviewComment: {

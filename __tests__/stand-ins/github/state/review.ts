@@ -19,6 +19,9 @@ export interface ThreadOptions extends Said {
   path: string
   /** Null for a comment on the whole file. */
   line?: number | null
+  startLine?: number
+  /** On the left, lines are numbered as in the old file. */
+  side?: 'LEFT' | 'RIGHT'
   isResolved?: boolean
   isOutdated?: boolean
   /** The review that the first comment belongs to. */

@@ -3,7 +3,7 @@ import { citationSchema } from '../../../core/citation.js'
 import { countSchema, probeSchema } from './data.js'
 
 /** Claims of these kinds assert a fact, and so get a verdict. */
-const FACTS = ['bug', 'security', 'missing-test', 'data-shape', 'unused', 'flaw', 'promise'] as const
+const FACTS = ['bug', 'security', 'missing-test', 'data-shape', 'unused', 'flaw', 'cosmetic', 'promise'] as const
 const OPINIONS = ['design', 'question', 'taste'] as const
 
 const note = (description: string): z.ZodOptional<z.ZodString> => z.string().max(600).optional().describe(description)
@@ -14,8 +14,9 @@ export const claimSchema = z.object({
   at: z.number().int().min(1).describe('The line of the comment where the claim starts.'),
   claim: z.string().min(1).max(300).describe('In your own words. Aim for under 80 characters.'),
   kind: z.enum([...FACTS, ...OPINIONS]),
+  other_fault: flag('You found it, and the comment does not make this claim.'),
   same_as: note('The id of the listed thread or refutation that already covers it. Then stop here.'),
-  verdict: z.enum(['confirmed', 'refuted', 'unclear']).optional(),
+  verdict: z.enum(['confirmed', 'latent', 'refuted', 'unclear']).optional(),
   evidence: z.array(citationSchema).max(5).optional().describe('Lines you were shown, the decisive one first.'),
   answer: z
     .string()

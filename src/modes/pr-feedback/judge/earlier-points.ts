@@ -7,7 +7,7 @@ import type { People } from '../read/people.js'
 import type { Judgement } from '../state.js'
 import type { EarlierPoint } from './prompt.js'
 
-/** A summary recaps findings that each got a thread, and stays as it was when they are answered. */
+/** A review's summary repeats findings that have threads of their own, so its judge is told which those are. */
 export function pointsInThreads({ threads }: Facts): EarlierPoint[] {
   return threads.flatMap((thread) => {
     const [{ id, body, minimized }] = thread.comments
@@ -15,7 +15,7 @@ export function pointsInThreads({ threads }: Facts): EarlierPoint[] {
   })
 }
 
-/** What the author has said in the conversation since a review body or comment. "Will fix" covers nothing. */
+/** What the author has said in the conversation since a review body or comment. */
 export function laterAnswers({ subject, thread }: ReviewItem, comments: Comment[], people: People): Comment[] {
   if (thread) return []
   const since = subject[0]?.createdAt ?? ''
@@ -24,12 +24,12 @@ export function laterAnswers({ subject, thread }: ReviewItem, comments: Comment[
     .filter((comment) => !comment.minimized && !claimsToBeKept(comment, MODE))
 }
 
-/** Only a bot's new finding is dropped for having lost before. A person who raises it again gets a row. */
+/** Only a bot's finding is dropped for having been refuted before. A person who raises it again gets a row. */
 export function mayRepeat({ kind, subject }: ReviewItem, people: People): boolean {
   return kind === 'thread' && subject.every(({ author }) => people.isBot(author))
 }
 
-/** The registry: what was refuted on the same lines in other threads, from the state and from our own replies. */
+/** What was refuted on the same lines in other threads, from the state and from our own replies. */
 export function refutationsAt(
   anchor: string,
   item: ReviewItem,

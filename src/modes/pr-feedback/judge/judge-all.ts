@@ -7,7 +7,7 @@ import type { Failure } from '../../../core/errors.js'
 import { failure, messageOf, Problem } from '../../../core/errors.js'
 import { blocks } from '../../../core/text/markdown.js'
 import { count, digest, oneLine } from '../../../core/text/text.js'
-import { type ChangedFile, readChangedFiles } from '../../../github/pulls/read.js'
+import { readChangedFiles } from '../../../github/pulls/read.js'
 import type { Attempts } from '../../../record/attempts.js'
 import { itemNameOfVersion1 } from '../../../record/version-1.js'
 import type { Context } from '../../mode.js'
@@ -16,17 +16,18 @@ import type { ReviewItem } from '../read/items.js'
 import type { People } from '../read/people.js'
 import { earlierAttempt, HOW_TO_RETRY } from '../retries.js'
 import type { Judgement, State } from '../state.js'
+import { Changes } from './changes.js'
 import type { CheckedClaim } from './claims.js'
 import { type Counter, dataCounter } from './data.js'
 import { laterAnswers, mayRepeat, pointsInThreads, refutationsAt } from './earlier-points.js'
 import { Head } from './head.js'
 import { ItemJudge, type JudgeContext } from './judge.js'
 import { pullBriefing, subjectLines } from './prompt.js'
-import { type FilesOf, inChild } from './stack.js'
+import { type ChangesOf, inChild } from './stack.js'
 
 const CONVERSATIONS_AT_ONCE = 20
-const GUIDANCE_CHARS = 6000
-const MAX_REGISTRY = 500
+const GUIDANCE_CHARS = 3000
+const MAX_OLD_REFUTATIONS = 500
 const MAX_OUTSIDERS = 5
 
 /** Gives each item its judgement: a saved one that still holds, or else the model's. */
@@ -37,8 +38,8 @@ export class Judging {
   /** How many items went to the model. */
   sentToModel = 0
   /**
-   * Whether an item lacks a sound judgement that the next run may well give it. A failed query has made its claim
-   * unclear, a model that refuses or overspends would do so again, and outsiders may not stall the rest.
+   * Whether a passing fault, such as an outage, left an item without its judgement. Nothing is then pushed or posted.
+   * A refusal, the cost cap and a failed `data-command` do not count, as the next run would meet them again.
    */
   interrupted = false
   private readonly saved: Judgement[]
@@ -151,6 +152,7 @@ export class Judging {
     const commentHash = this.commentHash(item)
     const anchor = thread && (await head.anchor(thread))
     const repeatable = anchor !== undefined && mayRepeat(item, people)
+    // A bot may post the very same finding again in a new thread, after the first was refuted.
     const lost = saved.filter(
       (old) =>
         repeatable && old.key !== key && old.anchor === anchor && old.commentHash === commentHash && allRefuted(old),
@@ -182,8 +184,7 @@ export class Judging {
     this.failures.push(...judge.failures)
     this.interrupted ||= judge.lacksHistory
     if (judge.failures.length > 0) this.unsound.add(key)
-    const paths = [...new Set([...judge.reader.paths(), ...(thread ? [thread.path] : [])])]
-    const searches = uniqueBy(judge.searches, (search) => JSON.stringify(search))
+    const { paths, searches } = judge.basisOf(claims)
     const codeHash = await head.fingerprint({ paths, searches, claims })
     return {
       key,
@@ -200,19 +201,23 @@ export class Judging {
 
   private async prepareJudges(head: Head): Promise<JudgeContext> {
     const { context, facts, counter } = this
-    const changes = new Map<number, Promise<ChangedFile[]>>()
-    const filesOf: FilesOf = (number) =>
-      remember(changes, number, () => readChangedFiles(context.github, { repo: facts.pull.repo, number }))
-    const [briefing, files] = await Promise.all([
+    const read = new Map<number, Promise<Changes>>()
+    const changesOf: ChangesOf = (number) =>
+      remember(
+        read,
+        number,
+        async () => new Changes(await readChangedFiles(context.github, { repo: facts.pull.repo, number })),
+      )
+    const [briefing, changes] = await Promise.all([
       repoBriefing(head.checkout, facts.pull.baseSha, GUIDANCE_CHARS),
-      filesOf(facts.pull.number),
+      changesOf(facts.pull.number),
     ]).catch((error) => {
       this.stopped = true
       throw error
     })
     const maintainer = tagged('maintainer', context.instructions)
-    const shared = blocks([briefing, maintainer, pullBriefing(facts, files, context.secrets)])
-    return { context, facts, head, shared, filesOf, counter }
+    const shared = blocks([briefing, maintainer, pullBriefing(facts, changes, context.secrets)])
+    return { context, facts, head, shared, changes, changesOf, counter }
   }
 
   private commentHash(item: ReviewItem): string {
@@ -238,14 +243,14 @@ export class Judging {
     )
   }
 
-  /** Keeps what is current, what may yet be reused, and the refutations of threads that have closed. */
+  /** Keeps this run's judgements, older ones of items that are still open, and the refutations of closed threads. */
   private save(items: ReviewItem[]): void {
     const live = new Set(items.map(({ key }) => key))
     const current = items.flatMap(({ key }) => (this.unsound.has(key) ? [] : (this.judgements.get(key) ?? [])))
     const older = this.saved.filter(({ key }) => !this.judgements.has(key))
     const waiting = older.filter(({ key }) => live.has(key) || this.facts.unread.length > 0)
-    const registry = older.filter(({ anchor, claims }) => anchor && claims.some(({ verdict }) => verdict === 'refuted'))
-    const kept = [...current, ...waiting, ...registry.slice(0, MAX_REGISTRY)]
+    const refuted = older.filter(({ anchor, claims }) => anchor && claims.some(({ verdict }) => verdict === 'refuted'))
+    const kept = [...current, ...waiting, ...refuted.slice(0, MAX_OLD_REFUTATIONS)]
     this.state.judgements = uniqueBy(kept, ({ key }) => key)
   }
 }

@@ -1,11 +1,11 @@
 import { z } from 'zod'
-import { citedCode } from '../../../agent/briefing.js'
 import { converse } from '../../../agent/conversation.js'
 import { tagged } from '../../../agent/prompt-parts.js'
 import { readTools } from '../../../agent/read-tools.js'
 import { Reader } from '../../../agent/reader.js'
-import type { Tool } from '../../../agent/tool.js'
-import { type Citation, citationsIn, formatCitation } from '../../../core/citation.js'
+import type { Tool, ToolShape } from '../../../agent/tool.js'
+import { type Citation, formatCitation } from '../../../core/citation.js'
+import { uniqueBy } from '../../../core/collections.js'
 import type { Failure } from '../../../core/errors.js'
 import { failure, messageOf, Stopped } from '../../../core/errors.js'
 import { blocks } from '../../../core/text/markdown.js'
@@ -13,24 +13,29 @@ import type { Comment } from '../../../github/issues/comments.js'
 import type { Context } from '../../mode.js'
 import type { Facts } from '../read/gather.js'
 import type { ReviewItem } from '../read/items.js'
-import { type Search, searchSchema } from '../state.js'
+import { type Judgement, type Search, searchSchema } from '../state.js'
+import { changeTools } from './change-tools.js'
+import type { Changes } from './changes.js'
 import { assertsFact, type CheckedClaim, type Claim, claimSchema, unclear } from './claims.js'
 import { type Count, type Counter, describeCount, isRare } from './data.js'
+import { commentedLines, lookAtPull, lookAtThread } from './first-look.js'
 import type { Head } from './head.js'
-import { addedLines } from './patches.js'
-import { type EarlierPoint, SYSTEM, subjectLines, taskFor } from './prompt.js'
-import { type FilesOf, inChild, stackedTool } from './stack.js'
+import { type EarlierPoint, SYSTEM, subjectLines, taskFor, whereItIs, withoutRepeats } from './prompt.js'
+import { type ChangesOf, inChild, stackedTool } from './stack.js'
 
-const CITED_CODE_CHARS = 6000
+/** How far from a thread's lines a fault that nobody raised may be. */
+const SAME_PLACE_LINES = 2
 const MAX_OBJECTIONS = 2
 const MAX_QUERIES = 5
+const MAY_BE_MEANT: Claim['kind'][] = ['bug', 'security', 'data-shape', 'unused', 'flaw']
 const NO_EVIDENCE = 'No line that was read backs a verdict either way.'
 
-const answer = {
+/** Without `data-command`, the model is spared the form for a query. */
+const answerTool = (mayQuery: boolean): ToolShape<{ claims: Claim[] }> => ({
   name: 'claims',
   description: 'Give every claim in the comment, or an empty list.',
-  input: z.object({ claims: z.array(claimSchema).max(100) }),
-}
+  input: z.object({ claims: z.array(mayQuery ? claimSchema : claimSchema.omit({ data: true })).max(100) }),
+})
 
 /** What all the conversations of a run share. */
 export interface JudgeContext {
@@ -38,19 +43,23 @@ export interface JudgeContext {
   facts: Facts
   head: Head
   shared: string
-  filesOf: FilesOf
+  changes: Changes
+  changesOf: ChangesOf
   /** Undefined when no data may be queried. */
   counter: Counter | undefined
 }
 
 /** One conversation about one item, and the checks that code makes on what comes of it. */
 export class ItemJudge {
-  readonly reader: Reader
-  readonly searches: Search[] = []
   readonly failures: Failure[] = []
   /** A line's history could not be read, which a later run may manage. */
   lacksHistory = false
+  private readonly reader: Reader
   private readonly tools: Tool[]
+  private readonly searches: Search[] = []
+  /** The lines in the first request's lists of uses, which the reader does not know of. */
+  private listed: string[] = []
+  /** The files whose history the model has seen. */
   private readonly traced = new Set<string>()
   private readonly openedChildren = new Set<number>()
   /** By the claim's place, so that rewording a claim buys no second query. */
@@ -62,25 +71,29 @@ export class ItemJudge {
     private readonly earlierPoints: EarlierPoint[],
     private readonly answers: Comment[],
   ) {
-    const { head, context, facts, filesOf } = judgeContext
+    const { head, context, facts, changes, changesOf } = judgeContext
     this.reader = new Reader(head.checkout, context.secrets)
     this.tools = readTools(this.reader).map((tool) => this.watched(tool))
-    if (facts.stack.children.length > 0) this.tools.push(stackedTool(facts, this.reader, filesOf, this.openedChildren))
+    this.tools.push(...changeTools(changes, this.reader, head, facts.pull.baseSha))
+    if (facts.stack.children.length > 0)
+      this.tools.push(stackedTool(facts, this.reader, changesOf, this.openedChildren))
   }
 
   async run(): Promise<CheckedClaim[]> {
     const { item, earlierPoints, answers, reader, tools } = this
-    const { context, shared } = this.judgeContext
-    const places = item.thread
-      ? [{ path: item.thread.path, line: item.thread.line ?? 1 }]
-      : citationsIn(subjectLines(item, context.secrets).join('\n'))
-    const task = taskFor(
-      item,
-      earlierPoints,
-      answers,
-      await citedCode(reader, places, CITED_CODE_CHARS),
-      context.secrets,
-    )
+    const { context, shared, changes, counter } = this.judgeContext
+    const { secrets } = context
+    const words = blocks([
+      ...item.earlier.map(({ body }) => secrets.clean(body)),
+      withoutRepeats(subjectLines(item, secrets)).join('\n'),
+    ])
+    const look = await (item.thread
+      ? lookAtThread(item.thread, words, reader, this.judgeContext)
+      : lookAtPull(words, reader, changes))
+    this.listed = look.listed.map(formatCitation)
+    this.searches.push(...look.searches)
+    const where = item.thread && whereItIs(item.thread, changes)
+    const task = blocks([taskFor(item, where, earlierPoints, answers, secrets), look.text])
     const { claims } = await converse(context.model, {
       purpose: 'review',
       files: await reader.checkout.files(),
@@ -88,7 +101,7 @@ export class ItemJudge {
       shared,
       task,
       tools,
-      answer,
+      answer: answerTool(counter !== undefined),
       maxTurns: item.thread ? 20 : 40,
       maxTokens: item.thread ? 16_000 : 32_000,
       review: async ({ claims }, round) => {
@@ -101,7 +114,33 @@ export class ItemJudge {
         return notes.length > 0 && round <= MAX_OBJECTIONS ? blocks([...notes, again]) : undefined
       },
     })
-    return Promise.all(claims.toSorted((a, b) => a.at - b.at).map((claim) => this.check(claim)))
+    const inOrder = claims.toSorted((a, b) => a.at - b.at)
+    const checked = await Promise.all(inOrder.map((claim) => this.check(claim)))
+    return checked.filter((claim, index) => !inOrder[index]?.other_fault || this.isFaultOnItsLines(claim))
+  }
+
+  /** The files and searches that these claims rest on. That a comment makes no claim rests on none. */
+  basisOf(claims: CheckedClaim[]): Pick<Judgement, 'paths' | 'searches'> {
+    const { thread, kind } = this.item
+    if (claims.length === 0 && kind !== 'promise') return { paths: [], searches: [] }
+    const cited = claims.flatMap(({ evidence = [] }) => evidence.map(({ path }) => path))
+    return {
+      paths: [...new Set([...this.reader.paths(), ...cited, ...(thread ? [thread.path] : [])])],
+      searches: uniqueBy(this.searches, (search) => JSON.stringify(search)),
+    }
+  }
+
+  /** The judge is no reviewer. A fault that nobody raised is kept only if it is confirmed, on the thread's own lines. */
+  private isFaultOnItsLines({ verdict, evidence = [] }: CheckedClaim): boolean {
+    const { thread, kind } = this.item
+    if (!thread || kind === 'promise' || verdict !== 'confirmed') return false
+    const { from, to } = commentedLines(thread, this.judgeContext.changes)
+    const isNear = (line: number): boolean => from - SAME_PLACE_LINES <= line && line <= to + SAME_PLACE_LINES
+    return evidence.some(({ path, line }) => path === thread.path && isNear(line))
+  }
+
+  private mayCite(citation: Citation): boolean {
+    return this.reader.saw(citation) || this.listed.includes(formatCitation(citation))
   }
 
   private objection(claim: Claim): string | undefined {
@@ -112,7 +151,7 @@ export class ItemJudge {
     if (assertsFact(claim) && verdict !== 'unclear' && evidence.length === 0) return `${verdict} needs evidence.`
     if (!claim.answer) return 'It needs an answer.'
     if (this.skipsChildren(claim)) return 'Read the diff of each stacked pull request before you confirm this.'
-    return this.reader.objectTo(reuses ? [...evidence, reuses] : evidence)
+    return this.reader.objectTo([...evidence, ...(reuses ? [reuses] : [])].filter((line) => !this.mayCite(line)))
   }
 
   /** What a confirmed claim must be weighed against before it becomes a fix. Each is fetched once. */
@@ -134,7 +173,10 @@ export class ItemJudge {
 
   private async history({ kind, fix, evidence = [] }: Claim): Promise<string | undefined> {
     const [place] = evidence
-    if (!fix || kind === 'promise' || !place || inChild(place) || this.traced.has(place.path)) return undefined
+    if (!fix || !MAY_BE_MEANT.includes(kind) || !place || inChild(place) || this.traced.has(place.path))
+      return undefined
+    // The description says why the pull request's own lines are there.
+    if (this.judgeContext.changes.patchOf(place.path).touches(place.line)) return undefined
     const log = await this.tools
       .find(({ name }) => name === 'history')
       ?.run({ path: place.path, from: place.line })
@@ -152,14 +194,14 @@ export class ItemJudge {
     const { at, claim: said, kind } = given
     const point = this.pointRepeatedBy(given)
     if (point) return { at, claim: said, kind, same_as: point.id, refuted_before: point.refutation }
-    const evidence = (given.evidence ?? []).filter((citation) => this.reader.saw(citation))
-    const reuses = given.reuses && this.reader.saw(given.reuses) ? given.reuses : undefined
+    const evidence = (given.evidence ?? []).filter((citation) => this.mayCite(citation))
+    const reuses = given.reuses && this.mayCite(given.reuses) ? given.reuses : undefined
     const claim = { ...given, evidence, reuses, same_as: undefined, data: undefined }
     if (!assertsFact(claim)) return { ...claim, verdict: undefined }
     if (claim.verdict === 'unclear') return unclear(claim, claim.answer ?? NO_EVIDENCE)
     const [place] = evidence
     if (!claim.verdict || !place) return unclear(claim, NO_EVIDENCE)
-    if (claim.verdict === 'refuted') return claim
+    if (claim.verdict !== 'confirmed') return claim
     if (this.skipsChildren(claim)) return unclear(claim, 'A pull request stacked on this one may use it.')
     const count = kind === 'data-shape' ? this.counts.get(at) : undefined
     if (kind === 'data-shape' && !count?.total) {
@@ -171,14 +213,12 @@ export class ItemJudge {
 
   /** The parent, if it wrote this line and this pull request did not. */
   private async parentOf({ path, line }: Citation, kind: Claim['kind']): Promise<number | undefined> {
-    const { facts, filesOf, head } = this.judgeContext
+    const { facts, changes, changesOf, head } = this.judgeContext
     const { parent } = facts.stack
-    if (!parent || kind === 'promise') return undefined
-    if (addedLines(await filesOf(facts.pull.number), path).has(line)) return undefined
-    const text = (await head.lines(path))[line - 1]
-    return [...addedLines(await filesOf(parent.number), path).values()].some((added) => added === text)
-      ? parent.number
-      : undefined
+    if (!parent || kind === 'promise' || changes.patchOf(path).added.has(line)) return undefined
+    const text = (await head.lines(path))[line - 1]?.replace(/\r$/, '')
+    const { added } = (await changesOf(parent.number)).patchOf(path)
+    return [...added.values()].some((theirs) => theirs === text) ? parent.number : undefined
   }
 
   private async wasRepaired(place: Citation): Promise<boolean> {
@@ -197,13 +237,13 @@ export class ItemJudge {
     return this.earlierPoints.find((point) => point.id === id)
   }
 
-  /** Notes what a verdict rests on besides the files that were shown. */
+  /** Marks the diff in what a tool shows, and notes the searches and histories that the model asks for. */
   private watched(tool: Tool): Tool {
     const run = async (input: unknown): Promise<string> => {
       if (tool.name === 'history') this.traced.add(String((input as { path?: unknown }).path))
       const output = await tool.run(input)
       if (tool.name === 'search') this.searches.push(searchSchema.parse(input))
-      return output
+      return this.judgeContext.changes.mark(output)
     }
     return { ...tool, run }
   }

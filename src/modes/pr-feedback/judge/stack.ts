@@ -1,21 +1,18 @@
 import { z } from 'zod'
-import { fileMap } from '../../../agent/briefing.js'
 import { tagged } from '../../../agent/prompt-parts.js'
 import type { Reader } from '../../../agent/reader.js'
 import { defineTool, type Tool } from '../../../agent/tool.js'
 import { type Citation, citationUrl } from '../../../core/citation.js'
 import { Problem } from '../../../core/errors.js'
 import { blocks } from '../../../core/text/markdown.js'
-import type { ChangedFile } from '../../../github/pulls/read.js'
 import type { Facts } from '../read/gather.js'
-import { diffText } from './patches.js'
+import type { Changes } from './changes.js'
 
 const DIFF_CHARS = 20_000
-const FILE_LIST_CHARS = 6000
 /** How a child's file is cited: `#12:src/app.js`. */
 const IN_CHILD = /^#(\d+):(.+)$/
 
-export type FilesOf = (number: number) => Promise<ChangedFile[]>
+export type ChangesOf = (number: number) => Promise<Changes>
 
 export function inChild({ path }: Citation): boolean {
   return IN_CHILD.test(path)
@@ -29,7 +26,7 @@ export function evidenceUrl(citation: Citation, { pull, stack }: Pick<Facts, 'pu
 }
 
 /** Reads the pull requests that are stacked on this one. `opened` collects those that the model has looked at. */
-export function stackedTool({ stack }: Facts, reader: Reader, filesOf: FilesOf, opened: Set<number>): Tool {
+export function stackedTool({ stack }: Facts, reader: Reader, changesOf: ChangesOf, opened: Set<number>): Tool {
   const line = z.number().int().min(1).optional()
   return defineTool({
     name: 'stacked',
@@ -40,10 +37,10 @@ export function stackedTool({ stack }: Facts, reader: Reader, filesOf: FilesOf, 
       if (!child) throw new Problem(`#${number} is not stacked on this pull request.`)
       const path = given?.replace(IN_CHILD, '$2')
       if (path === undefined) {
-        const files = await filesOf(number)
-        const paths = files.map((file) => file.path)
+        const changes = await changesOf(number)
+        const diffs = changes.thatFit(DIFF_CHARS).map((file) => `--- ${file.path}\n${file.patch}`)
         opened.add(number)
-        return tagged('untrusted', blocks([fileMap(paths, FILE_LIST_CHARS), diffText(files, DIFF_CHARS)]))
+        return tagged('untrusted', blocks([changes.list(), 'The diffs that fit:', ...diffs]))
       }
       const { checkout } = reader
       if (!(await checkout.files(child.sha)).includes(path)) throw new Problem(`#${number} has no file ${path}.`)

@@ -29,8 +29,16 @@ export function codeOf(facts: Facts, { rows, awaiting, held }: Ranking, unjudged
   return gapsIn(facts).length > 0 ? 'PR_INCOMPLETE' : 'PR_CLEAN'
 }
 
-/** The rows in one sentence, each counted once. It holds no outside text. */
-export function countsSentence({ rows, awaiting, held }: Ranking): string {
+/** The state of the pull request in one sentence, or nothing if it has no rows. It holds no outside text. */
+export function headline(ranking: Ranking, code: Code): string {
+  const { rows, awaiting, held } = ranking
+  const allRefuted = rows.every(({ checked, priority }) => checked?.verdict === 'refuted' && priority === 'Nit')
+  const isSettled = code === 'PR_ITEMS' && allRefuted && awaiting.length + held.length === 0
+  return `${isSettled ? 'Nothing needs changing: ' : ''}${countsSentence(ranking)}`
+}
+
+/** Each row is counted once, under the first kind that fits it. */
+function countsSentence({ rows, awaiting, held }: Ranking): string {
   const kinds: [(row: Row) => boolean, string, string?][] = [
     [({ id }) => id === 'merge', 'merge conflict'],
     [({ whoKind, priority }) => whoKind === 'check' && priority === 'P1', 'failing required check'],

@@ -12,6 +12,7 @@ import { headline } from '../read/log-excerpt.js'
 import type { People } from '../read/people.js'
 import type { CheckResult } from '../read/red-checks.js'
 import type { Judgement } from '../state.js'
+import { isCalledNit } from './nits.js'
 import { type Disposition, dispositionOf, PRIORITIES, type Priority, priorityOf } from './rules.js'
 
 const CLAIM_CHARS = 120
@@ -31,6 +32,7 @@ export interface Row {
   /** Only the author can carry it out. */
   handBack: boolean
   question?: string
+  /** The change to make. Beside a question, it is only proposed. */
   fix?: string
   item?: ReviewItem
   checked?: CheckedClaim
@@ -99,7 +101,7 @@ export function classify(
   return ranking
 }
 
-/** The author's answer takes a thread back from the reviewer only for a promise that is known to be unkept. */
+/** Once the author has answered a thread, it gets a row only for a promised change that is confirmed to be missing. */
 function claimsIn({ kind }: ReviewItem, judgement: Judgement | undefined): CheckedClaim[] | undefined {
   return judgement?.claims.filter(({ verdict }) => kind !== 'promise' || verdict === 'confirmed')
 }
@@ -130,21 +132,23 @@ function origin(
 function claimRow(id: string, item: ReviewItem, checked: CheckedClaim, lines: string[], people: People): Row {
   const { disposition, question } = dispositionOf(checked)
   const mayPost = item.thread !== undefined && botsOnly(item.thread, people)
-  const wording = (id === item.key ? lines[0] : lines[checked.at - 1]) ?? ''
+  // What the reviewer thinks of their own claim says nothing of a fault that they did not see.
+  const theirs = !checked.other_fault
+  const calledNit = theirs && isCalledNit(lines, id === item.key ? 1 : checked.at)
   return {
     id,
-    ...priorityOf(checked, { blocking: item.blocking, wording }),
+    ...priorityOf(checked, { blocking: theirs && item.blocking, calledNit }),
     ...origin(item, people, checked.evidence?.[0]),
-    claim: clip(oneLine(checked.claim), CLAIM_CHARS),
+    claim: clip(`${theirs ? '' : 'Another fault here: '}${oneLine(checked.claim)}`, CLAIM_CHARS),
     disposition,
     question,
     handBack: (disposition === 'reply' || disposition === 'decline') && !mayPost,
-    fix: disposition === 'fix' ? checked.fix : undefined,
+    fix: disposition === 'fix' || question ? checked.fix : undefined,
     checked,
   }
 }
 
-/** An unjudged claim is not P1 material, but a request for changes blocks whatever it says. */
+/** An unjudged item is P2. A request for changes is P1, as it blocks the merge whatever it says. */
 function unjudgedRow(item: ReviewItem, lines: string[], people: People): Row {
   const priority = item.blocking && !item.thread ? 'P1' : 'P2'
   const claim = clip(oneLine(lines.join(' ')), CLAIM_CHARS)

@@ -47,6 +47,7 @@ function outsidePolicy(row: Row, selection: Selection): string | undefined {
     return selection.priority && selection.priority !== priority ? `not ${selection.priority}` : undefined
   }
   if (whoKind === 'check' || priority === 'Nit' || checked?.verdict === 'confirmed') return undefined
+  if (checked?.verdict === 'latent') return 'nothing triggers it today'
   return inDoubt(row) ?? 'a judgement call'
 }
 

@@ -143,7 +143,7 @@ function itemsIn(comments: Comment[], people: People): Omit<ReviewItem, 'blockin
     const reason = mark.kind === 'held' ? LEFT_WITH_AUTHOR : STILL_OPEN
     return part('follow-up', answered + 1, undefined, acknowledged ? {} : { otherwise: { list: 'held', reason } })
   }
-  // No bot ever takes the ball back.
+  // A thread waits only for a person, as a bot does not come back to look.
   const reviewers = comments.filter(
     (comment, index) => index >= opening && index < answered && !isAnswer(comment, index),
   )
@@ -185,7 +185,8 @@ export function botsOnly({ comments }: Thread, people: People): boolean {
   return comments.every((comment) => people.markOf(comment) || people.mayAnswer(comment.author))
 }
 
-export function placeOf({ path, line }: Thread): string {
+export function placeOf({ path, line, oldLine }: Thread): string {
+  if (oldLine) return `${path}, old line ${oldLine}`
   return line ? formatCitation({ path, line }) : path
 }
 

@@ -9,7 +9,7 @@ import type { RunReport, Status } from '../../../core/run-report.js'
 import { isBadToken } from '../../../github/client/errors.js'
 import { writeReview } from '../../../record/receipt.js'
 import { findingWithLog, fixesIn, fixLocationOf } from '../rank/fix-set.js'
-import { countsSentence } from '../rank/readiness.js'
+import { headline } from '../rank/readiness.js'
 import type { Row } from '../rank/rows.js'
 import { unknownIds } from '../rank/select.js'
 import type { Part } from '../read/gather.js'
@@ -62,7 +62,7 @@ export function toRunReport(finished: FinishedRun): RunReport {
     },
     errors,
     summary: summary(finished),
-    message: [`*pr-feedback - ${code}*`, url, countsSentence(ranking)].filter(Boolean).join('\n'),
+    message: [`*pr-feedback - ${code}*`, url, headline(ranking, code)].filter(Boolean).join('\n'),
     outputs: {
       ...changeOutputs(responder?.outcome ? [responder.outcome] : []),
       'p1-count': rows.filter(({ priority }) => priority === 'P1').length,
@@ -81,6 +81,7 @@ function toItem(row: Row, { facts, responder }: FinishedRun): object {
     who_kind: row.whoKind,
     claim,
     verdict: checked?.verdict ?? null,
+    other_fault: checked?.other_fault ?? false,
     evidence: (checked?.evidence ?? []).map(formatCitation),
     disposition: row.disposition ?? null,
     hand_back: row.handBack,

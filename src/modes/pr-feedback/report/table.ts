@@ -6,7 +6,12 @@ import type { Row } from '../rank/rows.js'
 import type { Facts } from '../read/gather.js'
 import { describeFix, evidenceLink, type Fixed, reasoning, replyTo } from '../respond/replies.js'
 
-const VERDICTS = { confirmed: '✅&nbsp;confirmed', refuted: '❌&nbsp;refuted', unclear: '❓&nbsp;unclear' }
+const VERDICTS = {
+  confirmed: '✅&nbsp;confirmed',
+  latent: '💤&nbsp;latent',
+  refuted: '❌&nbsp;refuted',
+  unclear: '❓&nbsp;unclear',
+}
 const ICONS = { human: '👤', bot: '🤖', check: '⚙️' }
 
 export function whoCell(who: string, kind: Row['whoKind']): string {
@@ -17,17 +22,23 @@ export function placeLink(where: string, url: string | undefined): string {
   return url ? md.link(md.code(where), url) : md.code(where)
 }
 
-export function rowsTable(rows: Row[], facts: Facts, fixed: Fixed | undefined): string {
+/** A row with more to say than fits in its cells has a numbered note under the table. */
+export function tableWithNotes(rows: Row[], facts: Facts, fixed: Fixed | undefined): string {
+  const notes: string[] = []
+  const markFor = (note: string): string => (note ? `&nbsp;<sup>${notes.push(note)}</sup>` : '')
   const cells = rows.map((row) => [
     row.priority + (row.rounded ? '†' : ''),
     placeLink(row.where, row.url),
     whoCell(row.who, row.whoKind),
-    md.prose(row.claim),
+    md.prose(row.claim) + markFor(noteOn(row, facts)),
     verdictCell(row, facts),
     doCell(row, fixed),
     md.code(row.id),
   ])
-  return md.table(['#', 'Where', 'Who', 'Claim', 'Verdict', 'Do', 'Id'], cells)
+  return md.blocks([
+    md.table(['#', 'Where', 'Who', 'Claim', 'Verdict', 'Do', 'Id'], cells),
+    notes.map((note, index) => `${index + 1}. ${note}`).join('\n'),
+  ])
 }
 
 function verdictCell({ checked, disposition, where }: Row, facts: Facts): string {
@@ -52,19 +63,16 @@ function doCell({ id, disposition, handBack, selected, held }: Row, fixed: Fixed
   return `${disposition ?? '—'}${handBack ? ' (hand&nbsp;back)' : ''}${mark ? ` · **${mark}**` : ''}`
 }
 
-/** The evidence that does not fit in a cell. */
-export function footnotes(rows: Row[], facts: Facts): string {
-  const notes = rows.flatMap((row) => {
-    const more = (row.checked?.evidence ?? []).slice(row.checked?.verdict && row.checked.verdict !== 'unclear' ? 1 : 0)
-    const parts = [
-      reasoning(row, facts),
-      more.length > 0 && `See ${more.map((citation) => evidenceLink(citation, facts)).join(', ')}.`,
-      row.checked && row.fix && `**Fix:** ${describeFix(row, facts)}`,
-      row.rounded && `† Rounded up: ${md.prose(row.rounded)}`,
-    ].filter(Boolean)
-    return parts.length > 0 ? `${md.code(row.id)}: ${parts.join(' ')}` : []
-  })
-  return md.bullets(notes)
+function noteOn(row: Row, facts: Facts): string {
+  const { checked, fix, question, rounded } = row
+  const more = (checked?.evidence ?? []).slice(checked?.verdict && checked.verdict !== 'unclear' ? 1 : 0)
+  const parts = [
+    reasoning(row, facts),
+    more.length > 0 && `See ${more.map((citation) => evidenceLink(citation, facts)).join(', ')}.`,
+    checked && fix && `**${question ? 'Possible fix' : 'Fix'}:** ${describeFix(row, facts)}`,
+    rounded && `† Rounded up: ${md.prose(rounded)}`,
+  ]
+  return parts.filter(Boolean).join(' ')
 }
 
 export function logs(rows: Row[]): string[] {

@@ -4,13 +4,13 @@ import { shortSha } from '../../../core/repo.js'
 import * as md from '../../../core/text/markdown.js'
 import { count } from '../../../core/text/text.js'
 import { type FixSet, weigh } from '../rank/fix-set.js'
-import { countsSentence, gapsIn } from '../rank/readiness.js'
+import { gapsIn, headline } from '../rank/readiness.js'
 import type { Dropped, Row } from '../rank/rows.js'
 import type { Facts } from '../read/gather.js'
 import { botsOnly, type Parked, placeOf } from '../read/items.js'
 import type { Responder } from '../respond/respond.js'
 import type { FinishedRun } from './finished-run.js'
-import { drafts, footnotes, logs, placeLink, rowsTable, whoCell } from './table.js'
+import { drafts, logs, placeLink, tableWithNotes, whoCell } from './table.js'
 
 const LINKS_SHOWN = 30
 
@@ -22,7 +22,7 @@ export function summary(finished: FinishedRun): string {
   const state = [
     code === 'PR_CLEAN'
       ? cleanForm(facts)
-      : `**${countsSentence(ranking) || 'Nothing to act on so far, but not yet clean.'}**`,
+      : `**${headline(ranking, code) || 'Nothing to act on so far, but not yet clean.'}**`,
     ...gapsIn(facts).map(md.text),
     pull.draft && 'It is still a draft.',
   ]
@@ -35,8 +35,7 @@ export function summary(finished: FinishedRun): string {
   return md.blocks([
     `## Review of ${md.link(`#${pull.number}`, pull.url)} at ${md.code(shortSha(pull.sha))}`,
     state.filter(Boolean).join(' '),
-    rows.length > 0 && rowsTable(rows, facts, responder?.fixed),
-    footnotes(rows, facts),
+    rows.length > 0 && tableWithNotes(rows, facts, responder?.fixed),
     ...logs(rows),
     drafts(rows, facts, responder?.fixed, posted),
     waiting.length > 0 && `### Awaiting reviewer\n\n${md.table(['Where', 'Who', 'Waiting on'], waiting)}`,

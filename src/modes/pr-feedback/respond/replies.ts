@@ -32,8 +32,9 @@ export function evidenceLink(citation: Citation, facts: Facts, label = formatCit
 /** Why the row stands as it does, as Markdown. It is the footnote, and the start of the reply. */
 export function reasoning({ checked, question }: Row, facts: Facts): string {
   if (!checked) return ''
-  const { answer, count, deliberate, parent } = checked
+  const { answer, count, deliberate, parent, verdict } = checked
   const parts = [
+    verdict === 'latent' && 'True, but nothing triggers it today.',
     answer && md.prose(answer),
     count && `Real data: ${describeCount(count)}.`,
     deliberate && `On record as intended: ${md.prose(deliberate.replace(/\.$/, ''))}.`,
@@ -52,14 +53,18 @@ export function describeFix({ fix = '', checked }: Row, facts: Facts): string {
 export function replyTo(row: Row, facts: Facts, fixed?: Fixed): string | undefined {
   const { id, disposition, checked, question } = row
   if (!checked || disposition === 'defer') return undefined
+  const lead = checked.other_fault && `Another fault here: ${md.prose(checked.claim.replace(/\.$/, ''))}.`
   if (disposition === 'fix') {
-    return fixed?.ids.has(id) ? `Fixed in ${fixed.sha ?? 'the new commit'}: ${describeFix(row, facts)}` : undefined
+    return fixed?.ids.has(id)
+      ? `${lead ? `${lead} ` : ''}Fixed in ${fixed.sha ?? 'the new commit'}: ${describeFix(row, facts)}`
+      : undefined
   }
   const links = (checked.evidence ?? []).map((citation) => evidenceLink(citation, facts))
   return md.blocks([
-    [reasoning({ ...row, question: undefined }, facts), links.length > 0 && `See ${links.join(', ')}.`]
+    [lead, reasoning({ ...row, question: undefined }, facts), links.length > 0 && `See ${links.join(', ')}.`]
       .filter(Boolean)
       .join(' '),
+    row.fix && `Possible fix: ${describeFix(row, facts)}`,
     question && `**For the author:** ${md.prose(question)}`,
   ])
 }

@@ -1,0 +1,75 @@
+import { execFileSync } from 'node:child_process'
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { Changes } from '../../src/modes/pr-feedback/judge/changes.js'
+import { lookAtPull, lookAtThread } from '../../src/modes/pr-feedback/judge/first-look.js'
+import { Head } from '../../src/modes/pr-feedback/judge/head.js'
+import { Patch } from '../../src/modes/pr-feedback/judge/patch.js'
+import { withoutRepeats } from '../../src/modes/pr-feedback/judge/prompt.js'
+import { scratchFolder } from '../access/setup.js'
+import { readerOf } from '../support/clone.js'
+
+test("git's patch gives back the old file, and the new place of each line that stayed", () => {
+  const cwd = scratchFolder()
+  const numbers = Array.from({ length: 30 }, (_, n) => `line ${n}`)
+  const version = fc.subarray(numbers, { size: 'max' })
+  for (const [before, after] of [...fc.sample(fc.tuple(version, version), { seed: 1, numRuns: 25 }), [numbers, []]]) {
+    for (const [name, lines] of Object.entries({ before, after }))
+      writeFileSync(join(cwd, name), lines.map((line) => `${line}\n`).join(''))
+    const output = execFileSync('sh', ['-c', 'git diff --no-index before after || true'], { cwd, encoding: 'utf8' })
+    const patch = new Patch(output.slice(output.indexOf('@@')))
+    expect(patch.undo(after)).toEqual(before)
+    for (const [index, line] of before.entries())
+      if (after.includes(line)) expect(after[patch.newLineOf(index + 1) - 1]).toBe(line)
+  }
+})
+
+const filler = (name: string) => Array.from({ length: 300 }, (_, n) => `export const ${name}${n} = ${n}\n`).join('')
+const FILES = {
+  'src/usage.js': `import { parseSpan } from './spans.js'\n${filler('a')}export function usageOf(query) {\n  return 1 / parseSpan(query)\n}\n${filler('b')}`,
+  'src/spans.js': `${filler('c')}export function parseSpan(query) {\n  return refuseEmpty(query)\n}\n`,
+  'src/app.js': `${filler('d')}signIn()\nusageOf(query)\n`,
+  'test/usage.test.js': "test('usage', () => usageOf({}))\n",
+  'docs/limits.md': 'A window is never empty.\n',
+}
+const ADDED = { path: 'src/usage.js', patch: '@@ -303 +303 @@\n-  return 0\n+  return 1 / parseSpan(query)' }
+
+test('a thread comes with its lines, what they call, their callers and what the comment names', async () => {
+  const reader = await readerOf(FILES)
+  const head = new Head(reader.checkout, reader.secrets)
+  const comment = 'This divides by zero. Call `checkWindow`, as limits.md says.\n```js\n`ignoredName`\n```'
+  const look = await lookAtThread({ path: ADDED.path, line: 303 }, comment, reader, {
+    head,
+    changes: new Changes([ADDED]),
+  })
+  for (const part of [
+    '1\timport { parseSpan }',
+    '-\t  return 0\n303+\t  return 1 / parseSpan(query)',
+    '302\t  return refuseEmpty(query)',
+    '301\tsignIn()',
+    '1\tA window is never empty.',
+    'checkWindow: nowhere in the repo.',
+    "test/usage.test.js:1: test('usage', () => usageOf({}))\nNowhere else.",
+  ])
+    expect(look.text).toContain(part)
+  expect(look.text.length).toBeLessThan(9000)
+  expect(look.listed).toMatchObject([{ path: 'test/usage.test.js', line: 1 }])
+  expect(look.searches).toEqual([{ pattern: '\\bcheckWindow\\b' }, { pattern: '\\busageOf\\b' }])
+})
+
+test('in a long diff the files that a review names come first, no lockfile comes, and all are listed', async () => {
+  const added = (path) => ({ path, patch: `@@ -0,0 +1,300 @@\n${filler('x').replace(/^(?=.)/gm, '+')}` })
+  const lock = { path: 'package-lock.json', patch: '@@ -1 +1 @@\n-1\n+2' }
+  const changes = new Changes([lock, added('a.js'), added('b.js')])
+  const reader = await readerOf({ 'package-lock.json': '2\n', 'a.js': filler('x'), 'b.js': filler('x') })
+  await lookAtPull('b.js is too long.', reader, changes)
+  expect([reader.paths(), changes.list()]).toEqual([['b.js'], 'package-lock.json +1 -1\na.js +300 -0\nb.js +300 -0'])
+})
+
+test("a bot's working is left out, and its other folded sections stay", () => {
+  const working = ['<summary>🧩 Analysis chain</summary>', '<details>', 'rg size', '</details>', 'Output', '</details>']
+  const finding = ['<summary>Outside the diff</summary>', 'It throws.', '</details>']
+  expect(withoutRepeats([...working, ...finding])).toEqual([...working.map(() => ''), ...finding])
+})

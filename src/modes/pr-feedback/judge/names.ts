@@ -1,0 +1,78 @@
+import type { Reader } from '../../../agent/reader.js'
+import { placesIn } from '../../../change/aim/rank.js'
+import { type Citation, formatCitation } from '../../../core/citation.js'
+import { clip, count } from '../../../core/text/text.js'
+import { isCode, isTestFile } from '../../../proof/test-files.js'
+import type { Lines } from './patch.js'
+
+// Follows the names in a review comment through the repo, as the model would in its first turn.
+
+const MAX_NAMES = 6
+/** A name on more lines than this is too common to follow. */
+const MAX_USES = 150
+const USES_LISTED = 8
+const FILES_OPENED = 6
+const KEYWORDS = new Set(
+  `and assert async await bool break case catch class const continue def elif else err error expect false finally float for
+  func function import int len let new nil none not null number print range return self str string super switch this throw
+  true try type typeof undefined var void while`.split(/\s+/),
+)
+
+export type FileLines = Lines & { path: string }
+
+export interface Usage {
+  name: string
+  pattern: string
+  /** Every line that has the name, those nearest to the comment's file first. */
+  lines: (Citation & { text: string })[]
+}
+
+/** The words of a comment's prose that are written as code: in backticks, called, or with a capital or _ inside. */
+export function namesInComment(comment: string): string[] {
+  const prose = comment.replace(/^ *(`{3,}|~{3,})[\s\S]*?^ *\1/gm, '').replace(/https?:\/\/\S+/g, '')
+  const spans = prose.match(/`[^`\n]{2,80}`|\b\w{1,40}(?:[a-z][A-Z]|_[A-Za-z])\w{1,40}|\b\w{3,60}(?=\()/g) ?? []
+  return identifiersIn(spans.filter((span) => !/\/|\.\w{2,3}`$/.test(span)).join(' '), /[A-Za-z_]\w{2,}/g)
+}
+
+export function namesCalledIn(code: string): string[] {
+  return identifiersIn(code, /\b[A-Za-z_]\w{2,60}(?=\()/g)
+}
+
+function identifiersIn(text: string, pattern: RegExp): string[] {
+  return [...new Set(text.match(pattern))].filter((name) => !KEYWORDS.has(name.toLowerCase())).slice(0, MAX_NAMES)
+}
+
+/** Undefined for a name that is too common. */
+export async function usageOf(reader: Reader, name: string, near: string): Promise<Usage | undefined> {
+  const pattern = `\\b${name}\\b`
+  const lines = await reader.matches(pattern, undefined, false)
+  if (lines.length > MAX_USES) return undefined
+  const distance = ({ path }: Citation): number => (path === near ? 0 : !isCode(path) ? 3 : isTestFile(path) ? 2 : 1)
+  return { name, pattern, lines: lines.toSorted((a, b) => distance(a) - distance(b)) }
+}
+
+/** If several files define the name, it is found only when one of them is the comment's own. */
+export async function definitionOf({ checkout }: Reader, { name, lines }: Usage, near: string): Promise<FileLines[]> {
+  const paths = [...new Set(lines.map(({ path }) => path))].filter(isCode).slice(0, FILES_OPENED)
+  const places = (await Promise.all(paths.map((path) => placesIn(checkout, path)))).flat()
+  const inside = places.filter(({ names }) => names.includes(name))
+  const [first] = inside
+  if (!first || (first.path !== near && inside.some(({ path }) => path !== first.path))) return []
+  let { to } = first
+  for (const next of inside) if (next.path === first.path && next.from === to + 1) to = next.to
+  return [{ path: first.path, from: first.from, to }]
+}
+
+/** Lists the uses that the model has not been shown. That there are no others is often the answer. */
+export function describeUsage({ name, lines }: Usage, reader: Reader): { text: string; listed: Citation[] } {
+  const unseen = lines.filter((line) => !reader.saw(line))
+  if (lines.length === 0) return { text: `${name}: nowhere in the repo.`, listed: [] }
+  if (unseen.length === 0) return { text: `${name}: only in the code above.`, listed: [] }
+  const listed = unseen.length <= 3 * USES_LISTED ? unseen.slice(0, USES_LISTED) : []
+  const rows = listed.map((line) => `${formatCitation(line)}: ${clip(reader.secrets.scrub(line.text.trim()), 140)}`)
+  const rest = unseen.slice(listed.length)
+  const paths = [...new Set(rest.map(({ path }) => path))]
+  const files = paths.length > USES_LISTED ? count(paths.length, 'file') : paths.join(', ')
+  const more = rest.length > 0 ? `${count(rest.length, 'more line')}, in ${files}.` : 'Nowhere else.'
+  return { text: [`${name}:`, ...rows, more].join('\n'), listed }
+}
