@@ -24,16 +24,24 @@ test.each([
   'Cargo.lock',
   'requirements-dev.txt',
   'tests/conftest.py',
+  'tests/.envrc',
+  'tests/package.json',
   'ｐａｃｋａｇｅ.json',
   'package.json.',
   'a\nb/package.json',
   '.github\\workflows\\ci.yml',
 ])('%j is protected', (path) => expect(defaults(path)).toBeDefined())
 
-test.each(['src/hooks/use-runs.ts', 'src/author.ts', 'docs/deploy/guide.md', 'ü b.txt', 'empty/.gitkeep', 'README.md'])(
-  '%j is open',
-  (path) => expect(defaults(path)).toBeUndefined(),
-)
+test.each([
+  'src/hooks/use-runs.ts',
+  'src/author.ts',
+  'docs/deploy/guide.md',
+  'ü b.txt',
+  'empty/.gitkeep',
+  'README.md',
+  'tests/.env.bom',
+  'test/fixtures/app/package.json',
+])('%j is open', (path) => expect(defaults(path)).toBeUndefined())
 
 test('the inputs add, lift and narrow, but never lift a workflow', () => {
   const policy = pathPolicy(
