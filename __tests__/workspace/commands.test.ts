@@ -57,7 +57,7 @@ test.each([
   [
     'uv',
     { 'pyproject.toml': 'dev = ["pytest"]', 'uv.lock': '', 'tests/test_a.py': '' },
-    'uv sync --frozen --all-extras',
+    'uv sync --all-extras --frozen',
     '.venv/bin/python -m pytest',
   ],
   [

@@ -21,7 +21,7 @@ export async function checkScripts(project: Project, check: string): Promise<str
     const reachable = project.files.map((file) => (folder ? posix.relative(`/${folder}`, `/${file}`) : file))
     return (await scriptsOfProject(own, check, reachable)).map((path) => posix.join(folder, path))
   })
-  return (await Promise.all(found)).flat()
+  return [...new Set((await Promise.all(found)).flat())]
 }
 
 async function scriptsOfProject(project: Project, check: string, files: string[]): Promise<string[]> {
