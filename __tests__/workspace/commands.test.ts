@@ -146,7 +146,7 @@ test.each([
     'Maven beside Gradle',
     { 'pom.xml': '', 'build.gradle': '' },
     expect.stringMatching(/^mvn [^&]*$/),
-    'mvn -B -o test -Dmaven.test.failure.ignore',
+    'mvn -B -o test',
   ],
   [
     'Gradle, with a module',

@@ -22,10 +22,8 @@ export const cargo: Detector = async ({ files }) => {
 export const maven: Detector = async ({ files }) => {
   if (!files.includes('pom.xml')) return undefined
   const mvn = `${files.includes('.mvn/wrapper/maven-wrapper.properties') && files.includes('mvnw') ? 'bash mvnw' : 'mvn'} -B`
-  // Otherwise one red test would skip the modules after its own.
-  const test = 'test -Dmaven.test.failure.ignore'
   const none = "-Dtest='*#none' -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false"
-  return { setup: `${mvn} -ntp ${test} ${none}`, tests: [`${mvn} -o ${test}`] }
+  return { setup: `${mvn} -ntp test ${none} -Dmaven.test.failure.ignore`, tests: [`${mvn} -o test`] }
 }
 
 export const gradle: Detector = async ({ files }) => {
