@@ -1,6 +1,7 @@
 import { posix } from 'node:path'
 import { quote } from '../../workspace/quote.js'
 import type { Shell } from '../../workspace/sandbox/sandbox.js'
+import { isTestFile } from '../test-files.js'
 import { nodeManager } from '../toolchains/node-manager.js'
 import { readPackageJson } from '../toolchains/package-json.js'
 import type { Project } from '../toolchains/project.js'
@@ -56,8 +57,8 @@ async function pinnedVersion(name: string, project: Project): Promise<string | u
   }
   if (name === 'poetry') return /by Poetry (\d[\d.]*\d)/.exec(await readFirst(project, 'poetry.lock'))?.[1]
   if (name === 'deno') return /\d[\d.]*/.exec(await readFirst(project, '.dvmrc'))?.[0]
-  const locks = project.files.filter((file) => /(?:^|\/)(?:pnpm-lock\.yaml|yarn\.lock|bun\.lockb?)$/.test(file))
-  for (const folder of ['.', ...locks.map(posix.dirname).sort((a, b) => a.length - b.length)]) {
+  const manifests = project.files.filter((file) => posix.basename(file) === 'package.json' && !isTestFile(file))
+  for (const folder of manifests.map(posix.dirname).sort((a, b) => a.length - b.length)) {
     const own = projectIn(project, folder === '.' ? '' : folder)
     const manifest = await readPackageJson(own)
     const manager = manifest && (await nodeManager(own, manifest))
