@@ -139,6 +139,7 @@ testRunners([
     narrowTo: 'test/page.test.js',
   },
   tapping('tape', 'tape test/*.js'),
+  tapping('node-tap, with its default reporter', 'tap --disable-coverage --allow-empty-coverage'),
   tapping('node-tap', 'tap -R terse --disable-coverage --allow-empty-coverage', {
     narrowTo: 'test/page.test.js',
     prints: /terse/,

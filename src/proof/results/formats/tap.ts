@@ -7,7 +7,9 @@ const VERSION = /^TAP version \d/m
 
 /** Each TAP stream in a command's output. A lone line such as Go's `ok` is not one. */
 export async function read(text: string, source: Source): Promise<TestReport[]> {
-  const streams = split(text).filter((stream) => POINT.test(stream) && (VERSION.test(stream) || PLAN.test(stream)))
+  // With its default reporter, node-tap starts its report file after the version line has gone by.
+  const whole = text.startsWith('# Subtest: ') ? `TAP version 14\n${text}` : text
+  const streams = split(whole).filter((stream) => POINT.test(stream) && (VERSION.test(stream) || PLAN.test(stream)))
   if (streams.length === 0) return []
   const { readStream } = await import('./tap-stream.js')
   return streams.map((stream) => readStream(stream, source))
