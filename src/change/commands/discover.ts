@@ -27,7 +27,7 @@ const SOURCES = [
   /^\.github\/workflows\/[^/]*(?:test|ci|build|main|check)[^/]*\.ya?ml$/i,
   /^(?:\.github\/|docs\/)?CONTRIBUTING(?:\.\w+)?$/i,
   /^(?:package\.json|pyproject\.toml|tox\.ini|Makefile|justfile|\.travis\.yml|\.gitlab-ci\.yml|\.circleci\/config\.yml)$/,
-  /^\.github\/workflows\/[^/]+\.ya?ml$/,
+  /^\.github\/workflows\/(?!.*(?:codeql|publish|release|deploy|stale|label|lock|docs|scorecard))[^/]+\.ya?ml$/i,
 ]
 
 export type Discovery = {
@@ -93,9 +93,9 @@ async function tell(trial: Trial): Promise<string> {
 }
 
 async function versionsIn(plan: Plan): Promise<string> {
-  const programs = 'node npm python3 go cargo java mvn gradle ruby php composer dotnet cmake make gcc'
-  const probe = `cd; for name in ${programs}; do
-    hash $name 2>/dev/null && echo $name $({ $name --version || $name version; } 2>&1 | grep -oE '[0-9]+[.][0-9.]+' | head -1)
-  done`
+  const probe = `cd; for name in node python3 go rustc java ruby php dotnet gcc; do
+    hash $name && echo $name $({ $name --version || $name version; } | grep -oE '[0-9]+[.][0-9.]+' | head -1)
+  done 2>/dev/null
+  for name in npm cargo mvn gradle composer cmake ninja meson make just; do hash $name 2>/dev/null && echo $name; done`
   return (await plan.shell.run(probe, { timeoutMs: 60_000 })).output.replaceAll('\n', ', ')
 }

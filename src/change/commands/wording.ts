@@ -28,7 +28,7 @@ export function haltIfNoCommand(
   )
 }
 
-function searched({ whyNone }: Prepared): string {
+export function searched({ whyNone }: Prepared): string {
   return whyNone === undefined ? '' : ` The model found no commands that work. ${whyNone}`.trimEnd()
 }
 

@@ -11,7 +11,7 @@ import type { Workbench } from '../../proof/workbench.js'
 import type { Checkout } from '../../workspace/checkout.js'
 import type { Checkouts } from '../../workspace/checkouts.js'
 import type { Admission } from '../admit/admit.js'
-import { haltIfNoCommand, haltOnSetup } from '../commands/wording.js'
+import { haltIfNoCommand, haltOnSetup, searched } from '../commands/wording.js'
 import type { Workbenches } from '../commands/workbenches.js'
 import type { Halted } from '../outcome.js'
 import { halt } from '../outcome.js'
@@ -70,7 +70,7 @@ export async function prepareJob(
   // A base that cannot run its tests mostly says so at once, and then nothing need be paid.
   await Promise.race([bench.base, ...(bench.trees.sideBySide ? [setTimeout(HEAD_START_MS)] : [])])
   const blind = haltIfBlind(request, bench)
-  if (blind) return blind
+  if (blind) return { ...blind, reason: blind.reason + searched(prepared) }
   const template = isNewPull ? await readTemplate(checkout, baseSha) : undefined
   return { ...services, request, bench, policy, confidential: new Passages(request.confidential ?? []), template }
 }

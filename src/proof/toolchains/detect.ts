@@ -5,7 +5,7 @@ import { cargo, cmake, dotnet, go, gradle, maven } from './compiled.js'
 import { make } from './make.js'
 import { node } from './node.js'
 import type { Commands, Detector, Project } from './project.js'
-import { allChecks, NO_COMMANDS, projectIn, runIn } from './project.js'
+import { allChecks, ifItCan, NO_COMMANDS, projectIn, runIn } from './project.js'
 import { python } from './python.js'
 import { deno, php, ruby } from './scripting.js'
 
@@ -33,6 +33,11 @@ export interface Part {
 export async function findParts(project: Project): Promise<Part[]> {
   const parts = await partsIn(project, '', ECOSYSTEMS)
   const root = [...parts]
+  // A side project that cannot be installed shows as a red check, and does not stop the main one.
+  const lenient = ({ commands, ...part }: Part): Part => ({
+    ...part,
+    commands: { ...commands, setup: commands.setup && root.some(runsTests) ? ifItCan(commands.setup) : commands.setup },
+  })
   const folders = project.files
     .filter((file) => file.includes('/') && MANIFEST.test(posix.basename(file)))
     .map(posix.dirname)
@@ -43,7 +48,7 @@ export async function findParts(project: Project): Promise<Part[]> {
     const open = ECOSYSTEMS.filter((row) => row.includes(go) || !above.some(({ ecosystem }) => ecosystem === row))
     const found = await partsIn(project, folder, open, above.length === 0)
     const hasTests = projectIn(project, folder).files.some((file) => isTestFile(file) || file.endsWith('.rs'))
-    if (hasTests) parts.push(...found.filter(runsTests))
+    if (hasTests) parts.push(...found.filter(runsTests).map(lenient))
   }
   return new Set(parts.map(({ folder }) => folder)).size > MAX_FOLDERS ? root : parts
 }

@@ -70,7 +70,7 @@ export async function readFirst({ files, read }: Project, ...names: string[]): P
   return name ? read(name) : ''
 }
 
-/** For compiling during setup, which only saves time later. An error there is for the checks to report. */
+/** For a step of setup whose error is for the checks to report, such as compiling ahead of time. */
 export function ifItCan(command: string): string {
   return `{ ${command} || true; }`
 }

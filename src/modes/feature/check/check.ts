@@ -1,4 +1,4 @@
-import { haltIfNoCommand, haltOnSetup } from '../../../change/commands/wording.js'
+import { haltIfNoCommand, haltOnSetup, searched } from '../../../change/commands/wording.js'
 import type { Prepared } from '../../../change/commands/workbenches.js'
 import { messageOf } from '../../../core/errors.js'
 import type { Repo } from '../../../core/repo.js'
@@ -49,7 +49,7 @@ async function checkRepo(name: Repo, context: Context): Promise<Partial<Checked>
 }
 
 async function describe(prepared: Prepared, { pipeline }: Context): Promise<Partial<Checked>> {
-  const { trial, whyNone } = prepared
+  const { trial } = prepared
   if ('failedSetup' in trial) {
     const { reason, output } = haltOnSetup(trial, prepared)
     return { setup: trial.failedSetup.command, problem: reason, output }
@@ -58,7 +58,7 @@ async function describe(prepared: Prepared, { pipeline }: Context): Promise<Part
   const { commands } = trial.plan
   const base = await trial.base
   const noTests = (): string => {
-    if (isBlind(base)) return `${explainBlindBase(base)} ${whyNone ?? ''}`.trim()
+    if (isBlind(base)) return explainBlindBase(base) + searched(prepared)
     return commands.tests.length > 0
       ? 'The checks name no test, so no change can be proven red-green. Set check-command, or test-report if their runner is not recognised.'
       : 'No tests were found, so no change can be proven red-green. If there are some, set check-command.'
