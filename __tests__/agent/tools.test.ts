@@ -28,7 +28,7 @@ test('a failure in the middle of a long log is shown, and the rest can be read',
 test('a few matches come with the lines around them, and many as a list', async () => {
   const use = toolsOf(await readerOf({ 'a.js': numbers(50, (n) => `line${n}`) }))
   expect(await use('search', { pattern: 'line2[01]' })).toBe(
-    `a.js (lines 16-25 of 50)\n${numbers(10, (n) => `${n + 15}\tline${n + 15}`)}`,
+    `a.js (lines 18-29 of 50)\n${numbers(12, (n) => `${n + 17}\tline${n + 17}`)}`,
   )
   expect(await use('search', { pattern: 'line3\\d' })).toBe(numbers(10, (n) => `a.js:${n + 29}: line${n + 29}`))
 })

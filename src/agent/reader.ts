@@ -13,7 +13,7 @@ const MAX_EXCERPT_CHARS = 24_000
 const MAX_HITS = 60
 /** Up to this many matches come with the lines around them, which often saves a read. */
 const FEW_HITS = 6
-const LINES_AROUND_HIT = 4
+const [LINES_BEFORE_HIT, LINES_AFTER_HIT] = [2, 8]
 
 interface Hit extends Citation {
   text: string
@@ -118,7 +118,7 @@ export class Reader {
   private async withLinesAround(hits: Hit[]): Promise<string> {
     const ranges: { path: string; from: number; to: number }[] = []
     for (const { path, line } of hits) {
-      const [from, to] = [Math.max(line - LINES_AROUND_HIT, 1), line + LINES_AROUND_HIT]
+      const [from, to] = [Math.max(line - LINES_BEFORE_HIT, 1), line + LINES_AFTER_HIT]
       const last = ranges.at(-1)
       if (last?.path === path && from <= last.to + 1) last.to = to
       else ranges.push({ path, from, to })

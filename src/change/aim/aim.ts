@@ -8,7 +8,8 @@ import type { Checkout } from '../../workspace/checkout.js'
 import { framesIn } from './frames.js'
 import type { Place } from './rank.js'
 import { countTerms, placesIn, rankSections, titleOf } from './rank.js'
-import { termsOf } from './terms.js'
+import type { Terms } from './terms.js'
+import { TITLE_NAME, termsOf } from './terms.js'
 
 const NOT_THE_PRODUCT =
   /(?:^|\/)(?:dist|build|vendor|third_party|node_modules|examples?|docs?|bench(?:marks?)?|\.\w+)\/|\.(?:d\.[cm]?ts|min\.js)$/
@@ -36,10 +37,18 @@ export async function aim(reader: Reader, { report, cited = [], codeChars, testC
   const known = await placesAround(checkout, [...cited, ...framesIn(report, product)])
   const guessed = await rankSections(checkout, product, terms, counts)
   const likely = guessed.filter(({ score }) => score >= LEAST_SHARE * (guessed[0]?.score ?? 0))
-  const code = thatFit([...known, ...likely], codeChars)
+  const code = thatFit([...known, ...definitionsNamed(terms, guessed), ...likely], codeChars)
   const subject = code.find(({ path }) => !isTestFile(path))
   const tests = testChars && subject ? await testsOf(checkout, subject, ownCode.filter(isTestFile), report) : []
   return tagged('code', blocks(await show(reader, [...code, ...thatFit(tests, testChars ?? 0)])))
+}
+
+/** The code of what the title names, however well other places match the rest of the report. */
+function definitionsNamed({ words }: Terms, ranked: Place[]): Place[] {
+  const named = ranked.filter(
+    ({ names: [name = ''], prose }) => words.get(name.toLowerCase()) === TITLE_NAME && prose < 0.5,
+  )
+  return [...groupBy(named, ({ names }) => names[0]).values()].flatMap((places) => places.slice(0, 2))
 }
 
 /** The section of each line, and then the rest of its definition, the nearest first. */

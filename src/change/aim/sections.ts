@@ -1,6 +1,8 @@
 // Cuts a file into its definitions. Patterns and indentation are enough for that, in any common language.
 
 const MAX_LINES = 30
+/** A comment this long is a section of its own, so that the code can be sent without it. */
+const LONG_COMMENT_LINES = 8
 const DEFINITIONS = [
   /^\s*(?:\w+\.)?(?:describe|context|suite|test|it)(?:\.\w+)?[( ]['"`]([^'"`]+)/,
   /^[\w\s()]*?\b(?:function\*?|def|fn|fun|func(?: \([^)]*\))?|class|struct|enum|interface|module) (?:self\.)?([\w$]+)/,
@@ -30,7 +32,16 @@ export function sectionsOf(content: string): Section[] {
   const isProse = proseLines(lines)
   const starts = new Map<number, string[]>([[0, []]])
   let open: { name: string; depth: number }[] = []
+  const startAt = (index: number): unknown =>
+    starts.set(
+      index,
+      open.map(({ name }) => name),
+    )
+  let commentLines = 0
   for (const [index, line] of lines.entries()) {
+    const afterLongComment = !isProse[index] && commentLines >= LONG_COMMENT_LINES
+    if (afterLongComment) for (const edge of [index - commentLines, index]) startAt(edge)
+    commentLines = isProse[index] ? commentLines + 1 : 0
     const depth = line.search(/\S/)
     if (depth < 0 || line.length > 200 || isProse[index] || COMMENT_OR_DECORATOR.test(line) || BRACKET.test(line))
       continue
@@ -39,22 +50,21 @@ export function sectionsOf(content: string): Section[] {
     if (name === undefined && outer.length === open.length) continue
     open = name === undefined ? outer : [{ name, depth }, ...outer]
     let start = index
-    while (COMMENT_OR_DECORATOR.test(lines[start - 1] ?? '')) start--
-    starts.set(
-      start,
-      open.map((definition) => definition.name),
-    )
+    while (!afterLongComment && COMMENT_OR_DECORATOR.test(lines[start - 1] ?? '')) start--
+    startAt(start)
   }
-  return [...starts].flatMap(([start, names], index, all) => {
-    const end = all[index + 1]?.[0] ?? lines.length
-    const pieces = Math.ceil((end - start) / MAX_LINES)
-    const edge = (piece: number): number => start + Math.round(((end - start) * piece) / pieces)
-    return Array.from({ length: pieces }, (_, piece) => {
-      const [top, bottom] = [edge(piece), edge(piece + 1)]
-      const prose = isProse.slice(top, bottom).filter(Boolean).length / (bottom - top)
-      return { from: top + 1, to: bottom, names, text: lines.slice(top, bottom).join('\n'), prose }
+  return [...starts]
+    .sort(([a], [b]) => a - b)
+    .flatMap(([start, names], index, all) => {
+      const end = all[index + 1]?.[0] ?? lines.length
+      const pieces = Math.ceil((end - start) / MAX_LINES)
+      const edge = (piece: number): number => start + Math.round(((end - start) * piece) / pieces)
+      return Array.from({ length: pieces }, (_, piece) => {
+        const [top, bottom] = [edge(piece), edge(piece + 1)]
+        const prose = isProse.slice(top, bottom).filter(Boolean).length / (bottom - top)
+        return { from: top + 1, to: bottom, names, text: lines.slice(top, bottom).join('\n'), prose }
+      })
     })
-  })
 }
 
 /** Comments, and Python's docstrings. */

@@ -1,5 +1,7 @@
 // What to look for in the code, going by the words of a report.
 
+/** The weight of a name in the title. A plain word there has 1, and all else in the report half as much. */
+export const TITLE_NAME = 2
 const MAX_TERMS = 24
 const READ_CHARS = 6000
 /** Something in backticks, a call, an option, or a word with a capital, an underscore or a dot inside it. */
@@ -28,7 +30,7 @@ export interface Terms {
   words: Map<string, number>
 }
 
-/** The first line is taken as a title, whose words count double. */
+/** The first line is taken as a title. */
 export function termsOf(report: string): Terms {
   const [title = '', ...rest] = report
     .slice(0, READ_CHARS)
@@ -50,8 +52,8 @@ export function termsOf(report: string): Terms {
       for (const part of partsOf(word)) if (part.length > 2 && !COMMON.has(part)) raise(terms, stem(part), scale)
     }
     for (const name of (text.match(NAME) ?? []).flatMap((dotted) => dotted.split('.'))) {
-      raise(words, name, 2 * scale)
-      if (name.length > 2) raise(terms, name, 2 * scale)
+      raise(words, name, TITLE_NAME * scale)
+      if (name.length > 2) raise(terms, name, TITLE_NAME * scale)
     }
   }
   const best = [...terms].sort(([, a], [, b]) => b - a).slice(0, MAX_TERMS)

@@ -23,7 +23,7 @@ One test that earns two yeses is enough. Do not review style, or whether the cha
 
 const answer = z.enum(['yes', 'no', 'unsure'])
 const lookSchema = z.object({
-  reason: z.string().describe('One or two sentences. They may be public, so quote nothing from the task.'),
+  reason: z.string().describe('One or two sentences. They may be public, so quote no sentence of a report.'),
   on_topic: answer,
   runs_code: answer,
 })
