@@ -57,7 +57,7 @@ test.each([
   [
     'uv',
     { 'pyproject.toml': 'dev = ["pytest"]', 'uv.lock': '', 'tests/test_a.py': '' },
-    'uv sync --frozen --all-extras',
+    'uv sync --all-extras --frozen',
     '.venv/bin/python -m pytest',
   ],
   [
@@ -146,7 +146,7 @@ test.each([
     'Maven beside Gradle',
     { 'pom.xml': '', 'build.gradle': '' },
     expect.stringMatching(/^mvn [^&]*$/),
-    'mvn -B -o test -Dmaven.test.failure.ignore',
+    'mvn -B -o test',
   ],
   [
     'Gradle, with a module',

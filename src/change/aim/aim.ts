@@ -8,13 +8,14 @@ import type { Checkout } from '../../workspace/checkout.js'
 import { framesIn } from './frames.js'
 import type { Place } from './rank.js'
 import { countTerms, placesIn, rankSections, titleOf } from './rank.js'
-import { termsOf } from './terms.js'
+import type { Terms } from './terms.js'
+import { TITLE_NAME, termsOf } from './terms.js'
 
 const NOT_THE_PRODUCT =
   /(?:^|\/)(?:dist|build|vendor|third_party|node_modules|examples?|docs?|bench(?:marks?)?|\.\w+)\/|\.(?:d\.[cm]?ts|min\.js)$/
 /** Less than this share of the best score is noise. */
 const LEAST_SHARE = 0.4
-const IMPORT_LINES = 12
+const IMPORT_LINES = 20
 
 export interface Target {
   /** The report's own words, with its title first. */
@@ -36,10 +37,18 @@ export async function aim(reader: Reader, { report, cited = [], codeChars, testC
   const known = await placesAround(checkout, [...cited, ...framesIn(report, product)])
   const guessed = await rankSections(checkout, product, terms, counts)
   const likely = guessed.filter(({ score }) => score >= LEAST_SHARE * (guessed[0]?.score ?? 0))
-  const code = thatFit([...known, ...likely], codeChars)
+  const code = thatFit([...known, ...definitionsNamed(terms, guessed), ...likely], codeChars)
   const subject = code.find(({ path }) => !isTestFile(path))
   const tests = testChars && subject ? await testsOf(checkout, subject, ownCode.filter(isTestFile), report) : []
   return tagged('code', blocks(await show(reader, [...code, ...thatFit(tests, testChars ?? 0)])))
+}
+
+/** The code of what the title names, however well other places match the rest of the report. */
+function definitionsNamed({ words }: Terms, ranked: Place[]): Place[] {
+  const named = ranked.filter(
+    ({ names: [name = ''], prose }) => words.get(name.toLowerCase()) === TITLE_NAME && prose < 0.5,
+  )
+  return [...groupBy(named, ({ names }) => names[0]).values()].flatMap((places) => places.slice(0, 2))
 }
 
 /** The section of each line, and then the rest of its definition, the nearest first. */
@@ -49,7 +58,7 @@ async function placesAround(checkout: Checkout, lines: Citation[]): Promise<Plac
       const distance = ({ from, to }: Place): number => Math.max(from - line, line - to, 0)
       const near = (await placesIn(checkout, path)).sort((a, b) => distance(a) - distance(b))
       const name = near[0]?.names[0]
-      return near.filter((place) => distance(place) < (name && place.names.includes(name) ? 40 : 5))
+      return near.filter((place) => distance(place) < (name && place.names.includes(name) ? 40 : 1))
     }),
   )
   return [...found.flatMap((places) => places.slice(0, 1)), ...found.flatMap((places) => places.slice(1))]
@@ -64,9 +73,11 @@ async function testsOf(checkout: Checkout, subject: Place, testFiles: string[], 
   const path = ranked.find(isTest)?.path
   if (!path) return []
   const inFile = ranked.filter((place) => place.path === path)
-  const top = inFile.filter(({ from }) => from <= IMPORT_LINES).sort((a, b) => a.from - b.from)
-  const text = top.flatMap((place) => place.text.split('\n')).slice(0, IMPORT_LINES)
-  return [{ path, from: 1, to: text.length, names: [], text: text.join('\n') }, ...inFile.filter(isTest).slice(0, 3)]
+  const lines = inFile.toSorted((a, b) => a.from - b.from).flatMap(({ text }) => text.split('\n'))
+  const to =
+    lines.slice(0, IMPORT_LINES).findLastIndex((line) => /\b(?:import|from|require|use|using)\b/.test(line)) + 1
+  const imports = { path, from: 1, to, names: [], text: lines.slice(0, to).join('\n'), prose: 0 }
+  return [...(to > 0 ? [imports] : []), ...inFile.filter(isTest).slice(0, 3)]
 }
 
 function thatFit(places: Place[], maxChars: number): Place[] {
