@@ -64,7 +64,10 @@ const results = []
 for (const repo of repos) {
   const skip = Number(values.skip)
   for (const fix of [...fixesIn(repo)].slice(skip, skip + Number(values.fixes))) {
-    const result = await measure(repo, fix)
+    const result = await measure(repo, fix).catch(() =>
+      console.log(`skip ${fix.sha.slice(0, 8)} cannot be checked out`),
+    )
+    if (!result) continue
     results.push(result)
     console.log(`${result.hasLine ? 'hit ' : 'miss'} ${fix.sha.slice(0, 8)} ${fix.subject} (${fix.code.join(', ')})`)
   }
