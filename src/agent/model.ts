@@ -8,7 +8,7 @@ import { Budget } from './budget.js'
 import { brokeMidStream, explainModelError, ModelError } from './errors.js'
 import { Pace } from './pace.js'
 import { contextTokensOf } from './prices.js'
-import { cachedToTheEnd, type PromptSize } from './prompt-cache.js'
+import { bytesToCount, cachedToTheEnd, type PromptSize } from './prompt-cache.js'
 import { connect, type Messages, providerModelId, type Wiring } from './providers.js'
 import type { Transcript } from './transcript.js'
 
@@ -114,7 +114,7 @@ export class Model {
       system,
       messages,
     }
-    const bytes = Buffer.byteLength(JSON.stringify(params))
+    const bytes = bytesToCount(params)
     const reservation = await this.budget.reserve(() => size.estimate(bytes), maxTokens, keepUsd)
     const sentAt = Date.now()
     let seen: Message | undefined

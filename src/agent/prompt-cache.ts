@@ -12,6 +12,16 @@ export interface InputTokens {
   fresh: number
 }
 
+/** An image is scaled down to at most this many tokens, whatever its file weighs. */
+const IMAGE_TOKENS = 4800
+
+/** A request's size, for estimating its tokens. */
+export function bytesToCount(request: object): number {
+  const asText = (_: string, value: { type?: string } | null): unknown =>
+    value?.type === 'image' ? ' '.repeat(IMAGE_TOKENS * BYTES_PER_TOKEN) : value
+  return Buffer.byteLength(JSON.stringify(request, asText))
+}
+
 /** The size of one conversation's history, as the API last counted it. */
 export class PromptSize {
   /** The last request and its reply. */
