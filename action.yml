@@ -74,6 +74,9 @@ inputs:
     description: More labels for new pull requests.
   reviewers:
     description: Logins or `org/team` names to ask for a review.
+  signoff:
+    description: "`true` ends each commit with a `Signed-off-by` line for its author. `Name <address>` signs off as that person."
+    default: "false"
   correlation-id:
     description: Written into each pull request body as `<!-- aeon-dispatch:ID -->`.
 

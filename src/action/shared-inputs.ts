@@ -73,6 +73,9 @@ export const buildInputs = z.object({
     splitList,
     (entry) => /^@?([\w-]+(?:\/[\w.-]+)?)$/.exec(entry)?.[1] ?? refuse('use a login, or org/team for a team.'),
   ),
+  signoff: z.union([flag, z.string().regex(/^[^<>\n]{1,40} <[^<>\s]+@[^<>\s]+>$/)], {
+    error: 'use true, false, or a name and address such as "Build Bot <bot@example.com>".',
+  }),
   'correlation-id': z
     .string()
     .regex(/^[\w.:/#@+=-]{1,200}$/, 'use at most 200 letters, digits and . _ - : / # @ + =.')

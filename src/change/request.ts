@@ -1,6 +1,8 @@
 import type { z } from 'zod'
 import type { Citation } from '../core/citation.js'
+import type { Image } from '../core/image.js'
 import type { Repo } from '../core/repo.js'
+import { blocks } from '../core/text/markdown.js'
 import type { GivenCommands } from '../proof/toolchains/project.js'
 import type { CommitType } from '../record/commit-message.js'
 import type { Work } from '../record/stamp.js'
@@ -16,6 +18,8 @@ export interface ChangeRequest {
   evidence?: string
   /** Texts of which no long passage may appear in the patch or in what is published. */
   confidential?: string[]
+  /** Pictures that belong to `instruction`. */
+  images?: Image[]
   /** Code to send with the first request. */
   cited?: Citation[]
   /** The action picked this work itself, so a red base or too many open pull requests stop it. */
@@ -30,6 +34,17 @@ export interface ChangeRequest {
   extra?: z.ZodObject
   /** Whether the builder may fetch a licence or a code of conduct from GitHub. */
   standardDocuments?: boolean
+}
+
+/** The request with more to do, or more to go on. */
+export function addTo(request: ChangeRequest, more: Partial<ChangeRequest> = {}): ChangeRequest {
+  return {
+    ...request,
+    ...more,
+    instruction: blocks([request.instruction, more.instruction]),
+    evidence: blocks([request.evidence, more.evidence]),
+    cited: [...(request.cited ?? []), ...(more.cited ?? [])],
+  }
 }
 
 export interface NewPullDestination {
@@ -61,6 +76,8 @@ export interface BuildSettings extends GivenCommands {
   draft: boolean
   labels: string[]
   reviewers: string[]
+  /** Who signs commits off, as `Name <address>`. `true` stands for their author. */
+  signoff: string | boolean
   correlationId: string | undefined
   instructions: string | undefined
   dryRun: boolean

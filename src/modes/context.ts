@@ -88,6 +88,7 @@ function buildSettings({ build, run, model }: SharedInputs): BuildSettings {
     draft: build.draft,
     labels: build.labels,
     reviewers: build.reviewers,
+    signoff: build.signoff,
     correlationId: build['correlation-id'],
     instructions: model.instructions,
     dryRun: run['dry-run'],
