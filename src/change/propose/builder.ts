@@ -43,6 +43,7 @@ export async function startBuilder(
     system: BUILDER_SYSTEM,
     shared: blocks([briefing, tagged('maintainer', job.settings.instructions)]),
     task: builderTask(bench, request, code, template),
+    images: request.images,
     tools: toolsFor(job, reader),
     answer: finishTool(request, template !== undefined),
     maxTurns: MAX_TURNS,

@@ -50,7 +50,7 @@ const finishSchema = z.object({
   template: z
     .array(z.object({ heading: z.string(), text: z.string() }))
     .optional()
-    .describe('Short answers for those headings of <pr_template> that ask for one.'),
+    .describe('Short answers for those headings and fields of <pr_template> that ask for one.'),
   extra: z.unknown().optional(),
 })
 

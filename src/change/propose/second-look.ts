@@ -88,6 +88,7 @@ async function ask(
       'Without the change:',
       tagged('untrusted', describeFailures(evidence.tests)),
     ]),
+    images: request.images,
     tools: [],
     answer: { name: 'second_look', description: 'Give your answers.', input: lookSchema },
     maxTurns: 1,
