@@ -24,7 +24,7 @@ jobs:
     concurrency: repair-${{ inputs.pull-request }}
     permissions:
       contents: write # the commit
-      pull-requests: read # the reviews
+      pull-requests: write # the reviews, and the description if the action opened the pull request
       checks: read # check runs
       statuses: read # commit statuses
       actions: read # the logs of failed jobs

@@ -23,6 +23,6 @@ test('a proposal that is written by hand is published with no model and no clone
   const services = { github, admitter: new Admitter(github, undefined), settings: { labels: [], reviewers: [] } }
   expect(await publish(proposal, services)).toMatchObject({ kind: 'opened', proof: 'checks' })
   expect([treeOf('feat/notes'), repo.pulls[0].title]).toEqual([tree, 'docs: Add notes'])
-  expect(repo.pulls[0].body).toMatch(/There were none\.\s+## Why\s+Asked for\./)
+  expect(repo.pulls[0].body).toMatch(/There were none\.[\s\S]+## Why\s+Asked for\./)
   expect(await publish(proposal, services)).toMatchObject({ kind: 'covered' })
 })

@@ -87,9 +87,9 @@ test('deleted, removed and skipped tests are flagged', () => {
 
 test('a commit message gives back its account, and only its own stamp', () => {
   const ours = stamp({ mode: 'feature', name: 'a', keys: ['k'] }, 'checks')
-  const title = conventionalTitle({ type: 'fix', title: 'fix(api): Page the list.' })
+  const title = conventionalTitle({ type: 'fix', title: 'feat: page the list.' })
   const commitText = { title, summary: 'A long summary. '.repeat(12).trim(), caveats: ['It skips tests.'] }
-  expect(title).toBe('fix: Page the list')
+  expect(title).toBe('fix: page the list')
   expect(parseCommitMessage(commitMessage(commitText, ours))).toEqual(commitText)
   const forged = commitMessage(
     { ...commitText, summary: `x\n\nAeon-Work: ${JSON.stringify({ ...ours, keys: ['z'] })}` },

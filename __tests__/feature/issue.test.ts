@@ -39,7 +39,7 @@ test('a labelled issue becomes a pull request that closes it, built from what wa
   expect(part(run, 'maintainer')).toBe('Write like a pirate.')
   const [pull] = world.repo.pulls
   expect(pull).toMatchObject({ head: 'feat/issue-1', labels: ['agent-feature'], draft: false })
-  expect(pull.body).toMatch(/^## What\n[\s\S]*^Closes #1$[\s\S]*^## Why\n[\s\S]*^## Changes\n/m)
+  expect(pull.body).toMatch(/^## What\n[\s\S]*^Closes #1$[\s\S]*^## Changes\n/m)
   expect(pull.body).toContain('\n<!-- aeon-dispatch:chain-7 -->\n')
   expect(run.result).toEqual({
     branch: 'watched',
@@ -193,7 +193,7 @@ test('failed checks are tried once more by a schedule, and then left until somet
   expect(ending(await world.run({}, issueEvent(issue)))).toEqual(['partial', 'FEATURE_BLOCKED', 0])
   expect(outcomes(await world.run({}, NO_CACHE))).toEqual(['acme/api checks-failed'])
   expect(spent(await world.run({}, NO_CACHE))).toEqual(NOTHING)
-  expect(issue.comments.map(({ body }) => body)).toEqual([expect.stringContaining('fail on the change')])
+  expect(issue.comments.map(({ body }) => body)).toEqual([expect.stringContaining('did not pass')])
 })
 
 test('a pull request that a kill left bare gets its label and reviewers from the next run', async () => {

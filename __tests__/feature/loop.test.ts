@@ -39,7 +39,10 @@ test("an issue becomes a pull request, a bot's finding is confirmed, and the rev
   const reviewEvent = { actor: BOT, event: { name: 'pull_request_review', payload } }
   world.model.script = byRole({
     claims: judging({ 'first item': [CLAIM] }),
-    finish: inTurn(calls([source('items.length - 1'), testOf('[1, 2]', 2)]), finish(PATHS)),
+    finish: inTurn(
+      calls([source('items.length - 1'), testOf('[1, 2]', 2)]),
+      finish(PATHS, { extra: { pull: { summary: 'Adds last().' } } }),
+    ),
   })
   const { outputs, result } = await world.run({ mode: 'pr-feedback', select: 'confirmed' }, reviewEvent)
   expect(result.items).toMatchObject([{ verdict: 'confirmed', selected: true }])
@@ -51,6 +54,7 @@ test("an issue becomes a pull request, a bot's finding is confirmed, and the rev
   const repaired = await world.run(inputs, reviewEvent)
   expect([...ending(repaired), repaired.result.repos[0].proof]).toEqual(['ok', 'FEATURE_OK', 0, 'red-green'])
   expect(part(repaired, 'untrusted')).toContain('critical 1: src/last.js:1: Returns the first item.')
+  expect(pull.body).toContain('Adds last().')
   expect(world.repo.file(pull.head, PATHS[0])).toContain('items.length - 1')
   expect([world.repo.sha(`${pull.head}^`), world.repo.pulls.length]).toEqual([reviewed, 1])
 

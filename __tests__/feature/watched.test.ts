@@ -146,7 +146,7 @@ test('a branch whose pull request was refused is finished by the next run, whate
   const run = await world.run({}, SCHEDULE)
   expect([outcomes(run), run.modelCalls, run.cloned]).toEqual([['acme/api opened'], [], false])
   expect(world.repo.pulls[0].head).toMatch(/^ai\/add-notes-/)
-  expect(run.outputs.message).toMatch(/Feature Built.*\n\ndocs: Add notes\n\nPR: /)
+  expect(run.outputs.message).toMatch(/Feature Built.*\n\ndocs: add notes\n\nPR: /)
 })
 
 test('a standard document goes to disk without passing through the model, under the path policy', async () => {

@@ -1,6 +1,7 @@
 import { remember } from '../core/collections.js'
 import type { Problem } from '../core/errors.js'
 import type { Repo } from '../core/repo.js'
+import { recentSubjects } from '../github/git/subjects.js'
 import type { History } from '../github/pulls/history.js'
 import type { RepoInfo } from '../github/repos/repos.js'
 import { readBase } from '../github/repos/repos.js'
@@ -10,6 +11,8 @@ import type { Sandbox } from '../workspace/sandbox/sandbox.js'
 import { problemWithPulls, problemWithPush } from './admit/access.js'
 import type { Admission } from './admit/admit.js'
 import { Admitter } from './admit/admit.js'
+import { earlierTry } from './earlier-try.js'
+import { withHouseRules } from './house-rules.js'
 import type { Halted, Outcome } from './outcome.js'
 import { halt, haltOnError, isHalted } from './outcome.js'
 import { plainReason } from './outcome-summary.js'
@@ -20,6 +23,9 @@ import { proposalFromBranch, propose } from './propose/propose.js'
 import { mendLabels } from './publish/labels.js'
 import { publish } from './publish/publish.js'
 import type { BuildSettings, ChangeRequest } from './request.js'
+import { addTo } from './request.js'
+import { titleLike } from './titles.js'
+import { aboutPull } from './whole-pull.js'
 
 type PipelineServices = Omit<ProposeServices, 'workbenches' | 'settings'> & { sandbox: Sandbox }
 
@@ -89,8 +95,26 @@ export class Pipeline {
     if (isHalted(admission)) return admission
     const problem = settings.dryRun ? undefined : await this.accessProblem(request, admission)
     if (problem) return halt('blocked', problem.message, { error: problem })
-    if (admission.stranded) return proposalFromBranch(request, admission.stranded)
-    return propose(request, admission, { ...services, workbenches, settings })
+    const build = (full: ChangeRequest): Promise<Proposal | Halted> =>
+      propose(full, admission, { ...services, workbenches, settings })
+    if (admission.pull) return build(addTo(request, aboutPull(admission.pull, request, services.model.secrets)))
+    const subjects = await recentSubjects(services.github, admission.repo.name, admission.baseSha)
+    const proposal = admission.stranded
+      ? proposalFromBranch(request, admission.stranded)
+      : await build(await this.forNewPull(request, admission, subjects))
+    return isHalted(proposal)
+      ? proposal
+      : { ...proposal, title: titleLike(subjects, proposal.title), commitTitle: proposal.title }
+  }
+
+  private async forNewPull(
+    request: ChangeRequest,
+    { repo, baseSha, history }: Admission,
+    subjects: string[],
+  ): Promise<ChangeRequest> {
+    const { github, checkouts, model } = this.services
+    const earlier = history && (await earlierTry(history, request.work.keys, github, model.secrets))
+    return withHouseRules(addTo(request, earlier), await checkouts.open(repo.name, baseSha), subjects, model.secrets)
   }
 
   private accessProblem({ destination }: ChangeRequest, { repo, headRepo }: Admission): Promise<Problem | undefined> {

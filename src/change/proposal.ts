@@ -45,6 +45,8 @@ export interface Body {
 /** A verified change as plain data. Publishing it takes no model, no clone and none of the repo's code. */
 export interface Proposal extends Pick<ChangeRequest, 'destination' | 'selfPicked' | 'openEnded'> {
   title: string
+  /** The commit's title, where the pull request's has another form. */
+  commitTitle?: string
   body: Body
   /** What the work is, and its proof. */
   stamp: Stamp

@@ -7,6 +7,7 @@ export type CommitType = (typeof COMMIT_TYPES)[number]
 
 const MAX_TITLE_CHARS = 100
 const CAVEAT = 'Note: '
+const PREFIX = /^(?:build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test)(\([^()\n]{1,30}\))?!?: */i
 
 /** What a commit says. It is enough to open the pull request from, should that fail the first time. */
 export interface CommitText {
@@ -15,16 +16,43 @@ export interface CommitText {
   caveats: string[]
 }
 
+/** `fix(api): Page the list` has the prefix `fix(api): `. A title of any other form has none. */
+export function splitTitle(title: string): { prefix: string; scope: string; subject: string } {
+  const [prefix = '', scope = ''] = PREFIX.exec(title) ?? []
+  return { prefix, scope, subject: title.slice(prefix.length) }
+}
+
+/** The model may have typed a prefix of its own. Only the scope of that is kept. */
 export function conventionalTitle({ type, title }: { type: CommitType; title: string }): string {
-  const subject = oneLine(title).replace(new RegExp(`^(?:${COMMIT_TYPES.join('|')})(?:\\(.*?\\))?!?: *`, 'i'), '')
-  return clip(`${type}: ${inert(subject.replace(/\.$/, ''))}`, MAX_TITLE_CHARS)
+  const { scope, subject } = splitTitle(oneLine(title))
+  return clip(inert(`${type}${scope}: ${subject.replace(/(?<![. ])[. ]+$/, '')}`), MAX_TITLE_CHARS)
+}
+
+/** Changes the case of the first letter, unless the first word is a name such as `API`, `parsePage` or `page.js`. */
+export function withInitial(subject: string, letterCase: 'upper' | 'lower'): string {
+  return subject.replace(/^\p{L}(?=[\p{Ll}'-]*,?(?: |$))/u, (letter) =>
+    letterCase === 'upper' ? letter.toUpperCase() : letter.toLowerCase(),
+  )
+}
+
+/** commitlint's conventional rules refuse a subject that starts with a capital. A name that has one goes in backticks. */
+export function lowerCaseTitle(title: string): string {
+  const { prefix, subject } = splitTitle(title)
+  if (!prefix) return title
+  const lowered = withInitial(subject, 'lower').replace(/^[\p{Lu}\p{Lt}][^\s`]*/u, '`$&`')
+  return clip(prefix + lowered, MAX_TITLE_CHARS)
 }
 
 export function commitMessage({ title, summary, caveats }: CommitText, stamp: Stamp): string {
   const paragraphs = [summary, ...caveats.map((caveat) => CAVEAT + caveat)].map((text) =>
     defuseCommands(wrap(inert(oneLine(text)))),
   )
-  return `${[title, ...paragraphs, stampTrailer(stamp)].join('\n\n')}\n`
+  return `${[lowerCaseTitle(title), ...paragraphs, stampTrailer(stamp)].join('\n\n')}\n`
+}
+
+/** `who` is `Name <address>`. */
+export function signedOff(message: string, who: string): string {
+  return `${message}Signed-off-by: ${who}\n`
 }
 
 export function parseCommitMessage(message: string): CommitText {
@@ -32,6 +60,8 @@ export function parseCommitMessage(message: string): CommitText {
   return { title, summary, caveats: notes.map((note) => note.replace(CAVEAT, '')) }
 }
 
+/** Lines of 72 characters. A longer word gets a line to itself, and is cut only where commitlint would refuse it. */
 function wrap(text: string): string {
-  return text.replace(/(.{1,72})(?: |$)/g, '$1\n').trimEnd()
+  const lines = text.match(/\S.{0,71}(?= |$)|\S{1,96}/g) ?? []
+  return lines.join('\n').toWellFormed()
 }

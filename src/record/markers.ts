@@ -20,3 +20,8 @@ export function readMarker<T>(text: string, name: string, schema: z.ZodType<T>):
     .map((line) => parseJson(line.slice(opening.length, -' -->'.length), schema))
     .findLast((data) => data !== undefined)
 }
+
+/** Whether a text presents itself as one that the action wrote. */
+export function hasMarker(text: string): boolean {
+  return /^<!-- aeon-/m.test(text)
+}

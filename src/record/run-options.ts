@@ -4,7 +4,7 @@ import { digest } from '../core/text/text.js'
 export type RunOptions = Readonly<Record<string, unknown>>
 
 /** These only say how finished work is presented. Any other option could change how an attempt ends. */
-const PRESENTATION = ['draft', 'labels', 'reviewers', 'correlationId', 'dryRun']
+const PRESENTATION = ['draft', 'labels', 'reviewers', 'signoff', 'correlationId', 'dryRun']
 
 /** It is stored, so an option that a later version adds must leave it as it was until the user sets that option. */
 export function hashOfOptions(options: RunOptions): string {

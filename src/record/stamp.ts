@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { parseJson } from '../core/json.js'
 import { marker, readMarker } from './markers.js'
 
+/** From the strongest down. */
 const PROOFS = ['red-green', 'checks', 'none', 'base-red'] as const
 export type Proof = (typeof PROOFS)[number]
 
@@ -15,15 +16,23 @@ const stampSchema = z.object({
   /** The mode's own word for the work, such as `bug`. */
   kind: z.string().optional(),
   issue: z.number().optional(),
+  /** In a pull request's body: the last commit that the body describes. Left out, that is the first. */
+  head: z.string().optional(),
+  /** In a pull request's body: the base passes its tests without it, so it no longer counts against the cap. */
+  superseded: z.boolean().optional(),
 })
 
 /** What a commit or pull request of ours was for. It is how GitHub serves as the record. */
 export type Stamp = z.infer<typeof stampSchema>
 
 /** A piece of work. Two pieces that share a key are the same work, whatever they are named. */
-export type Work = Omit<Stamp, 'v' | 'proof'>
+export type Work = Omit<Stamp, 'v' | 'proof' | 'head' | 'superseded'>
 
 const TRAILER = 'Aeon-Work: '
+/** Version 1 wrote it on one line. A sign-off may follow it. */
+const LAST_TRAILER = /(?:^|\n)Aeon-Work: (.*(?:\n .*)*)(?:\nSigned-off-by: .*)*$/
+/** Up to 98 characters, ending after a comma where there is one. commitlint allows lines of 100. */
+const TRAILER_LINE = /.{1,98}$|.{1,97},|.{1,98}/g
 
 export function stamp(work: Work, proof: Proof): Stamp {
   return { v: 1, ...work, proof }
@@ -37,14 +46,45 @@ export function stampOfPull(body: string): Stamp | undefined {
   return readMarker(body, 'work', stampSchema)
 }
 
+/** A long one goes on over indented lines, as git's trailers may. */
 export function stampTrailer(data: Stamp): string {
-  return TRAILER + JSON.stringify(data)
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`
+  // git drops a space at the end of a line, and a line must not end inside a character.
+  const json = JSON.stringify(data).replace(/[^!-~]/g, escaped)
+  return ((TRAILER + json).match(TRAILER_LINE) ?? []).join('\n ')
 }
 
-/** Only the last line counts, as the lines above it are the model's words. */
+/** Only the trailer at the very end counts, as the lines above it are the model's words. */
 export function stampOfCommit(message: string): Stamp | undefined {
-  const last = message.trimEnd().split('\n').at(-1) ?? ''
-  return last.startsWith(TRAILER) ? parseJson(last.slice(TRAILER.length), stampSchema) : undefined
+  const json = LAST_TRAILER.exec(message.trimEnd())?.[1]
+  return json ? parseJson(json.replaceAll('\n ', ''), stampSchema) : undefined
+}
+
+export function weakerProof(a: Proof, b: Proof): Proof {
+  return PROOFS.indexOf(a) > PROOFS.indexOf(b) ? a : b
+}
+
+/** The `kind` of a commit that was added to an open pull request. */
+export const FOLLOW_UPS = {
+  /** From `target: repair:…`. */
+  repair: 'repair',
+  /** From a writer's comment or review. */
+  request: 'request',
+  /** A scheduled run's repair of a red check. */
+  checkRepair: 'check-repair',
+  merge: 'merge',
+} as const
+
+export function isFollowUp({ kind }: Stamp): boolean {
+  return Object.values<string | undefined>(FOLLOW_UPS).includes(kind)
+}
+
+/** How many repairs a pull request gets that no person asked for. */
+export const MAX_AUTOMATIC_REPAIRS = 2
+
+/** All of pr-feedback's commits are such repairs. */
+export function isAutomaticRepair({ mode, kind }: Stamp): boolean {
+  return mode === 'pr-feedback' || kind === FOLLOW_UPS.checkRepair
 }
 
 export function sharesKey(a: string[], b: string[]): boolean {

@@ -9,6 +9,7 @@ import { answerRest, matchRoute } from './rest/index.js'
 import { addRepo, type RepoOptions } from './state/repo.js'
 import { Token, type TokenOptions } from './state/token.js'
 import { World } from './state/world.js'
+import { answerUpload, UPLOADS } from './uploads.js'
 
 export interface GitHubOptions {
   latency?: { perRequestMs?: number; perItemMs?: number }
@@ -50,6 +51,7 @@ export async function startGitHub(options: GitHubOptions = {}) {
       const operation = query.get('service') ?? git[2].slice(1)
       return { ...received, kind: 'git', operation, write: git[2] === '/git-receive-pack' }
     }
+    if (UPLOADS.test(path)) return { ...received, kind: 'rest', operation: 'upload', write: false }
     const body = raw.length > 0 ? parseJson(raw) : undefined
     if (method === 'POST' && path === graphqlPath)
       return { ...received, kind: 'graphql', body, ...describeGraphql(body) }
@@ -79,6 +81,7 @@ export async function startGitHub(options: GitHubOptions = {}) {
     try {
       if (request.kind === 'git') return await answerGit(world, request)
       if (request.operation === 'download') return answerDownload(world, request.path)
+      if (request.operation === 'upload') return answerUpload(world, request)
       return world.duringRequest(() => answerApi(request, context))
     } catch (error) {
       if (error instanceof Violation) violate(error.message)

@@ -3,6 +3,9 @@ import type { Received } from '../loopback.js'
 
 export const BYTES_PER_TOKEN = 4
 
+/** The most that one costs, after the API has scaled it down. */
+const IMAGE_TOKENS = 4784
+
 export const tokensIn = (bytes: number) => Math.ceil(bytes / BYTES_PER_TOKEN)
 
 export const listOf = (value) => (Array.isArray(value) ? value.filter(Boolean) : [])
@@ -27,7 +30,7 @@ export function promptBlocks(body) {
   let bytes = 0
   return parts.map((part) => {
     const json = JSON.stringify(part.block, (key, value) => (key === 'cache_control' ? undefined : value))
-    bytes += Buffer.byteLength(json)
+    bytes += part.block.type === 'image' ? IMAGE_TOKENS * BYTES_PER_TOKEN : Buffer.byteLength(json)
     return {
       ...part,
       bytes,

@@ -6,6 +6,7 @@ const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max']
 const API_VERSION = '2026-10-21'
 const MAX_OUTPUT_TOKENS = 128_000
 const MAX_BREAKPOINTS = 4
+const IMAGE_STARTS = { 'image/png': 'iVBORw0KGg', 'image/jpeg': '/9j/', 'image/gif': 'R0lGOD', 'image/webp': 'UklGR' }
 
 const hasLoneSurrogate = (value): boolean =>
   typeof value === 'string' ? /\p{Surrogate}/u.test(value) : Object.values(value ?? {}).some(hasLoneSurrogate)
@@ -62,7 +63,10 @@ function* messageProblems({ body }: ModelRequest) {
 
 function* blockProblems({ body }: ModelRequest, prompt: Prompt, contextTokens: number) {
   const blocks = prompt.flatMap(({ block }) => [block, ...listOf(block.content)])
-  for (const { type, text, is_error, content, cache_control } of blocks) {
+  for (const { type, text, is_error, content, cache_control, source } of blocks) {
+    if (type === 'image' && !source.data.startsWith(IMAGE_STARTS[source.media_type]))
+      yield 'Image does not match the provided media type'
+    if (type === 'image' && source.data.length > 5 * 2 ** 20) yield 'image exceeds 5 MB maximum'
     if (type === 'text' && !text?.trim()) yield 'text content blocks must be non-empty'
     if (is_error && !content?.length) yield 'tool_result: content cannot be empty if is_error is true'
     if (cache_control?.ttl) yield 'The stand-in does not implement cache_control.ttl'

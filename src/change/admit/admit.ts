@@ -5,7 +5,7 @@ import { branchMessage, type StrandedBranch } from '../../github/git/branches.js
 import { readItemStatus } from '../../github/issues/issues.js'
 import { type History, pullsFromBranch, readHistory } from '../../github/pulls/history.js'
 import { hasOurHead } from '../../github/pulls/pull.js'
-import { readPull } from '../../github/pulls/read.js'
+import { type PullDetails, readPull } from '../../github/pulls/read.js'
 import { findHeadRepo, type RepoInfo, readBase, readRepo } from '../../github/repos/repos.js'
 import { sharesKey, stampOfCommit } from '../../record/stamp.js'
 import { type Halted, halt, isHalted } from '../outcome.js'
@@ -24,6 +24,10 @@ export interface Admission {
   baseBranch: string
   /** The branch, if an earlier run has pushed this work to it and opened no pull request. */
   stranded?: StrandedBranch
+  /** For a new pull request: the mode's earlier ones. */
+  history?: History
+  /** For a commit on an open pull request: that one. */
+  pull?: PullDetails
 }
 
 type Asked = Pick<ChangeRequest, 'work' | 'destination' | 'selfPicked'>
@@ -70,7 +74,7 @@ export class Admitter {
     if (covered) return covered
     if (isHalted(branch)) return branch
     if (destination.finishOnly && !branch.stranded) return halt('covered', `${branch.branch} is gone.`)
-    return { repo, startSha: base.sha, baseSha: base.sha, baseBranch: base.name, headRepo, ...branch }
+    return { repo, startSha: base.sha, baseSha: base.sha, baseBranch: base.name, headRepo, history, ...branch }
   }
 
   private async admitExistingPull(destination: ExistingPullDestination): Promise<Admission | Halted> {
@@ -83,11 +87,14 @@ export class Admitter {
     if (!pull.headRepo || !hasOurHead(pull, repo.viewer)) return blocked("is from someone's fork")
     const headRepo = pull.fromFork ? await readRepo(this.github, pull.headRepo) : repo
     if (branch === headRepo.defaultBranch?.name) return blocked('has the default branch as its head')
-    return { repo, startSha: sha, baseSha, baseBranch: pull.base, branch, headRepo: headRepo.name }
+    return { repo, startSha: sha, baseSha, baseBranch: pull.base, branch, headRepo: headRepo.name, pull }
   }
 }
 
-/** The branch is a second record of the work: it still tells when a marker or label has been edited away. */
+/**
+ * The first name that the work may use: `stem`, then `stem-2` and so on. A branch or an earlier pull request from it
+ * can also rule the work out, which still works after someone has removed our marker or label.
+ */
 async function freeBranch(
   github: GitHub,
   repo: RepoInfo,

@@ -3,6 +3,7 @@ import type { ItemStatus } from '../../github/issues/issues.js'
 import type { History } from '../../github/pulls/history.js'
 import type { Pull } from '../../github/pulls/pull.js'
 import { RETRY_LABEL } from '../../github/pulls/pull.js'
+import { splitTitle } from '../../record/commit-message.js'
 import { sharesKey } from '../../record/stamp.js'
 import type { Halted } from '../outcome.js'
 import { halt } from '../outcome.js'
@@ -19,9 +20,9 @@ function settledByHistory({ pulls }: History, keys: string[]): Halted | undefine
   return haltFor(settlingPull(pulls.filter(({ stamp }) => sharesKey(stamp.keys, keys))))
 }
 
-/** For work that the model chooses as it builds, which no key can tell from what was offered before. */
+/** Work that the model chooses has no key that says what it is, so a repeat is recognised by its title. */
 export function settledByTitle({ pulls }: History, title: string): Halted | undefined {
-  const subject = (text: string): string => text.replace(/^\w+: /, '')
+  const subject = (text: string): string => splitTitle(text).subject.replaceAll('`', '')
   const twins = pulls.filter((pull) => pull.state !== 'merged' && sameName(subject(pull.title), subject(title)))
   const settled = haltFor(settlingPull(twins))
   return settled && { ...settled, repeated: true }
@@ -31,7 +32,7 @@ export function isCapped({ pulls }: History): boolean {
   return pulls.filter(({ state }) => state === 'open').length >= MAX_OPEN_PULLS
 }
 
-/** The part of admission that needs no request. Some of the history is enough to rule work out, never to admit it. */
+/** The part of admission that needs no request. A partial history will do, as the full admission follows. */
 export function ruledOut(history: History, keys: string[], selfPicked: boolean): Halted | undefined {
   const settled = settledByHistory(history, keys)
   if (settled || !selfPicked || !isCapped(history)) return settled

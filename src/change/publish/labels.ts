@@ -13,8 +13,8 @@ const LABEL_COLOR = '5319e7'
 const MEND_WITHIN_MS = 30 * DAY_MS
 
 /**
- * The pull request stands without these, so a failure is a warning. Our own label is not worth even that.
- * The labels come last, so that a later run can tell by ours that all of this was done.
+ * The pull request is usable without these, so a failure is only a warning. If no label but our own fails, it is only logged.
+ * The labels come last: a later run that sees ours knows that the reviewers were asked too.
  */
 export async function addReviewersAndLabels(
   github: GitHub,

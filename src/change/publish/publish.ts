@@ -1,6 +1,8 @@
+import { messageOf, Problem } from '../../core/errors.js'
 import type { GitHub } from '../../github/client/client.js'
 import type { NewCommit } from '../../github/git/commits.js'
 import { advanceBranch, createBranch, storeCommit, storeCommitInFork } from '../../github/git/commits.js'
+import { compare } from '../../github/git/compare.js'
 import { createFork } from '../../github/repos/repos.js'
 import { commitMessage } from '../../record/commit-message.js'
 import type { Admission, Admitter } from '../admit/admit.js'
@@ -11,6 +13,7 @@ import type { Proposal } from '../proposal.js'
 import { gistOf } from '../proposal.js'
 import type { BuildSettings, ExistingPullDestination, NewPullDestination } from '../request.js'
 import { openPullFor } from './open-pull.js'
+import { describeHead } from './revise-body.js'
 
 interface PublishServices {
   github: GitHub
@@ -45,7 +48,7 @@ async function toNewPull(
   const repeated = proposal.openEnded && settledByTitle(history, proposal.title)
   if (repeated) return repeated
   admitter.forgetHistory(repo)
-  const commit = commitOf(proposal)
+  const commit = commitOf(proposal, settings)
   if (!commit && !admission.stranded) return halt('covered', `${branch} is gone.`)
   const headRepo = admission.headRepo ?? (await createFork(github, admission.repo.name))
   const store = headRepo === admission.repo.name ? storeCommit : storeCommitInFork
@@ -60,18 +63,29 @@ async function toNewPull(
 async function toExistingPull(
   proposal: Proposal,
   { number }: ExistingPullDestination,
-  { repo, branch, headRepo = repo.name }: Admission,
-  { github }: PublishServices,
+  { repo, branch, headRepo = repo.name, pull: before }: Admission,
+  { github, settings }: PublishServices,
 ): Promise<Pushed | Halted> {
-  const commit = commitOf(proposal)
+  const commit = commitOf(proposal, settings)
   const sha = commit && (await storeCommit(github, headRepo, commit))
+  // Read before the push, so that nothing is pushed that the body cannot describe.
+  const comparison = sha && before?.stamp && (await compare(github, repo.name, before.base, sha))
   if (!sha || !(await advanceBranch(github, headRepo, branch, sha))) {
     return halt('blocked', `${branch} has moved, so nothing was pushed.`)
   }
   const pull = { repo: repo.name, number, url: `${repo.url}/pull/${number}`, state: 'open', branch } as const
-  return { kind: 'updated', pull, sha, warnings: [] }
+  const warnings: Problem[] = []
+  if (comparison) {
+    await describeHead(github, before, comparison, proposal).catch((error) => {
+      warnings.push(
+        new Problem(`The description of the pull request is out of date. ${messageOf(error)}`, { cause: error }),
+      )
+    })
+  }
+  return { kind: 'updated', pull, sha, warnings }
 }
 
-function commitOf({ change, title, body, stamp }: Proposal): NewCommit | undefined {
-  return change && { ...change, message: commitMessage({ title, ...body }, stamp) }
+function commitOf(proposal: Proposal, { signoff }: BuildSettings): NewCommit | undefined {
+  const { change, title, commitTitle = title, body, stamp } = proposal
+  return change && { ...change, signoff, message: commitMessage({ ...body, title: commitTitle }, stamp) }
 }

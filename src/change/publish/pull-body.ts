@@ -1,7 +1,9 @@
 import * as md from '../../core/text/markdown.js'
 import { clip } from '../../core/text/text.js'
+import { bodyPart } from '../../record/body-parts.js'
 import { stampMarker } from '../../record/stamp.js'
-import type { Proposal } from '../proposal.js'
+import type { Proposal, Section, WriteUp } from '../proposal.js'
+import { bare } from './sections.js'
 import { withTemplate } from './template.js'
 import { changedExpectations, verification } from './verification.js'
 
@@ -13,24 +15,49 @@ interface Framing {
   correlationId: string | undefined
 }
 
+/** A shorter sentence may well be part of another without repeating it. */
+const REPEAT_CHARS = 25
+
 export function pullBody(proposal: Proposal, framing: Framing): string {
   const { body, stamp, change: built } = proposal
-  const changes = built?.writeUp.changes.map(({ path, change }) => `${md.code(path)}: ${md.prose(clip(change, 500))}`)
+  const summary = md.paragraphs(body.summary)
+  const warnings = changedExpectations(body)
   const sections = [
-    { heading: body.heading ?? 'Summary', body: md.blocks([md.paragraphs(body.summary), framing.issueLine]) },
-    ...(body.sections ?? []),
-    ...(changes ? [{ heading: 'Changes', body: md.bullets(changes) }] : []),
-    { heading: 'Verification', body: verification(proposal) },
+    { heading: body.heading ?? 'Summary', body: bodyPart('summary', summary) },
+    ...withoutRepeats(body.sections ?? [], summary),
+    ...(built
+      ? [{ heading: 'Changes', body: bodyPart('changes', md.bullets(built.writeUp.changes.map(changeLine))) }]
+      : []),
+    { heading: 'Verification', body: bodyPart('proof', verification(stamp.proof, body)) },
   ]
   const markers = [
     ...(body.markers ?? []),
     ...(framing.correlationId ? [`<!-- aeon-dispatch:${framing.correlationId} -->`] : []),
     stampMarker(stamp),
-  ].join('\n')
+  ]
   const visible = md.blocks([
     framing.draftRefused && '> [!NOTE]\n> Treat this as a draft. This repo does not allow draft pull requests.',
-    changedExpectations(body),
-    withTemplate(sections, body.template, built?.writeUp.template ?? []),
+    warnings && bodyPart('warnings', warnings),
+    withTemplate(sections, body.template, built?.writeUp.template, framing.issueLine),
   ])
-  return md.blocks([md.fit(visible, md.BODY_LIMIT - markers.length - 2), markers])
+  return withMarkers(visible, markers)
+}
+
+/** The markers always fit. */
+export function withMarkers(visible: string, markers: string[]): string {
+  const hidden = markers.join('\n')
+  return md.blocks([md.fit(visible, md.BODY_LIMIT - hidden.length - 2), hidden])
+}
+
+export function changeLine({ path, change }: WriteUp['changes'][number]): string {
+  return `${md.code(path.replace(/^\.\//, ''))}: ${md.prose(clip(change, 500))}`
+}
+
+/** Leaves out each paragraph that the summary has said already, and a section that has nothing else. */
+function withoutRepeats(sections: Section[], summary: string): Section[] {
+  const isNew = (paragraph: string): boolean =>
+    bare(paragraph).length < REPEAT_CHARS || !bare(summary).includes(bare(paragraph))
+  return sections
+    .map(({ heading, body }) => ({ heading, body: md.blocks(body.split('\n\n').filter(isNew)) }))
+    .filter(({ body }) => body)
 }

@@ -2,8 +2,8 @@ import { uniqueBy } from '../../core/collections.js'
 import { failingPart } from '../../core/text/failing-part.js'
 import * as md from '../../core/text/markdown.js'
 import { count } from '../../core/text/text.js'
-import { PROOF_MEANINGS } from '../../record/stamp.js'
-import type { Body, Proposal } from '../proposal.js'
+import { PROOF_MEANINGS, type Proof } from '../../record/stamp.js'
+import type { Body } from '../proposal.js'
 import { expectationsCaveat } from '../proposal.js'
 
 type Shown = NonNullable<Body['evidence']>
@@ -22,7 +22,8 @@ export function changedExpectations({ evidence }: Body): string | undefined {
   ])
 }
 
-export function verification({ stamp: { proof }, body }: Proposal): string {
+/** It starts with `**Proof: …**`. */
+export function verification(proof: Proof, body: Body): string {
   const { evidence, check, failingOutput } = body
   const caveats = body.caveats.filter((caveat) => caveat !== expectationsCaveat(evidence))
   return md.blocks([

@@ -2,17 +2,19 @@ import { isUtf8 } from 'node:buffer'
 import { Problem } from '../../core/errors.js'
 import { type Repo, repoParts } from '../../core/repo.js'
 import { retry } from '../../core/retry.js'
-import type { GitHub, Params } from '../client/client.js'
+import { signedOff } from '../../record/commit-message.js'
+import type { GitHub, Params, RestData } from '../client/client.js'
 import { hasStatus } from '../client/errors.js'
 import { branchTip } from './branches.js'
 
+const COMMITS = 'POST /repos/{owner}/{repo}/git/commits'
 const NEW_FORK_DELAYS_MS = [500, 1000, 2000, 4000, 8000, 15_000, 30_000, 60_000]
 
 export type FileMode = '100644' | '100755' | '120000'
 
 /** What a commit changes. */
 export interface Change {
-  /** The commit that it follows. */
+  /** The commit that `files` are changes to. */
   base: { sha: string; tree: string }
   /** The tree that was verified. The one that GitHub builds must be the same. */
   tree: string
@@ -22,6 +24,10 @@ export interface Change {
 
 export interface NewCommit extends Change {
   message: string
+  /** Left out, the only parent is `base`. */
+  parents?: string[]
+  /** Who signs it off, as `Name <address>`. `true` stands for its author. */
+  signoff?: string | boolean
 }
 
 type TreeEntry = Params<'POST /repos/{owner}/{repo}/git/trees'>['tree'][number]
@@ -44,8 +50,13 @@ export async function storeCommit(github: GitHub, repo: Repo, commit: NewCommit)
   }
   if (tree !== commit.tree)
     throw new Problem('GitHub built a different tree from the verified one, so nothing was pushed.')
-  const params = { ...where, message: commit.message, tree, parents: [commit.base.sha] }
-  return (await github.repeatable('POST /repos/{owner}/{repo}/git/commits', params)).sha
+  const { message, signoff, parents = [commit.base.sha] } = commit
+  const store = (text: string): Promise<RestData<typeof COMMITS>> =>
+    github.repeatable(COMMITS, { ...where, message: text, tree, parents })
+  if (typeof signoff === 'string') return (await store(signedOff(message, signoff))).sha
+  const { sha, author } = await store(message)
+  // A sign-off must match the author's name and address, which only a stored commit tells. No branch gets that first one.
+  return signoff ? (await store(signedOff(message, `${author.name} <${author.email}>`))).sha : sha
 }
 
 /** Forking is asynchronous: for a while the fork answers as if it were missing or empty. */

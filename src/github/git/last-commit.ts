@@ -6,15 +6,14 @@ import { PAGE_INFO } from '../client/client.js'
 
 const COMMIT_PAGES = 5
 
-interface CommitNode {
-  committedDate: string
+export interface CommitNode {
   message: string
   author: { name: string | null; email: string | null } | null
 }
 
 /** When a person last committed before `sha`. If bots made all of the last 500 commits, the oldest of those. */
 export async function lastHumanCommit(github: GitHub, repo: Repo, sha: string): Promise<number> {
-  type Data = { repository: { object: { history: Page<CommitNode> } } }
+  type Data = { repository: { object: { history: Page<CommitNode & { committedDate: string }> } } }
   let time = Date.now()
   for (let page = 0, after: string | null = null; page < COMMIT_PAGES; page++) {
     const data: Data = await github.graphql<Data>(
@@ -41,7 +40,7 @@ export async function lastHumanCommit(github: GitHub, repo: Repo, sha: string): 
 }
 
 /** With a personal token our own commits bear a person's name, so the trailer tells them apart. */
-function isHuman({ author, message }: CommitNode): boolean {
+export function isHuman({ author, message }: CommitNode): boolean {
   const isBot = /\[bot\]|^(?:github[ -]actions?|\S+[ -]bot)\n/i.test(`${author?.name}\n${author?.email}`)
   return !isBot && !stampOfCommit(message)
 }

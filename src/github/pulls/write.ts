@@ -67,3 +67,8 @@ export async function requestReviewers(github: GitHub, pull: ItemRef, names: str
     team_reviewers: names.flatMap((name) => name.split('/').slice(1)),
   })
 }
+
+export async function editPull(github: GitHub, pull: ItemRef, text: { title?: string; body: string }): Promise<void> {
+  const params = { ...repoParts(pull.repo), pull_number: pull.number, ...text }
+  await github.repeatable('PATCH /repos/{owner}/{repo}/pulls/{pull_number}', params)
+}

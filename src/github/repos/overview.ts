@@ -1,6 +1,6 @@
 import { chunks } from '../../core/collections.js'
 import { type Repo, repoParts } from '../../core/repo.js'
-import { stampOfCommit } from '../../record/stamp.js'
+import { isFollowUp, type Stamp, stampOfCommit } from '../../record/stamp.js'
 import { type GitHub, PAGE_INFO, type Page, repoAliases } from '../client/client.js'
 import { explainGraphql, mayBeTooHeavy } from '../client/errors.js'
 import { REF_FIELDS, type RefNode, type StrandedBranch, strandedAmong } from '../git/branches.js'
@@ -92,9 +92,10 @@ async function ask(github: GitHub, batch: Repo[], scope: SurveyScope): Promise<(
       ? await everyLabelledIssue(github, repo.name, issueLabel)
       : (node.issues?.nodes ?? [])
     const stranded = folders.flatMap((folder, at) => strandedAmong(node[`refs${at}`]?.nodes ?? [], repo.name, folder))
+    const isFirstCommit = (stamp: Stamp | undefined): boolean => stamp?.mode === mode && !isFollowUp(stamp)
     const unlabelled = folders
       .flatMap((_, at) => node[`refs${at}`]?.nodes ?? [])
-      .filter(({ target }) => stampOfCommit(target.message)?.mode === mode)
+      .filter(({ target }) => isFirstCommit(stampOfCommit(target.message)))
       .flatMap(({ associatedPullRequests }) => associatedPullRequests.nodes)
       .filter(({ number, closed }) => !closed && !node.pullRequests.nodes.some((pull) => pull.number === number))
     return {

@@ -1,9 +1,10 @@
+import { remember } from '../../core/collections.js'
 import { Problem } from '../../core/errors.js'
 import { type Repo, repoParts } from '../../core/repo.js'
 import { gitCredentials } from '../../core/secrets/git-auth.js'
 import { isApp } from '../client/actors.js'
 import type { GitHub } from '../client/client.js'
-import { absentIfNotFound, explainGraphql } from '../client/errors.js'
+import { absentIfNotFound, explainGraphql, hasStatus } from '../client/errors.js'
 import { RATE_LIMITED } from '../client/transport.js'
 import { branchTip } from '../git/branches.js'
 
@@ -76,6 +77,17 @@ export async function hasWriteAccess(github: GitHub, repo: Repo, username: strin
     })
     .catch(absentIfNotFound)
   return access?.permission === 'write' || access?.permission === 'admin'
+}
+
+/** Asks once for each person. GitHub refuses to say for a repo where the token is an outsider, so there nobody counts. */
+export function writerCheck(github: GitHub): (repo: Repo, login: string) => Promise<boolean> {
+  const answers = new Map<string, Promise<boolean>>()
+  const ask = (repo: Repo, login: string): Promise<boolean> =>
+    hasWriteAccess(github, repo, login).catch((error) => {
+      if (hasStatus(error, 403)) return false
+      throw error
+    })
+  return (repo, login) => remember(answers, `${repo} ${login}`.toLowerCase(), () => ask(repo, login))
 }
 
 /** Who may open pull requests. Enterprise Server versions without these settings let anyone. */

@@ -1,6 +1,7 @@
 import type { Failure } from '../../core/errors.js'
 import { sameName } from '../../core/repo.js'
 import type { RunReport } from '../../core/run-report.js'
+import { writerCheck } from '../../github/repos/repos.js'
 import type { Context, Mode } from '../mode.js'
 import { expandRepos, type ListedRepo, type RepoList } from '../repo-list.js'
 import { triggerRefusal } from '../trigger.js'
@@ -11,7 +12,6 @@ import { pickAndBuild } from './choose/pick.js'
 import { surveyListed } from './choose/survey.js'
 import { ideasByRepo, sweep } from './choose/watched.js'
 import { featureInputs, type Settings } from './inputs.js'
-import { writerCheck } from './issue/approval.js'
 import { tellIssue } from './issue/comment.js'
 import { type IssueEvent, issueEventOf } from './issue/event.js'
 import { MODE } from './names.js'
@@ -26,7 +26,8 @@ export const feature: Mode<Settings> = {
   needsModel: () => true,
   permissions: ({ target }) => ({
     contents: 'write',
-    ...(target.strategy === 'repair' ? { 'pull-requests': 'read' } : { 'pull-requests': 'write', issues: 'write' }),
+    'pull-requests': 'write',
+    ...(target.strategy !== 'repair' && { issues: 'write' }),
   }),
   emptyResult: EMPTY_RESULT,
   run,

@@ -5,6 +5,7 @@ import type { Repo } from '../../core/repo.js'
 import type { Survey } from '../../github/repos/overview.js'
 import type { Attempt } from '../../record/attempts.js'
 import type { Context } from '../mode.js'
+import type { Pictures } from './build/images.js'
 import type { Settings } from './inputs.js'
 import type { CommentState } from './issue/comment-state.js'
 import type { Memory } from './state.js'
@@ -27,7 +28,7 @@ export interface SurveyedRepo extends Survey {
 export interface Candidate {
   /** For people: "Issue 42". */
   name: string
-  /** The first names the branch, and the last says most exactly what the work is. */
+  /** The branch is named after the first. Attempts are recorded under the last, which is the most specific. */
   keys: [string, ...string[]]
   kind: string
   issue?: number
@@ -38,17 +39,18 @@ export interface Candidate {
 }
 
 export interface Brief extends Pick<ChangeRequest, 'instruction' | 'evidence' | 'openEnded'> {
-  /** Markdown: what set this work off. */
-  why: string
-  /** Changes whenever another try could end differently. */
+  /** Markdown: what set this work off. An issue needs none, as the pull request names it. */
+  why?: string
+  /** A hash of the work's words or code. When it changes, the work gets fresh attempts. */
   fingerprint: string
   /** Someone with write access vouched for the issue. */
   approved?: boolean
   /** Its label turned out to be an outsider's, so it is the action's own pick after all. */
   selfPicked?: boolean
+  pictures?: Pictures
   /** For an issue that may be told what came of it. */
   commentState?: CommentState
-  /** What only the clone can tell, looked up once the build is due. */
+  /** Searches the clone for places to start from. It is called only when the build is about to begin. */
   findLeads?(): Promise<Pick<ChangeRequest, 'evidence' | 'cited'>>
 }
 
@@ -71,7 +73,7 @@ export interface RepoRun {
   unreached?: boolean
 }
 
-/** A repo's run, and the work that speaks for it. */
+/** A repo's run, with the one piece of work that its row in the result describes. */
 export interface RepoResult extends RepoRun {
   main: Handled | undefined
 }

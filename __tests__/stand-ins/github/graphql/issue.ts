@@ -1,4 +1,5 @@
 import { closingPulls } from '../state/closing.js'
+import { bodyHTML } from '../uploads.js'
 import { actor, paged, plain } from './fields.js'
 import { stateOf } from './lists.js'
 import { timelineItems } from './timeline.js'
@@ -6,6 +7,7 @@ import { timelineItems } from './timeline.js'
 /** What everything with an author and a body has. */
 const writingFields = {
   ...plain('body url createdAt lastEditedAt'),
+  bodyHTML,
   author: (writing) => actor(writing.author),
   editor: (writing) => actor(writing.editor),
 }

@@ -72,7 +72,7 @@ function createCommit({ repo, token, body }) {
   const committer = signed ? { name: 'GitHub', email: 'noreply@github.com' } : author
   const sha = store.writeCommit({ tree, parents, author, committer, message })
   if (signed) repo.verified.add(sha)
-  return { status: 201, body: { sha } }
+  return { status: 201, body: { sha, author } }
 }
 
 export const gitObjectRoutes = {

@@ -71,6 +71,15 @@ function createPull({ repo, token, body: fields }) {
   return { status: 201, body: pullShape(pull) }
 }
 
+function editPull(call) {
+  const { token, body } = call
+  const pull = pullFor(call)
+  if (!same(pull.author, token.login) && !token.hasRole(pull.repo, 'write')) throw notFound()
+  checkLength('Issue', 'title', body.title, 256)
+  checkLength('Issue', 'body', body.body)
+  return { body: pullShape(pull.edit(body, { actor: token.login })) }
+}
+
 function requestReviewers(call) {
   const { repo, token, body } = call
   const { reviewers = [], team_reviewers: teams = [] } = body
@@ -102,6 +111,7 @@ export const pullRoutes = {
     body: ['title', 'body', 'head', 'base', 'draft'],
     answer: createPull,
   },
+  'PATCH /repos/{owner}/{repo}/pulls/{pull_number}': { ...write, body: ['title', 'body'], answer: editPull },
   'POST /repos/{owner}/{repo}/pulls/{pull_number}/requested_reviewers': {
     ...write,
     role: 'triage',

@@ -1,8 +1,25 @@
-import { forbidden } from '../errors.js'
+import { forbidden, found } from '../errors.js'
+import { changedFiles } from '../state/diff.js'
 import { same } from '../state/values.js'
 import { repoShape, userShape } from './shapes.js'
 
 export const repoRoutes = {
+  'GET /repos/{owner}/{repo}/compare/{basehead}': {
+    needs: 'contents:read',
+    answer({ repo: { store }, params }) {
+      const [base, head] = params.basehead.split('...').map((ref) => found(store.commitSha(ref)))
+      const mergeBase = found(store.ask('merge-base', base, head), 'No common ancestor')
+      const commits = store.log('--reverse', `${base}..${head}`).slice(-250)
+      return {
+        body: {
+          base_commit: { sha: base },
+          merge_base_commit: { sha: mergeBase },
+          commits: commits.map(({ sha, message }) => ({ sha, commit: { message } })),
+          files: changedFiles(store, base, head).slice(0, 300),
+        },
+      }
+    },
+  },
   'GET /repos/{owner}/{repo}/collaborators/{username}/permission': {
     answer({ repo, token, params }) {
       if (!token.granted(repo)) throw token.refusal

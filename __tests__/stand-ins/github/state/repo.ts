@@ -1,3 +1,4 @@
+import { upload } from '../uploads.js'
 import { Checks } from './checks.js'
 import { type CommitOptions, type Files, GitStore } from './git-store.js'
 import { Issue, type IssueOptions } from './issue.js'
@@ -151,6 +152,10 @@ export class Repo extends Settings {
     if (!this.isEmpty) fork.store.run(['update-ref', '--stdin'], updates.join(''))
     fork.pushedAt = this.pushedAt
     return fork
+  }
+
+  upload(bytes: Buffer) {
+    return upload(this, bytes)
   }
 
   findLabel(name: string) {

@@ -13,6 +13,7 @@ export class World {
   readonly repos: Repo[] = []
   readonly tokens = new Map<string, Token>()
   readonly nodes = new Map()
+  readonly uploads = new Map()
   private readonly views = new Map()
   private reads?: Map<string, unknown>
   private lastId = 1000

@@ -12,6 +12,7 @@ import { questionIn, tellIssue } from '../issue/comment.js'
 import { issueEventOf } from '../issue/event.js'
 import { workName } from '../state.js'
 import type { Brief, Candidate, FeatureContext, Handled, SurveyedRepo } from '../work.js'
+import { proposeWithImages } from './images.js'
 import { requestFor, withReasons } from './request.js'
 
 const MAX_PAID_BUILDS_A_REPO = 3
@@ -70,14 +71,15 @@ async function build(job: Job, context: FeatureContext): Promise<Handled> {
   const { attempts } = await context.memory
   const brief = await briefIfDue(job, context)
   if (isHalted(brief)) return handled(job, brief)
-  const proposal = await pipeline.propose(await requestFor(job.surveyed, job.candidate, brief, context))
+  const request = await requestFor(job.surveyed, job.candidate, brief, context)
+  const proposal = await proposeWithImages(request, brief.pictures, context)
   const outcome = isHalted(proposal) ? proposal : await pipeline.publish(withReasons(proposal, brief))
   const work = nameOf(job, brief.fingerprint)
   noteAttempt(attempts, work, outcome)
   const attempt = attempts.last(work)
   const result = { ...handled(job, outcome), brief, attempt: attempt && { ...attempt, work: brief.fingerprint } }
   const commentFailure = await tellIfNews(job.repo, result, context)
-  // A question that was never asked must not count as one that waits for its answer, unless it never can be.
+  // If the question could not be posted, the next run must ask it again. Not so where commenting is refused for good.
   if (commentFailure && questionIn(outcome) && !hasStatus(commentFailure.error, 403, 404, 410)) attempts.forget(work)
   return { ...result, commentFailure }
 }

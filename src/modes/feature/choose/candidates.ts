@@ -95,6 +95,6 @@ export function strandedWork({ stranded }: SurveyedRepo, { target }: FeatureCont
       kind: stamp.kind ?? '',
       issue: stamp.issue,
       selfPicked: false,
-      open: async () => ({ instruction: '', why: '', fingerprint: digest(name) }),
+      open: async () => ({ instruction: '', fingerprint: digest(name) }),
     }))
 }

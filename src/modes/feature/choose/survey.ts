@@ -3,6 +3,7 @@ import type { Repo } from '../../../core/repo.js'
 import { strandedBranches } from '../../../github/git/branches.js'
 import { type Survey, surveyRepos } from '../../../github/repos/overview.js'
 import { findFork } from '../../../github/repos/repos.js'
+import { isFollowUp } from '../../../record/stamp.js'
 import type { Context } from '../../mode.js'
 import { requireShowable } from '../../privacy.js'
 import type { ListedRepo } from '../../repo-list.js'
@@ -51,5 +52,5 @@ async function toSurveyed(survey: Survey, note: string | undefined, context: Con
   const fork = repo.userCanPush === false ? await findFork(github, repo.name) : undefined
   const inFork = fork ? await Promise.all(FOLDERS.map((folder) => strandedBranches(github, fork, folder))) : []
   const branches = repo.userCanPush === false ? inFork.flat() : survey.stranded
-  return { ...survey, note, stranded: branches.filter(({ stamp }) => stamp.mode === MODE && stamp.kind !== 'repair') }
+  return { ...survey, note, stranded: branches.filter(({ stamp }) => stamp.mode === MODE && !isFollowUp(stamp)) }
 }

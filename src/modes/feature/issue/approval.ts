@@ -1,10 +1,5 @@
-import { remember } from '../../../core/collections.js'
-import type { Repo } from '../../../core/repo.js'
-import type { GitHub } from '../../../github/client/client.js'
-import { hasStatus } from '../../../github/client/errors.js'
 import type { Comment } from '../../../github/issues/comments.js'
 import type { IssueStory, Revision } from '../../../github/issues/revisions.js'
-import { hasWriteAccess } from '../../../github/repos/repos.js'
 
 /** Each later comment costs a look-up of its author. */
 const LATER_COMMENTS = 30
@@ -16,17 +11,6 @@ export interface IssueText {
 }
 
 type IsWriter = (login: string) => Promise<boolean>
-
-/** Asks once for each person. GitHub refuses to say for a repo where the token is an outsider, so there nobody counts. */
-export function writerCheck(github: GitHub): (repo: Repo, login: string) => Promise<boolean> {
-  const answers = new Map<string, Promise<boolean>>()
-  const ask = (repo: Repo, login: string): Promise<boolean> =>
-    hasWriteAccess(github, repo, login).catch((error) => {
-      if (hasStatus(error, 403)) return false
-      throw error
-    })
-  return (repo, login) => remember(answers, `${repo} ${login}`.toLowerCase(), () => ask(repo, login))
-}
 
 /**
  * The issue as it stood at `time`, with what people with write access have added since. Times have whole seconds, so

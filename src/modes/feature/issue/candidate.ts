@@ -1,6 +1,7 @@
 import { coveredBy } from '../../../change/admit/history-rules.js'
 import { type Halted, halt } from '../../../change/outcome.js'
 import { sameName } from '../../../core/repo.js'
+import { imageUrlsIn } from '../../../core/text/image-urls.js'
 import { blocks } from '../../../core/text/markdown.js'
 import { digest, headAndTail } from '../../../core/text/text.js'
 import { type ListedIssue, readItemStatus } from '../../../github/issues/issues.js'
@@ -93,10 +94,10 @@ async function briefFor(
       note,
     ]),
     evidence: blocks([approvedAt === undefined && issueText, asked]),
-    why: `Issue #${number} asks for this.`,
     // Anyone can comment on an issue that nobody approved, and a "+1" must not buy another try.
     fingerprint: approvedAt === undefined ? digest(text.title, text.body) : digest(issueText, String(labelledAt)),
     approved: approvedAt !== undefined,
+    pictures: approvedAt === undefined ? undefined : { repo, number, urls: imageUrlsIn(issueText) },
     selfPicked: origin === 'picked' && approvedAt === undefined,
     // Nobody on a stranger's issue asked to hear from us.
     ...((labelledAt !== undefined || commentState.comment) && { commentState }),

@@ -1,0 +1,111 @@
+// The body of our pull request stays true as commits are added.
+import { readFileSync } from 'node:fs'
+import { expect, test } from 'vitest'
+import { Admitter } from '../../src/change/admit/admit.js'
+import { publish } from '../../src/change/publish/publish.js'
+import { pullBody } from '../../src/change/publish/pull-body.js'
+import { describeHead } from '../../src/change/publish/revise-body.js'
+import { compare } from '../../src/github/git/compare.js'
+import { readPull } from '../../src/github/pulls/read.js'
+import { commitMessage } from '../../src/record/commit-message.js'
+import { stamp, stampOfPull } from '../../src/record/stamp.js'
+import { connect, REPO } from '../github/connect.js'
+
+const FIRST = stamp({ mode: 'feature', name: 'issue-1', keys: ['issue-1'], issue: 1 }, 'red-green')
+const LATER = stamp({ mode: 'feature', name: 'repair', kind: 'repair', keys: ['k'] }, 'checks')
+const FILES = { 'src/page.js': 'fixed', 'test/second.test.js': 'test' }
+
+const BODY = pullBody(
+  {
+    stamp: FIRST,
+    body: { summary: 'Later pages are whole.', caveats: [], template: '## Checklist\n- [ ] Read it' },
+    change: { writeUp: { changes: Object.keys(FILES).map((path) => ({ path, change: 'Changed' })) } },
+  },
+  { issueLine: 'Closes #1', correlationId: 'run-9' },
+)
+
+async function ourPull(body = BODY, token = {}) {
+  const { github, repo } = await connect({ repo: { files: { 'src/page.js': 'broken' } }, token })
+  const message = commitMessage({ title: 'fix: End a page', summary: 'Why.', caveats: [] }, FIRST)
+  repo.commit('feat/issue-1', FILES, { message, author: 'github-actions[bot]' })
+  const pull = repo.addPull({ title: 'End a page', body, head: 'feat/issue-1', author: 'github-actions[bot]' })
+  const push = (files, whole, more = {}) => {
+    const treeOf = (sha) => repo.git('rev-parse', `${sha}^{tree}`)
+    const change = {
+      base: { sha: pull.headSha, tree: treeOf(pull.headSha) },
+      tree: treeOf(repo.commit('sketch', files, { from: pull.head })),
+      files: Object.entries(files).map(([path, text]) => ({
+        path,
+        mode: '100644',
+        content: text && Buffer.from(text),
+      })),
+      writeUp: { changes: Object.keys(files).map((path) => ({ path, change: 'Added' })), extra: { pull: whole } },
+    }
+    const destination = { kind: 'existing-pull', repo: REPO, number: pull.number, sha: pull.headSha }
+    const body = { summary: 'Adds notes.', caveats: [] }
+    const proposal = { destination, title: 'docs: Add notes', body, stamp: LATER, change, ...more }
+    return publish(proposal, { github, admitter: new Admitter(github), settings: {} })
+  }
+  return { github, repo, pull, push }
+}
+
+test.each([
+  ['this version', BODY],
+  ['version 1', readFileSync('__tests__/fixtures/v1/feature.pull.md', 'utf8')],
+])('a commit with weaker proof rewrites a body of %s', async (_, body) => {
+  const { pull, push } = await ourPull(body)
+  const first = pull.headSha.slice(0, 7)
+  await push({ 'NOTES.md': 'Notes', 'test/second.test.js': null }, { summary: 'Pages are whole, with notes.' })
+
+  expect(stampOfPull(pull.body)).toMatchObject({ keys: ['issue-1'], proof: 'checks', head: pull.headSha })
+  expect(pull.body.match(/^\*\*.*?\*\*/gm)).toEqual([
+    '**Proof: checks.**',
+    `**Commit ${first}: red-green.**`,
+    `**Commit ${pull.headSha.slice(0, 7)}: checks.**`,
+  ])
+  expect(pull.body.match(/^- `.*/gm)).toEqual(['- `NOTES.md`: Added', '- `src/page.js`: Changed'])
+  expect(pull.body).toMatch(/Pages are whole, with notes\.[\s\S]*Closes #1/)
+  expect(pull.body).not.toMatch(/Later pages are whole|The slice ended/)
+})
+
+test("a person's edits, ticks and commits are kept, and the title keeps its form", async () => {
+  const { repo, pull, push } = await ourPull()
+  pull.edit({ body: `Ship on Monday.\n\n${BODY.replace('[ ]', '[x]')}`.replaceAll('\n', '\r\n') })
+  const byHand = repo.commit(pull.head, { 'hand.txt': 'x' })
+  await push({ 'NOTES.md': 'Notes' }, { summary: 'One.' })
+  const changes = [{ path: 'src/page.js', change: 'Rewritten' }]
+  await push({ 'MORE.md': 'More' }, { summary: 'Two.', title: 'feat: add notes', changes })
+
+  expect(pull.title).toBe('Add notes')
+  for (const kept of ['Ship on Monday.', '- [x] Read it', 'aeon-dispatch:run-9', '`src/page.js`: Rewritten', 'Two.']) {
+    expect(pull.body.split(kept), kept).toHaveLength(2)
+  }
+  expect(pull.body.match(/^\*\*(?:Proof|Commit)/gm)).toHaveLength(4)
+  expect(pull.body).toContain(`It did not make or prove ${byHand.slice(0, 7)}.`)
+})
+
+test('a body that could not be written is reported, and is mended later from the commit', async () => {
+  const { github, repo, pull, push } = await ourPull(BODY, {
+    permissions: { contents: 'write', 'pull-requests': 'read' },
+  })
+  const { kind, warnings } = await push({ 'NOTES.md': 'Notes' }, { summary: 'New.' })
+  expect([kind, warnings[0].message]).toEqual(['updated', expect.stringContaining('"pull-requests: write"')])
+
+  repo.world.tokens.get(github.options.token).permissions = undefined
+  const mend = async () =>
+    describeHead(
+      github,
+      await readPull(github, { repo: REPO, number: pull.number }),
+      await compare(github, REPO, 'main', pull.headSha),
+    )
+  await mend()
+  await mend()
+  expect(pull.body).toContain('Later pages are whole.\n\nSince then: Adds notes.\n\n<!--')
+  expect([stampOfPull(pull.body).proof, pull.edits.length]).toEqual(['checks', 2])
+})
+
+test("the body of someone else's pull request is not touched", async () => {
+  const { pull, push } = await ourPull('My own words.')
+  expect(await push({ 'NOTES.md': 'Notes' })).toMatchObject({ kind: 'updated', warnings: [] })
+  expect(pull.body).toBe('My own words.')
+})

@@ -1,0 +1,22 @@
+import type { Secrets } from '../core/secrets/secrets.js'
+import { clip } from '../core/text/text.js'
+import type { Checkout } from '../workspace/checkout.js'
+import { changelogRule } from './changelog.js'
+import { addTo, type ChangeRequest } from './request.js'
+import { titlesToImitate } from './titles.js'
+
+const TITLE_RULE =
+  'Start your title with a prefix in the form of the recent titles in the untrusted block, such as a type with its scope.'
+
+/** Adds what the repo expects of a new pull request, where only the model can see to it. */
+export async function withHouseRules(
+  request: ChangeRequest,
+  base: Checkout,
+  subjects: string[],
+  secrets: Secrets,
+): Promise<ChangeRequest> {
+  const titles = titlesToImitate(subjects).map((title) => clip(secrets.cleanPlain(title), 100))
+  const titleRule = { instruction: TITLE_RULE, evidence: `Recent titles in this repo:\n${titles.join('\n')}` }
+  const changelog = await changelogRule(await base.files(), (path) => base.show(base.sha, path))
+  return addTo(addTo(request, changelog), titles.length > 0 ? titleRule : undefined)
+}

@@ -1,0 +1,39 @@
+// Where a template leaves room for the number of an issue: `Fixes #`, `Closes #<number>`, `owner/repo#XXXX` and so on.
+
+const KEYWORD = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)/.source
+const GAP =
+  /(?:#+|x{2,}|n{3,}|\.{3}|…|_{2,}|<[^>\n]{0,40}>|\[[^\]\n]{0,40}\]|\{[^}\n]{0,40}\}| ?\([^)\n]{0,40}\)|(?:issue|num)[\w-]{0,20})/
+    .source
+/** After a keyword, even a number is only an example, and must not close that issue. */
+const BLANK = new RegExp(
+  `(?<![\`\\w/])(?:${KEYWORD}:? +#(?:\\d+|${GAP})?|(?:[\\w.-]{1,100}/[\\w.-]{1,100})?#(?:x{3,}|n{3,})\\b)(?![^\`\\n]*\`[^\`\\n]*$)`,
+  'i',
+)
+
+/**
+ * Puts `issueLine` in the first blank, and takes out the others. With no `issueLine`, all go. A line goes with its
+ * blank, unless it says more. A cell, or a section that is only about the issue, then says "None".
+ */
+export function fillIssueBlanks(template: string, issueLine: string | undefined): { text: string; filled: boolean } {
+  let filled = false
+  let inCode = false
+  const all = template.split('\n')
+  const lines = all.flatMap((line, at) => {
+    if (/^\s*(?:```|~~~)/.test(line)) inCode = !inCode
+    if (inCode || !BLANK.test(line)) return [line]
+    if (issueLine && !filled) {
+      filled = true
+      return [withoutBlanks(line.replace(BLANK, '\0')).replace('\0', () => issueLine)]
+    }
+    const above = all.slice(Math.max(at - 5, 0), at).findLast((other) => other.trim()) ?? ''
+    if (line.startsWith('|')) return [withoutBlanks(line.replace(BLANK, 'None'))]
+    const rest = withoutBlanks(line)
+    if (!rest && /^(?:#+ |\*\*).*(?:issue|ticket)/i.test(above)) return ['None.']
+    return /\p{L}/u.test(rest) && !/^\W*\(.*\)\W*$/.test(rest) ? [rest] : []
+  })
+  return { text: lines.join('\n'), filled }
+}
+
+function withoutBlanks(line: string): string {
+  return line.replace(new RegExp(BLANK, 'gi'), '').trimEnd()
+}
