@@ -1,8 +1,8 @@
 import { Readable } from 'node:stream'
 import { expect, test } from 'vitest'
+import { headline, logExcerpt, ONLY_OUR_GATE } from '../../src/github/pulls/log-excerpt.js'
 import { parseCount, probeSchema, selectFor } from '../../src/modes/pr-feedback/judge/data.js'
 import { addedLines } from '../../src/modes/pr-feedback/judge/patches.js'
-import { headline, logExcerpt, ONLY_OUR_GATE } from '../../src/modes/pr-feedback/read/log-excerpt.js'
 
 const noise = (lines, text = 'working') => Array(lines).fill(text)
 const step = (script) => [`##[group]Run ${script}`, script, '##[endgroup]']

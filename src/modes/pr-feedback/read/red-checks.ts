@@ -1,9 +1,9 @@
 import pLimit from 'p-limit'
 import { clip } from '../../../core/text/text.js'
 import { type Check, runningJobs, streamJobLog } from '../../../github/pulls/checks.js'
+import { logExcerpt, ONLY_OUR_GATE } from '../../../github/pulls/log-excerpt.js'
 import type { PullDetails } from '../../../github/pulls/read.js'
 import type { Context } from '../../mode.js'
-import { logExcerpt, ONLY_OUR_GATE } from './log-excerpt.js'
 
 const LOGS_AT_ONCE = 4
 const EXCERPT_LINES = 50

@@ -1,4 +1,4 @@
-import { isGateMessage } from '../../../record/gate-message.js'
+import { isGateMessage } from '../../record/gate-message.js'
 
 const MAX_LINE_CHARS = 4000
 const BEFORE_FIRST_SIGN = 4
