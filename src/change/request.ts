@@ -18,6 +18,8 @@ export interface ChangeRequest {
   evidence?: string
   /** Texts of which no long passage may appear in the patch or in what is published. */
   confidential?: string[]
+  /** A git tree in the clone, which the work tree holds when the model starts. It counts as part of the change. */
+  startTree?: string
   /** Pictures that belong to `instruction`. */
   images?: Image[]
   /** Code to send with the first request. */
@@ -64,6 +66,8 @@ export interface ExistingPullDestination {
   number: number
   /** The head that the work was decided on. If it has moved, nothing is pushed. */
   sha: string
+  /** A commit of the base to merge in. The change is then the whole pull request, made and proven on that commit. */
+  merging?: string
 }
 
 export type Destination = NewPullDestination | ExistingPullDestination

@@ -44,12 +44,15 @@ export async function snapshot(checkout: Checkout, maxFiles: number): Promise<Di
   await checkout.git(['update-index', '--force-remove', '-z', '--stdin'], { input: deleted })
   await checkout.git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input: listed })
   const tree = (await checkout.git(['write-tree'])).trim()
-  const fields = splitAtNul(await checkout.git(['diff-tree', '-r', '-z', '--no-renames', checkout.sha, tree]))
-  const files = fields.flatMap((field, index) => {
+  return { tree, files: await changesBetween(checkout, checkout.sha, tree) }
+}
+
+export async function changesBetween(checkout: Checkout, before: string, after: string): Promise<FileChange[]> {
+  const fields = splitAtNul(await checkout.git(['diff-tree', '-r', '-z', '--no-renames', before, after]))
+  return fields.flatMap((field, index) => {
     const [oldMode = '', mode = '', oldBlob = '', blob = ''] = field.slice(1).split(' ')
     return index % 2 === 0 ? [{ path: fields[index + 1] ?? '', oldMode, mode, oldBlob, blob }] : []
   })
-  return { tree, files }
 }
 
 /** The checked-out commit's tree with only some of a change's files applied. */

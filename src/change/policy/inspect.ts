@@ -14,6 +14,7 @@ import {
   snapshot,
   Uncommittable,
 } from '../../workspace/diff.js'
+import { CONFLICT_MARKER } from '../../workspace/merge.js'
 import { type Halted, halt } from '../outcome.js'
 import type { PathPolicy } from './path-policy.js'
 import { privateTextIn } from './private-text.js'
@@ -65,6 +66,7 @@ export async function inspect(checkout: Checkout, inspection: Inspection): Promi
   }
   for (const { path, added, removed } of edits) {
     if (holdsSecret(added, secrets, removed)) objections.push(`${path} adds what looks like a secret.`)
+    if (CONFLICT_MARKER.test(added)) objections.push(`${path} still has conflict markers.`)
     const repeated = await privateTextIn(`${path}\n${added}`, confidential, checkout)
     if (repeated) objections.push(`${path} ${repeated}`)
   }

@@ -34,6 +34,7 @@ export async function startBuilder(
   const { model, request, bench, template } = job
   const { checkout } = bench
   await bench.trees.startWork()
+  if (request.startTree) await checkout.git(['read-tree', '-u', '--reset', request.startTree])
   const reader = new Reader(checkout, model.secrets)
   const briefing = await repoBriefing(checkout, bench.plan.baseSha, GUIDANCE_CHARS)
   const code = await citedCode(reader, await withTests(checkout, request.cited ?? []), CITED_CODE_CHARS)
