@@ -31,11 +31,6 @@ export interface Review extends Comment {
   byWriter: boolean
 }
 
-interface PullCommit {
-  sha: string
-  message: string
-}
-
 export interface ChangedFile {
   path: string
   /** Empty for a binary or very large change. */
@@ -102,11 +97,6 @@ export async function readReviews(github: GitHub, pull: ItemRef): Promise<Review
   return nodes
     .filter(({ state }) => state !== 'PENDING')
     .map((node) => ({ ...toComment(node), state: node.state, byWriter: node.authorCanPushToRepository }))
-}
-
-export async function readPullCommits(github: GitHub, pull: ItemRef): Promise<PullCommit[]> {
-  const nodes = await pullConnection<{ commit: PullCommit }>(github, pull, 'commits', 'commit { sha: oid message }')
-  return nodes.map(({ commit }) => commit)
 }
 
 /** Up to GitHub's limit of 3,000 files. */

@@ -55,6 +55,8 @@ export const gitTypes = {
     oid: ({ sha }) => sha,
     message: (commit) => read(commit).message,
     author: (commit) => gitActor(read(commit).author),
+    committer: (commit) => gitActor(read(commit).committer),
+    parents: paged('', (commit) => read(commit).parents.map((sha) => commitAt(commit.repo, sha))),
     committedDate: (commit) => read(commit).committer.date,
     history: paged('', ({ repo, sha }) => repo.store.log(sha).map((logged) => commitAt(repo, logged.sha, logged))),
   },

@@ -4,14 +4,14 @@ import type { ItemRef } from '../../../core/repo.js'
 import { retry } from '../../../core/retry.js'
 import { type Comment, readDiscussion } from '../../../github/issues/comments.js'
 import { readChecks } from '../../../github/pulls/checks.js'
-import { type PullDetails, type Review, readPull, readPullCommits, readReviews } from '../../../github/pulls/read.js'
+import { readPullCommits } from '../../../github/pulls/commits.js'
+import { type PullDetails, type Review, readPull, readReviews } from '../../../github/pulls/read.js'
 import { readThreads, type Thread } from '../../../github/pulls/review-threads.js'
 import { readStack, type Stack } from '../../../github/pulls/stack.js'
-import { stampOfCommit } from '../../../record/stamp.js'
+import { isAutomaticRepair } from '../../../record/stamp.js'
 import type { Context } from '../../mode.js'
 import { requireShowable } from '../../privacy.js'
 import { triggerRefusal } from '../../trigger.js'
-import { MODE } from '../names.js'
 import { type CheckResult, withExcerpts, withoutOwnJobs } from './red-checks.js'
 
 const MERGEABLE_DELAYS_MS = [500, 1500]
@@ -19,7 +19,7 @@ const MERGEABLE_DELAYS_MS = [500, 1500]
 export type Part =
   'review threads' | 'reviews' | 'comments' | 'commits' | 'checks' | 'job logs' | 'stack' | 'merge state'
 
-/** A commit that `respond` pushed. */
+/** A commit that `respond` pushed, or a scheduled run's repair of a check. */
 export interface Repair {
   sha: string
   keys: string[]
@@ -80,10 +80,9 @@ export async function gather(item: ItemRef, context: Context): Promise<Facts> {
     comments: discussion?.comments ?? [],
     checks,
     stack: stack ?? { parent: undefined, children: [] },
-    repairs: commits.flatMap(({ sha, message }) => {
-      const stamp = stampOfCommit(message)
-      return stamp?.mode === MODE ? [{ sha, keys: stamp.keys }] : []
-    }),
+    repairs: commits.flatMap(({ sha, stamp }) =>
+      stamp && isAutomaticRepair(stamp) ? [{ sha, keys: stamp.keys }] : [],
+    ),
     unread: unread.toSorted((a, b) => a.target.localeCompare(b.target)),
     refusal,
   }

@@ -3,10 +3,9 @@ import { shortSha } from '../../../core/repo.js'
 import { stripHidden } from '../../../core/text/hidden.js'
 import { oneLine } from '../../../core/text/text.js'
 import { isApp } from '../../../github/client/actors.js'
-import { type Comment, claimsToBeKept } from '../../../github/issues/comments.js'
+import type { Comment } from '../../../github/issues/comments.js'
 import type { Review } from '../../../github/pulls/read.js'
 import type { Thread } from '../../../github/pulls/review-threads.js'
-import { MODE } from '../names.js'
 import type { Facts, Repair } from './gather.js'
 import type { People, ReplyMark } from './people.js'
 
@@ -75,7 +74,8 @@ export function workingSet({ threads, reviews, comments, repairs }: Discussed, p
     return { key: kind[0] + id, kind, who, url, subject: [comment], earlier: [], blocking }
   }
   const bodies = reviews.filter((review) => speaks(review) && !superseded(review, reviews, people))
-  const isReport = (c: Comment): boolean => (people.isUs(c.author) || isApp(c.author)) && claimsToBeKept(c, MODE)
+  const isReport = (c: Comment): boolean =>
+    (people.isUs(c.author) || isApp(c.author)) && c.body.startsWith('<!-- aeon-comment:')
   const remarks = comments.filter((c) => speaks(c) && !isReport(c))
   set.items.push(...bodies.map((body) => whole('review', body)), ...remarks.map((c) => whole('comment', c)))
 

@@ -7,6 +7,7 @@ import { count, digest } from '../../../core/text/text.js'
 import { readPull } from '../../../github/pulls/read.js'
 import { deleteReply, readThreads, replyInThread, resolveThread } from '../../../github/pulls/review-threads.js'
 import type { Attempts } from '../../../record/attempts.js'
+import { MAX_AUTOMATIC_REPAIRS } from '../../../record/stamp.js'
 import { repairNamesOfVersion1 } from '../../../record/version-1.js'
 import type { Context } from '../../mode.js'
 import { type Fix, fixesIn } from '../rank/fix-set.js'
@@ -19,7 +20,6 @@ import type { Judgement, State } from '../state.js'
 import { fixedRows, repairKeys, requestFor } from './repair.js'
 import { type Answer, answersFor, type Fixed, finishing, replyBody } from './replies.js'
 
-const MAX_REPAIR_ROUNDS = 2
 interface Situation {
   facts: Facts
   people: People
@@ -71,8 +71,8 @@ export class Responder {
     const hold = (reason: string): void => {
       for (const row of fixes.flat()) if (!this.fixed.ids.has(row.id)) row.held = reason
     }
-    if (facts.repairs.length >= MAX_REPAIR_ROUNDS) {
-      hold(`the pull request has had its ${count(MAX_REPAIR_ROUNDS, 'repair round')}`)
+    if (facts.repairs.length >= MAX_AUTOMATIC_REPAIRS) {
+      hold(`the pull request has had its ${count(MAX_AUTOMATIC_REPAIRS, 'repair round')}`)
       return true
     }
     const work = this.workName(fixes)
