@@ -2,6 +2,19 @@ import { z } from 'zod'
 
 const user = z.object({ login: z.string(), html_url: z.string().nullish() }).transform(loginOf).nullish()
 
+/** A comment or a review. A review's `state` is in lower case here. */
+const writing = z
+  .object({
+    id: z.number().optional(),
+    node_id: z.string().optional(),
+    user,
+    body: z.string().nullish(),
+    created_at: z.string().nullish(),
+    state: z.string().nullish(),
+    diff_hunk: z.string().nullish(),
+  })
+  .nullish()
+
 const repo = z.object({ id: z.number().optional() })
 const check = z.object({
   head_sha: z.string().default(''),
@@ -19,7 +32,8 @@ const payloadSchema = z.object({
     .object({ number: z.number(), updated_at: z.string().nullish(), user, pull_request: z.unknown().optional() })
     .nullish(),
   label: z.object({ name: z.string() }).nullish(),
-  comment: z.object({ created_at: z.string().nullish() }).nullish(),
+  comment: writing,
+  review: writing,
   pull_request: z.object({ number: z.number() }).nullish(),
   check_run: check.nullish(),
   check_suite: check.nullish(),

@@ -5,7 +5,7 @@ import { recentSubjects } from '../github/git/subjects.js'
 import type { History } from '../github/pulls/history.js'
 import type { RepoInfo } from '../github/repos/repos.js'
 import { readBase } from '../github/repos/repos.js'
-import { Workbenches } from '../proof/workbench.js'
+import { type Workbench, Workbenches } from '../proof/workbench.js'
 import type { Checkout } from '../workspace/checkout.js'
 import type { Sandbox } from '../workspace/sandbox/sandbox.js'
 import { problemWithPulls, problemWithPush } from './admit/access.js'
@@ -16,6 +16,7 @@ import { withHouseRules } from './house-rules.js'
 import type { Halted, Outcome } from './outcome.js'
 import { halt, haltOnError, isHalted } from './outcome.js'
 import { plainReason } from './outcome-summary.js'
+import { pathPolicyFor } from './policy/path-policy.js'
 import type { Proposal } from './proposal.js'
 import { gistOf } from './proposal.js'
 import type { ProposeServices } from './propose/job.js'
@@ -79,6 +80,18 @@ export class Pipeline {
   async openBase(repo: RepoInfo): Promise<Checkout> {
     const { github, checkouts } = this.services
     return checkouts.open(repo.name, (await readBase(github, repo, this.settings.baseBranch)).sha)
+  }
+
+  /** Sets a clone up for running the checks. A build on the same clone then finds that done. */
+  async benchFor(checkout: Checkout): Promise<Workbench | undefined> {
+    const bench = await this.workbenches.prepare(await this.workbenches.plan(checkout, checkout.sha))
+    return 'failedSetup' in bench ? undefined : bench
+  }
+
+  /** Why a change to these files of a clone would be refused. */
+  async objectionTo(checkout: Checkout, paths: string[]): Promise<string | undefined> {
+    const policy = await pathPolicyFor(await this.workbenches.plan(checkout, checkout.sha), this.settings)
+    return paths.map((path) => policy(path)).find(Boolean)
   }
 
   /** Throws, with the fix, if no pull request could come of this run. For modes that spend on the model first. */

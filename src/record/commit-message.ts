@@ -25,7 +25,7 @@ export function splitTitle(title: string): { prefix: string; scope: string; subj
 /** The model may have typed a prefix of its own. Only the scope of that is kept. */
 export function conventionalTitle({ type, title }: { type: CommitType; title: string }): string {
   const { scope, subject } = splitTitle(oneLine(title))
-  return clip(inert(`${type}${scope}: ${subject.replace(/(?<![. ])[. ]+$/, '')}`), MAX_TITLE_CHARS)
+  return clip(inert(`${type}${scope}: ${subject.replace(/(?<![. ])[. ]+$/, '') || 'untitled'}`), MAX_TITLE_CHARS)
 }
 
 /** Changes the case of the first letter, unless the first word is a name such as `API`, `parsePage` or `page.js`. */

@@ -78,16 +78,17 @@ export class Admitter {
   }
 
   private async admitExistingPull(destination: ExistingPullDestination): Promise<Admission | Halted> {
-    const { number, sha } = destination
+    const { number, sha, merging } = destination
     const pull = await readPull(this.github, destination)
-    const { home: repo, branch, baseSha } = pull
+    const { home: repo, branch } = pull
     const blocked = (why: string): Halted => halt('blocked', `Pull request ${number} ${why}, so nothing was pushed.`)
     if (pull.state !== 'open') return blocked('is no longer open')
     if (pull.sha !== sha) return blocked(`has moved from ${shortSha(sha)} to ${shortSha(pull.sha)}`)
     if (!pull.headRepo || !hasOurHead(pull, repo.viewer)) return blocked("is from someone's fork")
     const headRepo = pull.fromFork ? await readRepo(this.github, pull.headRepo) : repo
     if (branch === headRepo.defaultBranch?.name) return blocked('has the default branch as its head')
-    return { repo, startSha: sha, baseSha, baseBranch: pull.base, branch, headRepo: headRepo.name, pull }
+    const [startSha, baseSha] = [merging ?? sha, merging ?? pull.baseSha]
+    return { repo, startSha, baseSha, baseBranch: pull.base, branch, headRepo: headRepo.name, pull }
   }
 }
 

@@ -29,7 +29,7 @@ export function settledByTitle({ pulls }: History, title: string): Halted | unde
 }
 
 export function isCapped({ pulls }: History): boolean {
-  return pulls.filter(({ state }) => state === 'open').length >= MAX_OPEN_PULLS
+  return pulls.filter(({ state, stamp }) => state === 'open' && !stamp.superseded).length >= MAX_OPEN_PULLS
 }
 
 /** The part of admission that needs no request. A partial history will do, as the full admission follows. */

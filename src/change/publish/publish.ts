@@ -62,12 +62,14 @@ async function toNewPull(
 
 async function toExistingPull(
   proposal: Proposal,
-  { number }: ExistingPullDestination,
+  { number, sha: head, merging }: ExistingPullDestination,
   { repo, branch, headRepo = repo.name, pull: before }: Admission,
   { github, settings }: PublishServices,
 ): Promise<Pushed | Halted> {
   const commit = commitOf(proposal, settings)
-  const sha = commit && (await storeCommit(github, headRepo, commit))
+  // A merge's tree is sent as changes to the base's, so a workflow that the base changed is not written by us.
+  const parents = merging ? [head, merging] : undefined
+  const sha = commit && (await storeCommit(github, headRepo, { ...commit, parents }))
   // Read before the push, so that nothing is pushed that the body cannot describe.
   const comparison = sha && before?.stamp && (await compare(github, repo.name, before.base, sha))
   if (!sha || !(await advanceBranch(github, headRepo, branch, sha))) {

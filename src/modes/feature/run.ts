@@ -18,6 +18,8 @@ import { MODE } from './names.js'
 import { EMPTY_RESULT, mainWork, skipped, toRunReport } from './report/result.js'
 import { obstaclesIn } from './report/stuck.js'
 import { emptyState, Memory, stateSchema } from './state.js'
+import { isSteeringEventName } from './steer/event.js'
+import { steer } from './steer/steer.js'
 import type { BuildTarget } from './target.js'
 import type { FeatureContext, RepoRun } from './work.js'
 
@@ -43,15 +45,21 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
     return report(runs, [], obstaclesIn(runs))
   }
 
+  const isWriter = writerCheck(context.github)
+  const steering =
+    settings.defaulted && isSteeringEventName(runner) ? await steer(settings, isWriter, context) : undefined
+  if (typeof steering === 'string') return skipped(strategy, 'SKIP', steering)
+  if (steering && 'handled' in steering) return report([steering], [], obstaclesIn([steering]))
+
   const event = issueEventOf(runner)
-  const byLabel = event && settings.defaulted
-  if (byLabel && (event.isPull || !sameName(event.label, settings.issueLabel))) {
+  const forEventIssue = event && settings.defaulted
+  if (forEventIssue && !steering && (event.isPull || !sameName(event.label, settings.issueLabel))) {
     return skipped(strategy, 'SKIP', `This event did not give an issue the label ${settings.issueLabel}.`)
   }
-  const refusal = await triggerRefusal(context, event?.author)
+  const refusal = !steering && (await triggerRefusal(context, event?.author))
   if (refusal) return skipped(strategy, 'SKIP', refusal)
 
-  const target = { ...settings.target, ...(byLabel && { repo: event.repo, issue: event.number }) }
+  const target = { ...settings.target, ...(forEventIssue && { repo: event.repo, issue: event.number }) }
   const list = await reposFor(target, settings, context)
   if (list.repos.length + list.errors.length === 0)
     return skipped(strategy, 'NO_CONFIG', 'Nothing to work on: repos lists no repo.')
@@ -62,7 +70,7 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
   // Whoever awaits it reports a failure.
   memory.catch(() => {})
   const reads = await surveyListed(repos, sweeping ? settings.issueLabel : undefined, context)
-  const own: FeatureContext = { ...context, settings, target, memory, isWriter: writerCheck(context.github) }
+  const own: FeatureContext = { ...context, settings, target, memory, isWriter, command: steering }
   const runs = sweeping
     ? await sweep(reads, ideasByRepo(list.repos, own), own)
     : await pickAndBuild(reads, strategy === 'dormant' ? dormant : external, own)
@@ -94,12 +102,12 @@ async function openMemory(
   return new Memory(await state.open(MODE, scope, stateSchema, emptyState()), options)
 }
 
-/** A sweep that an issue event happened to start tells that issue only about its own work. */
+/** Comments on the issue that triggered the run. If the run swept all repos, it does so only if that issue was built. */
 async function tellEventIssue(event: IssueEvent, runs: RepoRun[], context: FeatureContext): Promise<Failure[]> {
   const own = runs.find(({ repo }) => sameName(repo, event.repo))?.handled.find(({ issue }) => issue === event.number)
   const news = context.target.repo && runs[0] ? mainWork(runs[0]) : own?.brief && own
   if (!news) return []
-  // The attempts and the comment that were read belong to the issue that was built.
+  // If `target` named other work, that work's attempts must not be stored in this issue's comment.
   const told = news === own ? own : { ...news, brief: undefined, attempt: undefined }
   const commentFailure = await tellIssue(event, told, context)
   return commentFailure ? [commentFailure] : []

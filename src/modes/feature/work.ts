@@ -9,6 +9,7 @@ import type { Pictures } from './build/images.js'
 import type { Settings } from './inputs.js'
 import type { CommentState } from './issue/comment-state.js'
 import type { Memory } from './state.js'
+import type { SteeringEvent } from './steer/event.js'
 import type { BuildTarget } from './target.js'
 
 export interface FeatureContext extends Context {
@@ -17,6 +18,8 @@ export interface FeatureContext extends Context {
   /** The cache is restored while GitHub is being read. */
   memory: Promise<Memory>
   isWriter(repo: Repo, login: string): Promise<boolean>
+  /** The writer's comment on an issue that started this run. */
+  command: SteeringEvent | undefined
 }
 
 /** A repo that could be read and may be shown. `note` is its description in `repos`. */

@@ -1,4 +1,4 @@
-import { forbidden, notFound, Violation } from '../errors.js'
+import { forbidden, notFound, unimplemented, Violation } from '../errors.js'
 import { same } from '../state/values.js'
 import { ownerOf, paged, plain, takes } from './fields.js'
 import { listRepos } from './lists.js'
@@ -39,6 +39,18 @@ function resolveReviewThread(_, { input }, context) {
     : token.refusal
 }
 
+const REACTABLE = ['IssueComment', 'PullRequestReview', 'PullRequestReviewComment']
+
+/** On a pull request it takes that permission, even for a comment in the conversation. A repeat changes nothing. */
+function addReaction(_, { input: { subjectId, content } }, context) {
+  const subject = findNode(subjectId, context)
+  if (subject instanceof Error) throw subject
+  if (!REACTABLE.includes(subject.type)) throw unimplemented(`a reaction to a ${subject.type}`)
+  context.token.require(subject.repo, `${subject.item.scope}:write`, 'read')
+  subject.reactions = [...new Set([...(subject.reactions ?? []), content])]
+  return { reaction: { content } }
+}
+
 const account = plain('login')
 
 const owner = {
@@ -64,7 +76,7 @@ export const rootTypes = {
     repository: takes('owner name', (_, { owner, name }, context) => findRepo(`${owner}/${name}`, context)),
     repositoryOwner: takes('login', (_, { login }, context) => findOwner(login, context)),
   },
-  Mutation: { resolveReviewThread: takes('input', resolveReviewThread) },
+  Mutation: { resolveReviewThread: takes('input', resolveReviewThread), addReaction: takes('input', addReaction) },
   User: owner,
   Organization: owner,
   Bot: account,

@@ -40,7 +40,8 @@ export class Pull extends Issue {
   hasGitData = false
   draft = false
   mergedAt: string | null = null
-  mergeable = 'MERGEABLE'
+  /** Left out, git is asked. */
+  mergeable?: string
   unknownFor = 0
   reviewers: string[] = []
   teamReviewers: string[] = []
@@ -93,7 +94,14 @@ export class Pull extends Issue {
   }
 
   readMergeable() {
-    return this.unknownFor > 0 && this.unknownFor-- > 0 ? 'UNKNOWN' : this.mergeable
+    return this.unknownFor > 0 && this.unknownFor-- > 0 ? 'UNKNOWN' : (this.mergeable ?? this.tryMerge())
+  }
+
+  private tryMerge() {
+    const { repo, headSha } = this
+    const tip = this.hasGitData && repo.tip(this.base)
+    const conflicts = tip && repo.store.ask('merge-tree', '--write-tree', tip, headSha) === undefined
+    return conflicts ? 'CONFLICTING' : 'MERGEABLE'
   }
 
   changedFiles() {

@@ -4,10 +4,12 @@ import { sameName } from '../../../core/repo.js'
 import { imageUrlsIn } from '../../../core/text/image-urls.js'
 import { blocks } from '../../../core/text/markdown.js'
 import { digest, headAndTail } from '../../../core/text/text.js'
+import type { Comment } from '../../../github/issues/comments.js'
 import { type ListedIssue, readItemStatus } from '../../../github/issues/issues.js'
 import { type IssueStory, readIssueStory } from '../../../github/issues/revisions.js'
 import { isAllowedBot } from '../../trigger.js'
 import { TASKS } from '../build/prompts.js'
+import { partsForCommand } from '../steer/issue.js'
 import type { Brief, Candidate, FeatureContext, SurveyedRepo } from '../work.js'
 import { asItStands, asItStood, type IssueText } from './approval.js'
 import { commentStateOf, isOurs } from './comment-state.js'
@@ -15,7 +17,10 @@ import { namedAt } from './event.js'
 
 const ISSUE_CHARS = 30_000
 
-/** `labelled` needs a label from someone with write access. The others go on without one, and trust the text less. */
+/**
+ * How the issue came to be a candidate. A `labelled` one is built only if a writer added the label. One that `target` or
+ * a command `named`, or that the action `picked`, is built without, but its text is trusted only if a writer vouched for it.
+ */
 type Origin = 'labelled' | 'named' | 'picked'
 
 export function listedIssue(
@@ -43,7 +48,7 @@ export async function targetIssue(surveyed: SurveyedRepo, number: number, contex
   const issue = listedIssue(
     surveyed,
     { number, ...closers },
-    context.settings.defaulted ? 'labelled' : 'named',
+    context.settings.defaulted && !context.command ? 'labelled' : 'named',
     context,
   )
   if (kind === 'issue') return { ...issue, asked: true }
@@ -60,7 +65,7 @@ async function briefFor(
   origin: Origin,
   context: FeatureContext,
 ): Promise<Brief | Halted> {
-  const { github, secrets, settings, target, runner } = context
+  const { github, secrets, settings, target, runner, command } = context
   const repo = surveyed.history.repo.name
   const isWriter = (login: string): Promise<boolean> => context.isWriter(repo, login)
   const whole = await readIssueStory(github, { repo, number })
@@ -81,25 +86,26 @@ async function briefFor(
     return halt('needs-info', `It was edited after it was approved, and the approved text is gone. ${fix}`)
   }
   const clean = approvedAt === undefined ? secrets.clean : secrets.cleanApproved
-  const issueText = headAndTail(
-    transcript(number, { ...text, title: secrets.cleanPlain(text.title) }, clean),
-    ISSUE_CHARS,
-  )
+  const textWith = (comments: Comment[]): string =>
+    headAndTail(transcript(number, { ...text, title: secrets.cleanPlain(text.title), comments }, clean), ISSUE_CHARS)
+  const issueText = textWith(text.comments)
+  const commanded = command && (await partsForCommand(command, text.comments, isWriter, secrets))
+  const approvedText = commanded ? blocks([textWith(commanded.byWriters), commanded.instruction]) : issueText
   const commentState = commentStateOf(whole)
   const asked = commentState.question && `An earlier try asked: ${secrets.clean(commentState.question)}`
   const note = origin === 'named' && target.instruction && secrets.clean(target.instruction)
   return {
     instruction: blocks([
-      approvedAt === undefined ? TASKS.outsidersIssue : `${TASKS.approvedIssue}\n\n${issueText}`,
+      approvedAt === undefined ? TASKS.outsidersIssue : `${TASKS.approvedIssue}\n\n${approvedText}`,
       note,
     ]),
-    evidence: blocks([approvedAt === undefined && issueText, asked]),
+    evidence: blocks([approvedAt === undefined && issueText, commanded?.evidence, asked]),
     // Anyone can comment on an issue that nobody approved, and a "+1" must not buy another try.
     fingerprint: approvedAt === undefined ? digest(text.title, text.body) : digest(issueText, String(labelledAt)),
     approved: approvedAt !== undefined,
-    pictures: approvedAt === undefined ? undefined : { repo, number, urls: imageUrlsIn(issueText) },
+    pictures: approvedAt === undefined ? undefined : { repo, number, urls: imageUrlsIn(approvedText) },
     selfPicked: origin === 'picked' && approvedAt === undefined,
-    // Nobody on a stranger's issue asked to hear from us.
+    // We comment only on an issue that was labelled for us, or where we have commented before.
     ...((labelledAt !== undefined || commentState.comment) && { commentState }),
   }
 }
@@ -111,7 +117,7 @@ async function labelTime(
   { settings, allowedBots }: FeatureContext,
 ): Promise<number | undefined> {
   const label = labels.find(({ name }) => sameName(name, settings.issueLabel))
-  // A bot labels anyone's issue, so it vouches only for an author who could have done so too.
+  // A bot labels anyone's issue, so its label counts only if the issue's author has write access.
   return label && (await isWriter(isAllowedBot(allowedBots, label.by) ? author : label.by)) ? label.at : undefined
 }
 

@@ -6,6 +6,8 @@ import type { ItemRef } from '../../../core/repo.js'
 import * as md from '../../../core/text/markdown.js'
 import { keepComment } from '../../../github/issues/comments.js'
 import { MODE } from '../names.js'
+import { answerMarker, answerName } from '../steer/answers.js'
+import { commandFor } from '../steer/command.js'
 import type { FeatureContext, Handled } from '../work.js'
 import { stateMarkers } from './comment-state.js'
 
@@ -24,36 +26,43 @@ export function questionIn(outcome: Outcome): string | undefined {
     : undefined
 }
 
-function oneLineAbout({ kind }: Outcome, runUrl: string): string {
-  return `**No new pull request.** ${WENT_WRONG[kind] ?? 'The build could not be finished.'} ${md.link('The run says why.', runUrl)}`
-}
-
-/** Writes or edits our one comment. A failure is returned, as the work stands without the comment. */
+/**
+ * Writes or edits our one comment. A command gets an answer of its own instead, as an edit notifies nobody. A failure is
+ * returned, as the work stands without the comment.
+ */
 export async function tellIssue(
   item: ItemRef,
   { outcome, attempt, brief }: Handled,
   context: FeatureContext,
 ): Promise<Failure | undefined> {
-  const { runner, settings, secrets, github, dryRun } = context
+  const { secrets, github, dryRun, command } = context
   if (dryRun) return undefined
   const question = questionIn(outcome)
-  const again = `a maintainer can remove the ${md.code(settings.issueLabel)} label and add it again`
-  const parts = question
-    ? ['**One question before this can be built**', `> ${md.prose(question)}`, `Once it is answered here, ${again}.`]
-    : [isHalted(outcome) && '**No new pull request**', describeOutcome(outcome)]
-  const runUrl = `${runner.serverUrl}/${runner.repo}/actions/runs/${runner.runId}`
-  // Logs and advice on inputs are for the maintainer, and the issue is the reporter's.
-  const forReporter =
-    meaningOf(outcome).is === 'problem'
-      ? [oneLineAbout(outcome, runUrl)]
-      : [...parts, item.repo === runner.repo && `<sub>${md.link('feedback-action', runUrl)}</sub>`]
-  return keepComment(github, item, {
-    name: MODE,
-    markdown: secrets.redact(md.blocks(forReporter)),
-    hidden: stateMarkers({ attempt, question: question && secrets.redact(question) }),
-    known: brief?.commentState?.comment,
-  }).then(
+  const state = stateMarkers({ attempt, question: question && secrets.redact(question) })
+  const place = command
+    ? { name: answerName(command), hidden: `${state}\n${answerMarker([command.id], outcome)}`.trim() }
+    : { name: MODE, hidden: state, known: brief?.commentState?.comment }
+  return keepComment(github, item, { ...place, markdown: secrets.redact(wordsFor(item, outcome, context)) }).then(
     () => undefined,
     (error) => failure(`${item.repo}#${item.number}`, error),
   )
+}
+
+function wordsFor(item: ItemRef, outcome: Outcome, { runner, settings, command }: FeatureContext): string {
+  const runLink = (label: string): string | false =>
+    item.repo === runner.repo && md.link(label, `${runner.serverUrl}/${runner.repo}/actions/runs/${runner.runId}`)
+  // Logs and advice on inputs are for the maintainer, and the issue is the reporter's.
+  if (meaningOf(outcome).is === 'problem') {
+    const what = WENT_WRONG[outcome.kind] ?? 'The build could not be finished.'
+    return `**No new pull request.** ${what} ${runLink('The run says why.') || ''}`.trim()
+  }
+  const question = questionIn(outcome)
+  const again = command
+    ? `a maintainer can comment ${md.code(commandFor(settings.issueLabel))} again`
+    : `a maintainer can remove the ${md.code(settings.issueLabel)} label and add it again`
+  const parts = question
+    ? ['**One question before this can be built**', `> ${md.prose(question)}`, `Once it is answered here, ${again}.`]
+    : [isHalted(outcome) && '**No new pull request**', describeOutcome(outcome)]
+  const log = runLink('feedback-action')
+  return md.blocks([...parts, log && `<sub>${log}</sub>`])
 }

@@ -50,7 +50,7 @@ export function skipped(strategy: Target['strategy'], why: 'SKIP' | 'NO_CONFIG',
 
 const UNREACHED = 'The run stopped before this. It goes first next time.'
 
-/** The one that ended the repo's turn if anything was tried, and else the first that was passed over. */
+/** The work that a repo's row describes: the last that was tried or, if none was, the first that was passed over. */
 export function mainWork({ handled }: RepoRun): Handled | undefined {
   const tried = ({ outcome }: Handled): boolean => Boolean(outcome.spent) || !isHalted(outcome) || isProblem(outcome)
   return handled.findLast(tried) ?? handled[0]

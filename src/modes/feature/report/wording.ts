@@ -5,7 +5,7 @@ import { inert } from '../../../core/text/inert.js'
 import * as md from '../../../core/text/markdown.js'
 import { clip, count, oneLine } from '../../../core/text/text.js'
 import { isoDate } from '../../../core/time.js'
-import { type Announcement, postRoom } from '../build/prompts.js'
+import { type Announcement, announcementSchema, postRoom } from '../build/prompts.js'
 import { suggestions } from '../build/request.js'
 import type { Handled, RepoResult } from '../work.js'
 
@@ -37,7 +37,7 @@ function headline(rows: RepoResult[]): string {
   const amount = (kind: Outcome['kind']): number => outcomes.filter((outcome) => outcome.kind === kind).length
   const parts = [
     amount('opened') > 0 && `${count(amount('opened'), 'pull request')} opened`,
-    amount('updated') > 0 && 'The repair was pushed',
+    amount('updated') > 0 && 'A commit was pushed',
     amount('previewed') > 0 && `${count(amount('previewed'), 'change')} verified`,
   ].filter(Boolean)
   const questions = amount('needs-info') > 0 ? `, ${count(amount('needs-info'), 'question')} to answer` : ''
@@ -85,7 +85,7 @@ export function message(rows: RepoResult[], post: string | undefined, obstacles:
 }
 
 function announcementOf(outcome: Outcome | undefined): Announcement | undefined {
-  return outcome && !isHalted(outcome) ? (outcome.writeUp?.extra as Announcement | undefined) : undefined
+  return outcome && !isHalted(outcome) ? announcementSchema.loose().safeParse(outcome.writeUp?.extra).data : undefined
 }
 
 function plain(text: string): string {

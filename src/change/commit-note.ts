@@ -1,0 +1,21 @@
+import * as md from '../core/text/markdown.js'
+import { parseCommitMessage } from '../record/commit-message.js'
+import type { Proof } from '../record/stamp.js'
+import type { Body } from './proposal.js'
+import { changedExpectations, verification } from './publish/verification.js'
+
+/** For a comment on a pull request: what a commit of ours changed, and its proof. GitHub links the SHA. */
+export function commitNote(sha: string, proof: Proof, { title, body }: { title: string; body: Body }): string {
+  return md.blocks([
+    `Pushed ${sha}: **${md.prose(title)}**`,
+    md.paragraphs(body.summary),
+    changedExpectations(body),
+    verification(proof, body).replace('check out this branch', 'check out that commit'),
+  ])
+}
+
+/** The same from the commit alone, for one that a killed run pushed and never spoke of. */
+export function noteFromMessage(sha: string, proof: Proof, message: string): string {
+  const body = parseCommitMessage(message)
+  return commitNote(sha, proof, { title: body.title, body })
+}
