@@ -86,7 +86,7 @@ function adviceFor(status: number, said: string, where: string, write: boolean):
   }
   // The commit has been stored by now, so it is not "contents: write" that is missing.
   if (write && where.includes('/git/refs') && (status === 404 || /not accessible/i.test(said))) {
-    return 'GitHub refuses a branch with workflow files that no other branch has. If they changed during the build, the next run will succeed. If a fork has fallen behind, sync it, or give the token the "workflow" scope beside "repo".'
+    return 'GitHub refuses a branch with workflow files that no other branch has. If they changed during the build, the next run will succeed. To merge in a base that changed them, an App may need the "workflows" permission, or merge it by hand. If a fork has fallen behind, sync it, or give the token the "workflow" scope beside "repo".'
   }
   if (status === 404) {
     return 'If the name is right, the token cannot see it: the workflow token sees only its own repo and public ones, so pass an App token or a personal access token as github-token.'

@@ -25,7 +25,7 @@ interface SurveyScope {
 
 /** What it takes to see that a repo has nothing to build. */
 export interface Survey {
-  /** Only the newest labelled pull requests. */
+  /** Of the labelled pull requests, only the newest and the oldest open ones. */
   history: History
   stranded: StrandedBranch[]
   /** The open issues with the label, oldest first. */
@@ -43,6 +43,7 @@ type SurveyNode = RepoNode & {
   description: string | null
   repositoryTopics: { nodes: { topic: { name: string } }[] }
   pullRequests: { nodes: PullNode[] }
+  openPulls: { nodes: PullNode[] }
   issues?: Page<IssueNode>
 } & Record<`refs${number}`, { nodes: RefNode[] } | null>
 
@@ -76,6 +77,7 @@ async function ask(github: GitHub, batch: Repo[], scope: SurveyScope): Promise<(
     fragment Surveyed on Repository {
       ${REPO_FIELDS} stargazerCount pushedAt description repositoryTopics(first: 20) { nodes { topic { name } } }
       pullRequests(labels: [$pullLabel], last: ${RECENT_PULLS}) { nodes { ${PULL_FIELDS} } }
+      openPulls: pullRequests(labels: [$pullLabel], states: OPEN, first: ${RECENT_PULLS}) { nodes { ${PULL_FIELDS} } }
       ${refs.join(' ')} ${issueLabel ? labelledIssues('null') : ''}
     }`,
     { pullLabel, issueLabel },
@@ -99,7 +101,7 @@ async function ask(github: GitHub, batch: Repo[], scope: SurveyScope): Promise<(
       .flatMap(({ associatedPullRequests }) => associatedPullRequests.nodes)
       .filter(({ number, closed }) => !closed && !node.pullRequests.nodes.some((pull) => pull.number === number))
     return {
-      history: { ...toHistory(repo, node.pullRequests.nodes, mode), unlabelled },
+      history: { ...toHistory(repo, [...node.pullRequests.nodes, ...node.openPulls.nodes], mode), unlabelled },
       stranded,
       labelled: issues.map((issue) => ({ number: issue.number, ...closersOf(issue) })),
       stars: node.stargazerCount,

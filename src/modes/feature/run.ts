@@ -5,11 +5,12 @@ import { writerCheck } from '../../github/repos/repos.js'
 import type { Context, Mode } from '../mode.js'
 import { expandRepos, type ListedRepo, type RepoList } from '../repo-list.js'
 import { triggerRefusal } from '../trigger.js'
+import { keepFresh } from '../upkeep.js'
 import { repair } from './build/repair.js'
 import { dormant } from './choose/dormant.js'
 import { external } from './choose/external.js'
 import { pickAndBuild } from './choose/pick.js'
-import { surveyListed } from './choose/survey.js'
+import { isSurveyed, surveyListed } from './choose/survey.js'
 import { ideasByRepo, sweep } from './choose/watched.js'
 import { featureInputs, type Settings } from './inputs.js'
 import { tellIssue } from './issue/comment.js'
@@ -71,6 +72,8 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
   memory.catch(() => {})
   const reads = await surveyListed(repos, sweeping ? settings.issueLabel : undefined, context)
   const own: FeatureContext = { ...context, settings, target, memory, isWriter, command: steering }
+  const histories = reads.filter(isSurveyed).map(({ history }) => history)
+  const withUpkeep = await keepFresh(histories, (await memory).attempts, context)
   const runs = sweeping
     ? await sweep(reads, ideasByRepo(list.repos, own), own)
     : await pickAndBuild(reads, strategy === 'dormant' ? dormant : external, own)
@@ -81,7 +84,7 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
     (known) => known.noteObstacles(tried, obstacles),
     () => obstacles,
   )
-  return report(runs, [...list.errors, ...commentFailures], fresh)
+  return withUpkeep(report(runs, [...list.errors, ...commentFailures], fresh))
 }
 
 async function reposFor({ repo }: BuildTarget, { repos }: Settings, context: Context): Promise<RepoList> {

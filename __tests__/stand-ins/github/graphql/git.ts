@@ -8,7 +8,12 @@ import { needs, paged, plain } from './fields.js'
 export const commitAt = (repo, sha: string, logged?: object) => ({ type: 'Commit', repo, sha, logged })
 const read = ({ repo, sha, logged }) => logged ?? repo.store.log('-1', sha)[0]
 
-export function findCommit(repo, { oid }) {
+/** An expression such as `SHA:path` gives a file, of which only the `oid` is served. */
+export function findCommit(repo, { oid, expression }) {
+  if (expression) {
+    const sha = repo.store.resolve(expression)
+    return sha ? { type: 'Blob', oid: sha } : null
+  }
   const type = repo.store.typeOf(oid)
   if (type && type !== 'commit') throw unimplemented(`an object that is a ${type}`)
   return type ? commitAt(repo, oid) : null

@@ -1,5 +1,5 @@
 import { needs, ownerOf, paged, plain } from './fields.js'
-import { commitAt } from './git.js'
+import { commitAt, findRef } from './git.js'
 import { itemFields } from './issue.js'
 import { stateOf } from './lists.js'
 import { pullCommits, submittedReviews } from './timeline.js'
@@ -20,6 +20,8 @@ export const pullTypes = {
     headRepository: ({ headRepo }, _, { token }) => (token.sees(headRepo) ? headRepo : null),
     headRepositoryOwner: ({ headRepo }) => headRepo && ownerOf(headRepo),
     baseRefName: (pull) => pull.base,
+    baseRef: needs('contents:read', (pull) => findRef(pull.repo, pull.base)),
+    files: paged('', (pull) => pull.changedFiles().map(({ filename }) => ({ path: filename }))),
     baseRefOid: (pull) => pull.baseSha,
     isCrossRepository: (pull) => pull.headRepo !== pull.repo,
     additions: total('additions'),

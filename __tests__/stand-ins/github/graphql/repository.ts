@@ -35,7 +35,7 @@ export const repositoryTypes = {
       takes('qualifiedName', (repo, { qualifiedName }) => findRef(repo, qualifiedName)),
     ),
     refs: needs('contents:read', paged('refPrefix', listRefs)),
-    object: needs('contents:read', takes('oid', findCommit)),
+    object: needs('contents:read', takes('oid expression', findCommit)),
     issues: needs('issues:read', paged('states labels filterBy orderBy', cachedItems('issues'))),
     pullRequests: needs(
       'pull-requests:read',
