@@ -69,7 +69,7 @@ test("no hook runs, and the user's git config and checkout are untouched", async
   const hooks = ['post-checkout', 'pre-commit', 'reference-transaction', 'post-index-change']
   const world = await feedbackWorld({ files: Object.fromEntries(hooks.map((name) => [`.githooks/${name}`, hook])) })
   const gitconfig = '[core]\n\thooksPath = .githooks\n[http]\n\textraheader = Authorization: Basic ZHVtbXk6ZHVtbXk=\n'
-  const run = await world.run({}, { homeFiles: { '.gitconfig': gitconfig }, workspaceFiles: { 'mine.txt': 'mine' } })
+  const run = await world.run({}, { homeFiles: { '.gitconfig': gitconfig }, downloadedFiles: { 'mine.txt': 'mine' } })
   expect(run.outputs.code).toBe('FEEDBACK_OK_BUILT')
   expect(readFileSync(join(run.dirs.home, '.gitconfig'), 'utf8')).toBe(gitconfig)
   expect([readdirSync(run.dirs.home), readdirSync(run.dirs.workspace)]).toEqual([['.gitconfig'], ['mine.txt']])
@@ -130,12 +130,7 @@ test('a token that expires before publishing leaves the work in patch-file', asy
 })
 
 test.each([
-  [
-    'a red base',
-    { files: { 'packages/b/b.test.js': 'throw new Error("unrelated")' } },
-    {},
-    /fail before any change.*check-command/,
-  ],
+  ['a base that can run no test', {}, { 'check-command': 'exit 1' }, /fail before any change.*check-command/],
   [
     'checks that need the network',
     {},
@@ -197,7 +192,7 @@ function readdirSafely(folder) {
 
 test('a bug whose new test passes on the base was not reproduced', async () => {
   const weak = ['write', { path: 'test/second.test.js', content: testFile('weak', 'assert.ok(page)') }]
-  const world = await feedbackWorld({ scripts: { finish: inTurn(calls([FIX, weak]), finish()) } })
+  const world = await feedbackWorld({ scripts: { finish: inTurn(calls([FIX, weak]), finish(), finish()) } })
   const run = await world.run()
   expect(verdictsOf(run)).toEqual({ paging: 'NEEDS-INFO' })
   expect(run).toMatchObject({ writes: [], outputs: { status: 'ok', code: 'FEEDBACK_OK_TRIAGED' } })

@@ -5,12 +5,16 @@ import { recentSubjects } from '../github/git/subjects.js'
 import type { History } from '../github/pulls/history.js'
 import type { RepoInfo } from '../github/repos/repos.js'
 import { readBase } from '../github/repos/repos.js'
-import { type Workbench, Workbenches } from '../proof/workbench.js'
+import type { Workbench } from '../proof/workbench.js'
 import type { Checkout } from '../workspace/checkout.js'
 import type { Sandbox } from '../workspace/sandbox/sandbox.js'
 import { problemWithPulls, problemWithPush } from './admit/access.js'
 import type { Admission } from './admit/admit.js'
 import { Admitter } from './admit/admit.js'
+import type { Store } from './commands/remembered.js'
+import { inputsToPaste } from './commands/wording.js'
+import type { Prepared } from './commands/workbenches.js'
+import { Workbenches } from './commands/workbenches.js'
 import { earlierTry } from './earlier-try.js'
 import { withHouseRules } from './house-rules.js'
 import type { Halted, Outcome } from './outcome.js'
@@ -28,7 +32,7 @@ import { addTo } from './request.js'
 import { titleLike } from './titles.js'
 import { aboutPull } from './whole-pull.js'
 
-type PipelineServices = Omit<ProposeServices, 'workbenches' | 'settings'> & { sandbox: Sandbox }
+type PipelineServices = Omit<ProposeServices, 'workbenches' | 'settings'> & { sandbox: Sandbox; state: Store }
 
 /** The one way that a change gets made: `propose`, then `publish`. Neither throws: whatever happens is a value. */
 export class Pipeline {
@@ -38,10 +42,10 @@ export class Pipeline {
 
   constructor(
     private readonly services: PipelineServices,
-    private readonly settings: BuildSettings,
+    readonly settings: BuildSettings,
   ) {
     this.admitter = new Admitter(services.github, settings.baseBranch)
-    this.workbenches = new Workbenches(services.sandbox, settings)
+    this.workbenches = new Workbenches(services, settings)
   }
 
   /** Admits the work, has the model make it and proves it. Nothing is written to GitHub. */
@@ -84,7 +88,7 @@ export class Pipeline {
 
   /** Sets a clone up for running the checks. A build on the same clone then finds that done. */
   async benchFor(checkout: Checkout): Promise<Workbench | undefined> {
-    const bench = await this.workbenches.prepare(await this.workbenches.plan(checkout, checkout.sha))
+    const { trial: bench } = await this.workbenches.prepare(await this.workbenches.plan(checkout, checkout.sha))
     return 'failedSetup' in bench ? undefined : bench
   }
 
@@ -92,6 +96,17 @@ export class Pipeline {
   async objectionTo(checkout: Checkout, paths: string[]): Promise<string | undefined> {
     const policy = await pathPolicyFor(await this.workbenches.plan(checkout, checkout.sha), this.settings)
     return paths.map((path) => policy(path)).find(Boolean)
+  }
+
+  /** Sets the base up as a build would, and starts its checks. */
+  async prepareBase(repo: RepoInfo): Promise<Prepared> {
+    const checkout = await this.openBase(repo)
+    return this.workbenches.prepare(await this.workbenches.plan(checkout, checkout.sha), true)
+  }
+
+  /** Markdown for the summary, for each repo whose commands are the model's. */
+  commandsToPaste(): string[] {
+    return [...this.workbenches.workedOut].map(([repo, found]) => inputsToPaste(repo, found, this.settings))
   }
 
   /** Throws, with the fix, if no pull request could come of this run. For modes that spend on the model first. */

@@ -22,7 +22,9 @@ export interface ChangeRequest {
   startTree?: string
   /** Pictures that belong to `instruction`. */
   images?: Image[]
-  /** Code to send with the first request. */
+  /** The report alone, with its title first. The code that it seems to mean is sent with the first request. */
+  report?: string
+  /** Lines that are known to matter, which are sent before that. */
   cited?: Citation[]
   /** The action picked this work itself, so a red base or too many open pull requests stop it. */
   selfPicked: boolean

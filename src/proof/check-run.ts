@@ -1,3 +1,4 @@
+import { headAndTail } from '../core/text/text.js'
 import type { ShellResult } from '../workspace/sandbox/shell.js'
 import type { TestReport, TestResult } from './results/test-result.js'
 
@@ -8,6 +9,7 @@ export interface NamedTest extends TestResult {
 
 export interface CommandRun extends ShellResult {
   command: string
+  /** Or a build: it runs no tests. */
   isLinter: boolean
   /** Whether it named a test that failed, which would explain its exit code. */
   namedFailure: boolean
@@ -19,6 +21,8 @@ export interface CheckRun {
   /** By id. */
   tests: Map<string, NamedTest>
   loadFailures: TestReport['loadFailures']
+  /** Changed files and snapshots that the checks rewrote. */
+  rewritten?: string[]
 }
 
 export function toCheckRun(runs: (Omit<CommandRun, 'namedFailure'> & TestReport)[]): CheckRun {
@@ -54,7 +58,10 @@ export function isBlind({ commands, tests }: CheckRun): boolean {
 /** What went wrong outside any test: files that did not load, or else what the failed commands printed. */
 export function outputBesideTests({ commands, loadFailures }: CheckRun): string {
   const unexplained = commands.filter(({ passed, namedFailure }) => !passed && !namedFailure)
-  return [...loadFailures.map(({ message }) => message), ...unexplained.map(({ output }) => output)].join('\n')
+  return [
+    ...loadFailures.map(({ message }) => message),
+    ...unexplained.map(({ output }) => headAndTail(output, 64_000)),
+  ].join('\n')
 }
 
 /** One run that a decision asks for. Asking for the same name twice gives the same run. */

@@ -41,7 +41,7 @@ export interface Candidate {
   open(): Promise<Brief | Halted>
 }
 
-export interface Brief extends Pick<ChangeRequest, 'instruction' | 'evidence' | 'openEnded'> {
+export interface Brief extends Pick<ChangeRequest, 'instruction' | 'evidence' | 'report' | 'openEnded'> {
   /** Markdown: what set this work off. An issue needs none, as the pull request names it. */
   why?: string
   /** A hash of the work's words or code. When it changes, the work gets fresh attempts. */

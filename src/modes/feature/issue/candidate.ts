@@ -7,6 +7,7 @@ import { digest, headAndTail } from '../../../core/text/text.js'
 import type { Comment } from '../../../github/issues/comments.js'
 import { type ListedIssue, readItemStatus } from '../../../github/issues/issues.js'
 import { type IssueStory, readIssueStory } from '../../../github/issues/revisions.js'
+import { answeredByFeedback } from '../../answered-issue.js'
 import { isAllowedBot } from '../../trigger.js'
 import { TASKS } from '../build/prompts.js'
 import { partsForCommand } from '../steer/issue.js'
@@ -80,6 +81,8 @@ async function briefFor(
     const reason = `Pull request ${mergedFix.number} was merged for it. If more is needed, add the label ${settings.issueLabel} again.`
     return halt('covered', reason, { pull: mergedFix })
   }
+  const answered = await answeredByFeedback(context, repo, number, approvedAt)
+  if (answered) return answered
   const text = approvedAt === undefined ? asItStands(story) : await asItStood(story, approvedAt, isWriter)
   if (!text) {
     const fix = `Check what it says now, then remove the label ${settings.issueLabel} and add it again.`
@@ -100,6 +103,7 @@ async function briefFor(
       note,
     ]),
     evidence: blocks([approvedAt === undefined && issueText, commanded?.evidence, asked]),
+    report: issueText,
     // Anyone can comment on an issue that nobody approved, and a "+1" must not buy another try.
     fingerprint: approvedAt === undefined ? digest(text.title, text.body) : digest(issueText, String(labelledAt)),
     approved: approvedAt !== undefined,
