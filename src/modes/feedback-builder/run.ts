@@ -7,6 +7,7 @@ import { Attempts } from '../../record/attempts.js'
 import type { Context, Mode } from '../mode.js'
 import { requireShowable, runIsPublic } from '../privacy.js'
 import { triggerRefusal } from '../trigger.js'
+import { keepFresh } from '../upkeep.js'
 import { commentOnIssues } from './answer/comments.js'
 import { Backlog } from './backlog/backlog.js'
 import { settleKeys } from './backlog/keys.js'
@@ -51,6 +52,9 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
   const feedsByRepo = groupBy(feeds, ({ source }) => source.repo.toLowerCase())
   await followRenames(state, attempts, [...feedsByRepo.keys()], context.github)
 
+  const histories = [...feedsByRepo.keys()].map((repo) => historyOf(repo, context))
+  const withUpkeep = await keepFresh(histories, attempts, context)
+
   const opened: OpenedRepo[] = []
   for (const [repo, repoFeeds] of feedsByRepo) {
     opened.push(await openRepo(repo, repoFeeds, { state, attempts }, context).catch((error) => ({ repo, error })))
@@ -63,7 +67,7 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
 
   const repos = opened.map(toTriagedRepo)
   const obstacles = context.dryRun ? [] : obstaclesIn(repos, builds.done)
-  return toRunReport({
+  const report = toRunReport({
     commented,
     feeds,
     repos,
@@ -73,6 +77,7 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
     newTrouble: noteTrouble(feeds, obstacles, state),
     dryRun: context.dryRun,
   })
+  return withUpkeep(report)
 }
 
 /** A repo that is ready for triage, or why it is not. `rose` says that a known report's count went up. */
