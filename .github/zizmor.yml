@@ -9,6 +9,7 @@ rules:
   secrets-outside-env:
     ignore:
       - app-token.yml
+      - issue-to-merge.yml
       - label-issue.yml
       - many-repos.yml
       - nightly.yml

@@ -22,6 +22,9 @@ jobs:
       contents: write # the branch
       pull-requests: write # the pull request and its label
       issues: read # the search for duplicates
+      checks: read # red check runs on its open pull requests
+      statuses: read # red commit statuses
+      actions: read # the logs of failed jobs
     steps:
       # No checkout is needed. If the runner lacks your toolchain, add its setup action here.
       - id: feedback

@@ -7,6 +7,7 @@ import { PAGE, reference } from '../../scripts/reference.js'
 import { accessInputs } from '../../src/action/model-access.js'
 import { buildInputs, modelInputs, runInputs } from '../../src/action/shared-inputs.js'
 import { MODES } from '../../src/modes/index.js'
+import { CHECK_PERMISSIONS } from '../../src/modes/upkeep.js'
 import { filesIn } from '../support/folder.js'
 import { testWorld } from '../support/test-world.js'
 import { ACTION, EXAMPLES, jobOf, permissionsOf, readExample } from './workflows.js'
@@ -113,7 +114,9 @@ test.each(PAGES)('%s has links that resolve, and YAML that the action accepts', 
 test.each(EXAMPLES)('%s has real inputs and outputs, limits, and no permission to spare', (name) => {
   const job = jobOf(name)
   const ours = job.steps.filter(({ uses }) => uses === ACTION)
-  const needed = {}
+  // A schedule may also ask for what it takes to repair red checks.
+  const needed =
+    'schedule' in Object(parse(readExample(name)).on) && permissionsOf(name).checks ? { ...CHECK_PERMISSIONS } : {}
   let minutes = 0
   for (const step of ours) {
     expectAccepted(step.with)
