@@ -139,7 +139,7 @@ test('a request for changes becomes one commit and one answer, even after two au
   expect(stampOfCommit(pull.commits().at(-1).message).kind).toBe('request')
   expect([pull.body, stampOfPull(pull.body).proof]).toEqual([expect.stringContaining('described anew'), 'checks'])
   expect(pull.comments[1].body).toContain(
-    `Pushed ${pull.headSha}: **docs: Add notes**\n\nNotes say how.\n\n**Proof: checks.**`,
+    `Pushed ${pull.headSha}: **docs: add notes**\n\nNotes say how.\n\n**Proof: checks.**`,
   )
 
   // The command on the line has an event of its own.

@@ -1,11 +1,12 @@
 // Run by `npm run test:examples`. The repos are private, so that every permission that is needed has to be asked for.
 import { expect, onTestFinished, test } from 'vitest'
-import { approvedIssue, daysAgo, featureWorld, giveUp } from '../feature/support.js'
+import { addsNotes, WRITER } from '../feature/our-pull.js'
+import { approvedIssue, daysAgo, featureWorld, giveUp, SCHEDULE } from '../feature/support.js'
 import { feedbackWorld } from '../feedback-builder/setup.js'
 import { addPull, MEND, mend, PAGE, reviewOptions, trueThread } from '../pr-feedback/scene.js'
 import { serve } from '../stand-ins/loopback.js'
-import { calls, inTurn } from '../stand-ins/model/index.js'
-import { issueEvent } from '../support/issue-event.js'
+import { call, calls, inTurn } from '../stand-ins/model/index.js'
+import { eventFor, issueEvent } from '../support/issue-event.js'
 import { FIX, finish, SAMPLE_FILES } from '../support/sample.js'
 import { testWorld } from '../support/test-world.js'
 import { act } from './act.js'
@@ -61,6 +62,37 @@ test('label-issue.yml builds the issue, and a later step has the link', async ()
   expect(log).toContain(`::notice::Opened ${world.repo.pulls[0].url}`)
   expect(issue.comments).toHaveLength(1)
 })
+
+test('issue-to-merge.yml takes a label, a review, two comments, a conflict and a red check', async () => {
+  const world = await featureWorld({ repo: QUICK_REPO })
+  const { repo, model } = world
+  const on = async ({ event }) => (await act(world, 'issue-to-merge.yml', event.name, event)).statuses
+  expect(await on(issueEvent(approvedIssue(repo)))).toEqual(['ok (FEATURE_OK)'])
+
+  const [pull] = repo.pulls
+  const requests = {
+    'a.md': () => pull.review({ ...WRITER, state: 'CHANGES_REQUESTED', body: 'More notes.' }),
+    'b.md': () => pull.comment('/ai-build more still', WRITER),
+    'c.md': () => pull.thread({ ...WRITER, path: 'a.md', body: '/ai-build and here' }).comments[0],
+  }
+  for (const [path, ask] of Object.entries(requests)) {
+    model.script = addsNotes({}, path)
+    expect([await on(eventFor(ask())), repo.file(pull.head, path)]).toEqual([['ok (FEATURE_OK)'], 'Notes\n'])
+  }
+  expect(await on(eventFor(pull.comment('Thanks.', WRITER)))).toEqual([])
+
+  repo.commit('main', { 'NOTES.md': 'Other notes\n' })
+  const whole = { pull: { summary: 'Adds notes.' } }
+  model.script = inTurn(
+    call('write', { path: 'NOTES.md', content: 'Both\n' }),
+    finish(['NOTES.md', ...Object.keys(requests)], { type: 'docs', extra: whole }),
+  )
+  expect([await on(SCHEDULE), pull.readMergeable()]).toEqual([['ok (FEATURE_SKIP)'], 'MERGEABLE'])
+
+  pull.checkRun({ name: 'lint', conclusion: 'failure', log: 'Error: d.md is missing\n' })
+  model.script = addsNotes({ fixed: ['check-1'] }, 'd.md')
+  expect([await on(SCHEDULE), repo.file(pull.head, 'd.md')]).toEqual([['ok (FEATURE_SKIP)'], 'Notes\n'])
+}, 180_000)
 
 test('many-repos.yml keeps the state of each repo apart', async () => {
   const script = giveUp('nothing-to-do', 'Nothing is worth doing.')

@@ -18,12 +18,19 @@ const NEW_PULL = [...COMMIT, 'POST git/refs', 'POST pulls']
 const LABEL = ['POST labels', 'POST issues/N/labels']
 const PUSH = [...COMMIT, 'PATCH git/refs/N']
 const COMMENT = 'POST issues/N/comments'
+const DESCRIBE = 'PATCH pulls/N'
 const WRITES = {
   reports: [...NEW_PULL, ...LABEL],
   fork: ['POST forks', ...NEW_PULL],
   issue: [...NEW_PULL, ...LABEL, COMMENT],
   question: [COMMENT],
   repair: PUSH,
+  command: ['React', ...NEW_PULL, ...LABEL, COMMENT],
+  review: ['React', ...PUSH, DESCRIBE, COMMENT],
+  line: ['React', ...PUSH, 'POST pulls/N/comments/N/replies'],
+  conflict: [...PUSH, DESCRIBE, COMMENT],
+  check: [...PUSH, DESCRIBE, COMMENT],
+  superseded: [COMMENT, DESCRIBE],
   respond: [...PUSH, 'POST pulls/N/comments/N/replies', 'Resolve', COMMENT],
   raced: ['DELETE pulls/comments/N', 'Resolve', 'PATCH issues/comments/N', 'DELETE issues/comments/N'],
   unlabelled: LABEL,
@@ -48,7 +55,7 @@ describe.concurrent('code decides and publishes', () => {
     expect(run.record.pulls.filter(({ state }) => state !== 'open')).toEqual([])
   })
 
-  test.each(ONE_A_WRITING_MODE)('%s writes and saves nothing in a dry run', (name) =>
+  test.each([...ONE_A_WRITING_MODE, 'review', 'conflict'])('%s writes and saves nothing in a dry run', (name) =>
     inScenario(name, async (stage) => {
       const run = await runWith(stage, undefined, undefined, { 'dry-run': true })
       expect([run.outputs.status, run.steps.filter(({ write }) => write)]).toEqual(['ok', []])
@@ -57,18 +64,25 @@ describe.concurrent('code decides and publishes', () => {
 })
 
 describe.concurrent('claims carry proof', () => {
-  test.each(['reports', 'fork', 'issue', 'repair', 'respond'])('%s says that code saw its test fail', async (name) => {
-    const { stdout, writes } = await cleanRun(name)
-    const checks = [...stdout.matchAll(/^Checks on (.+?): (passed|failed)/gm)].map((found) => found.slice(1).join(' '))
-    expect(checks.sort()).toEqual([
-      'its tests alone failed',
-      'its tests alone, again failed',
-      'the base passed',
-      'the change passed',
-      'the change, with only its own tests passed',
-    ])
-    expect(writes.find(({ operation }) => operation.endsWith('commits')).body.message).toContain('"proof":"red-green"')
-  })
+  test.each(['reports', 'fork', 'issue', 'repair', 'respond', 'command', 'line', 'conflict'])(
+    '%s says that code saw its test fail',
+    async (name) => {
+      const { stdout, writes } = await cleanRun(name)
+      const checks = [...stdout.matchAll(/^Checks on (.+?): (passed|failed)/gm)].map((found) =>
+        found.slice(1).join(' '),
+      )
+      expect(checks.filter((run) => !run.includes("pull request's")).sort()).toEqual([
+        'its tests alone failed',
+        'its tests alone, again failed',
+        'the base passed',
+        'the change passed',
+        'the change, with only its own tests passed',
+      ])
+      expect(writes.find(({ operation }) => operation.endsWith('commits')).body.message).toContain(
+        '"proof":"red-green"',
+      )
+    },
+  )
 
   test.each(['reports', 'issue'])('%s opens nothing for a bug that its test does not show', (name) =>
     inScenario(name, async (stage) => {
@@ -117,7 +131,7 @@ describe.concurrent('claims carry proof', () => {
 })
 
 describe.concurrent('GitHub is the record', () => {
-  test.each(ONE_A_WRITING_MODE)('%s does nothing twice with the cache gone', (name) =>
+  test.each([...ONE_A_WRITING_MODE, 'review', 'conflict'])('%s does nothing twice with the cache gone', (name) =>
     inScenario(name, async (stage) => {
       await stage.run()
       const again = async () => {
@@ -145,7 +159,7 @@ function draw(steps, size: number, salt = 0) {
 
 // The sweep does this to every read of every scenario.
 describe.concurrent('unknown is not empty', () => {
-  test.each([...ONE_A_WRITING_MODE, 'triage'])(
+  test.each([...ONE_A_WRITING_MODE, 'triage', 'review', 'check'])(
     '%s reports a read that fails for good, and publishes nothing',
     async (name) => {
       const clean = await cleanRun(name)
@@ -174,11 +188,13 @@ describe.concurrent('the work is done once', () => {
     await trial(name, fault, draw(writes, 1, fault.length)[0])
   })
 
-  // The first two are sent without Octokit, and the last falls between the pull request and the comment.
+  // The first two are sent without Octokit, and the others fall between the push and the comment.
   test.each([
     ['repair', 'a rate limit', 'git-receive-pack'],
     ['respond', 'a rate limit', '/logs'],
     ['issue', 'a cancel', '/labels'],
+    ['review', 'a kill', '/git/refs/{ref}'],
+    ['conflict', 'a kill', '/git/refs/{ref}'],
   ])('in %s, after %s at %s', async (name, fault, request) => {
     const at = (await cleanRun(name)).steps.find(({ operation }) => operation.endsWith(request))
     await trial(name, fault, at)

@@ -213,7 +213,7 @@ test('nothing that the model or its tests write can forge our record or leak', a
   const [pull] = world.repo.pulls
   const message = world.repo.git('log', '-1', '--format=%B', pull.head)
   expect([stampOfPull(pull.body).name, stampOfCommit(message).name]).toEqual(['paging', 'paging'])
-  expect(pull.body.match(/<!-- aeon-\w+/g)).toEqual(['<!-- aeon-feedback', '<!-- aeon-work'])
+  expect(pull.body.match(/<!-- aeon-(?!part|end)\w+/g)).toEqual(['<!-- aeon-feedback', '<!-- aeon-work'])
   expect(pull.body.match(/^\*\*Proof: [\w-]+/gm)).toEqual(['**Proof: red-green'])
   expect(pull.body).toContain('It moves the test file `test/data.json` to `data.json`.')
   expect(pull.body).toContain('`src/blob.js` is binary')

@@ -14,21 +14,28 @@ function branchesOf(repo) {
   })
 }
 
-function pullOf({ head, state, body, draft }) {
+function pullOf({ head, headSha, state, body, draft }) {
   const stamp = stampOfPull(body)
   const closes = /^Closes #\d+$/m.exec(body)?.[0]
-  return { head: blurred(head), state, draft, closes, proof: stamp?.proof, keys: stamp?.keys.length }
+  const marks = { describesHead: stamp?.head === headSha, superseded: stamp?.superseded }
+  return { head: blurred(head), state, draft, closes, proof: stamp?.proof, keys: stamp?.keys.length, ...marks }
 }
+
+const answerIn = (body: string) => (/^Pushed /m.test(body) ? 'a commit' : 'a failure')
 
 /** A comment is told by what a reader gets from it, since a later run may word it anew. */
 function gistOf({ body }, { isPull }) {
+  if (/^Pushed |Nothing was pushed/m.test(body) && !body.includes('pr-feedback')) return answerIn(body)
   if (isPull) return /Not read|not judged|PR_INCOMPLETE/.test(body) ? 'a report with gaps' : 'a report'
   if (body.includes('/pull/')) return 'a link to the pull request'
   return body.includes('One question') ? 'a question' : 'a failure'
 }
 
 function threadOf({ comments, isResolved }) {
-  return { replies: comments.filter(isOurs).map(({ body }) => /"kind":"(\w+)"/.exec(body)[1]), isResolved }
+  return {
+    replies: comments.filter(isOurs).map(({ body }) => /"kind":"(\w+)"/.exec(body)?.[1] ?? answerIn(body)),
+    isResolved,
+  }
 }
 
 export function recordOf({ repo }) {

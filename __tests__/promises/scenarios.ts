@@ -5,12 +5,13 @@ import { replyMarker } from '../../src/modes/pr-feedback/read/people.js'
 import { marker } from '../../src/record/markers.js'
 import { writeReview } from '../../src/record/receipt.js'
 import { stamp, stampMarker } from '../../src/record/stamp.js'
-import { approvedIssue, daysAgo, fix, giveUp, minutesAgo } from '../feature/support.js'
+import { addOurPull, addsNotes, COPYING_PAGE, MERGED_PAGE, resolves, WRITER } from '../feature/our-pull.js'
+import { approvedIssue, daysAgo, fix, giveUp, minutesAgo, SCHEDULE } from '../feature/support.js'
 import { model as feedbackModel, report } from '../feedback-builder/setup.js'
 import { addPull, BOT, falseThread, PAGE, reviewOptions, trueThread } from '../pr-feedback/scene.js'
 import { startFeed } from '../stand-ins/feed.js'
 import { call, calls, inTurn } from '../stand-ins/model/index.js'
-import { issueEvent } from '../support/issue-event.js'
+import { eventFor, issueEvent } from '../support/issue-event.js'
 import { FIX, finish, fixTheBug, INSTANT_CHECK, NEW_TEST, SAMPLE_FILES } from '../support/sample.js'
 import { startWorld } from '../support/world.js'
 
@@ -54,6 +55,66 @@ export const SCENARIOS = {
       const findings = [{ severity: 'critical', text: said('src/page.js:2 ends a page at limit') }]
       const review = writeReview({ repo: repo.fullName, number, sha }, findings)
       return { inputs: { target: `repair:${repo.fullName}#${number}@${sha}`, review } }
+    },
+  },
+  command: {
+    mode: 'feature',
+    options: { script: fix },
+    arrange({ repo }, said) {
+      const issue = repo.addIssue({ title: said('Later pages are short'), createdAt: minutesAgo(60) })
+      issue.comment(said('Seen with offset 2.'), { at: minutesAgo(50) })
+      return { more: eventFor(issue.comment(`/ai-build ${said('Mind the last page.')}`, WRITER)) }
+    },
+  },
+  review: {
+    mode: 'feature',
+    options: { script: addsNotes() },
+    arrange({ repo }, said) {
+      const pull = addOurPull(repo, { said })
+      const review = pull.review({ ...WRITER, state: 'CHANGES_REQUESTED', body: said('It needs notes.') })
+      pull.thread({ ...PAGE, body: said('Say why.'), review, replies: [{ body: said('I agree.') }] })
+      return { more: eventFor(review) }
+    },
+  },
+  line: {
+    mode: 'feature',
+    options: { script: fixTheBug },
+    arrange({ repo }, said) {
+      const pull = repo.addPull({
+        ...WRITER,
+        title: said('Add notes'),
+        head: 'notes',
+        files: { 'NOTES.md': 'Notes\n' },
+      })
+      const thread = pull.thread({ ...PAGE, body: said('Pages are short.') })
+      return { more: eventFor(thread.reply(`/ai-build ${said('Fix that.')}`, WRITER), { diff_hunk: said('+Notes') }) }
+    },
+  },
+  conflict: {
+    mode: 'feature',
+    options: { script: resolves },
+    arrange({ repo }, said) {
+      addOurPull(repo, { said })
+      repo.commit('main', { [PAGE.path]: COPYING_PAGE }, { message: said('Copy the list') })
+      return { more: SCHEDULE }
+    },
+  },
+  check: {
+    mode: 'feedback-builder',
+    options: { script: addsNotes({ fixed: ['check-1'] }) },
+    arrange({ repo, feed }, said) {
+      const log = `${said('Error: NOTES.md is missing')}\n`
+      addOurPull(repo, { mode: 'feedback-builder', said }).checkRun({ name: said('lint'), conclusion: 'failure', log })
+      return { inputs: { 'feedback-sources': feed.url }, more: SCHEDULE }
+    },
+  },
+  superseded: {
+    mode: 'feature',
+    options: {},
+    arrange({ repo }, said) {
+      addOurPull(repo, { said })
+      repo.commit('main', { [PAGE.path]: MERGED_PAGE })
+      return { more: SCHEDULE }
     },
   },
   respond: {

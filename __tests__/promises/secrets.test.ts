@@ -34,26 +34,35 @@ function leaks(run, stage) {
   )
 }
 
-test.concurrent.each(['reports', 'issue', 'repair', 'respond', 'triage'])(
-  '%s lets out no secret that was in free text',
-  (name) =>
-    inScenario(
-      name,
-      async (stage) => {
-        const run = await stage.run({
-          sandbox: 'offline',
-          instructions: planted('Be brief.', stage),
-          ideas: planted('Add cursors.', stage),
-          repos: planted('acme/api - The API.', stage),
-          'exempt-labels': planted('pinned', stage),
-          ...(stage.mode === 'feedback-builder' && {
-            'feedback-sources': `${stage.feed.url}?key=${DUMMY_TOKENS.github}`,
-          }),
-        })
-        expect([run.errors, run.outputs.status, leaks(run, stage)]).toEqual([[], 'ok', []])
-      },
-      planted,
-    ),
+test.concurrent.each([
+  'reports',
+  'issue',
+  'repair',
+  'command',
+  'review',
+  'line',
+  'conflict',
+  'check',
+  'respond',
+  'triage',
+])('%s lets out no secret that was in free text', (name) =>
+  inScenario(
+    name,
+    async (stage) => {
+      const run = await stage.run({
+        sandbox: 'offline',
+        instructions: planted('Be brief.', stage),
+        ideas: planted('Add cursors.', stage),
+        repos: planted('acme/api - The API.', stage),
+        'exempt-labels': planted('pinned', stage),
+        ...(stage.mode === 'feedback-builder' && {
+          'feedback-sources': `${stage.feed.url}?key=${DUMMY_TOKENS.github}`,
+        }),
+      })
+      expect([run.errors, run.outputs.status, leaks(run, stage)]).toEqual([[], 'ok', []])
+    },
+    planted,
+  ),
 )
 
 test.concurrent.each([

@@ -15,7 +15,7 @@ export {
   subjectOf,
 } from '../pr-feedback/scene.js'
 export { filesIn } from '../support/folder.js'
-export { issueEvent } from '../support/issue-event.js'
+export { eventFor, issueEvent } from '../support/issue-event.js'
 export { liveModelEnv } from '../support/live-model.js'
 export {
   byRole,

@@ -1,4 +1,4 @@
-import { call, calls, inTurn, issueEvent, type Script } from '../../__tests__/stand-ins/index.js'
+import { call, calls, eventFor, inTurn, issueEvent, type Script } from '../../__tests__/stand-ins/index.js'
 import { MINUTE_MS } from '../../src/core/time.js'
 import { heading, openStage, readable, type StageOptions, serviceFiles } from './stage.js'
 
@@ -15,6 +15,13 @@ const NEW_TEST = `test('lists the runs of one job', async (t) => {
   assert.deepEqual(ids(await call('/runs?job=export')), [3, 6])
   assert.deepEqual(ids(await call('/runs?job=export&status=failed')), [6])
   assert.equal((await call('/runs?job=lost')).status, 400)
+})
+
+`
+
+const SECOND_TEST = `test('lists the runs of several jobs', async (t) => {
+  const call = await connect(t, createApp({ runs: sampleRuns(6) }))
+  assert.equal((await call('/runs?job=import,export')).body.total, 4)
 })
 
 `
@@ -38,7 +45,7 @@ const build = inTurn(
     edit('test/runs.test.js', "test('refuses a bad query'", `${NEW_TEST}test('refuses a bad query'`),
     edit(
       'README.md',
-      'Takes `status`, `limit` (20; at most 100) and `offset`       ',
+      'Takes `status`, `limit` (20; at most 100) and `offset`',
       'Takes `status`, `job`, `limit` (20; at most 100) and `offset`',
     ),
   ]),
@@ -68,12 +75,69 @@ const ask = call('finish', {
   summary: 'Which request did you find awkward, and what would you like it to return instead?',
 })
 
-const script: Script = (request) => (request.firstUserText.includes(ISSUES[0].title) ? build(request) : ask)
+const REVIEW = 'I follow two jobs, so this should take several.'
+const ON_THE_LINE = 'Please accept `job=import,export`.'
+const FILTER = '(!status || run.status === status) && (!job || run.job === job)'
+const FILTER_OF_SEVERAL = '(!status || run.status === status) && (!jobs || jobs.includes(run.job))'
+const SUMMARY =
+  '`GET /runs` now takes `job`: one name or several with commas, alone or with `status`. An unknown job gets a 400.'
 
-/** A maintainer labels a clear issue and a vague one. Then the schedule finds nothing left to pay for. */
+const takeReview = inTurn(
+  calls([
+    edit('src/runs.js', "const job = query.get('job')", "const jobs = query.get('job')?.split(',')"),
+    edit('src/runs.js', 'job && !JOBS.includes(job)', 'jobs?.some((job) => !JOBS.includes(job))'),
+    edit('src/runs.js', FILTER, FILTER_OF_SEVERAL),
+    edit('test/runs.test.js', "test('refuses a bad query'", `${SECOND_TEST}test('refuses a bad query'`),
+  ]),
+  call('finish', {
+    outcome: 'done',
+    type: 'feat',
+    title: 'Take several jobs',
+    summary: '`job` may now list several names, with commas between them.',
+    changes: [
+      { path: 'src/runs.js', change: 'Split `job` at its commas' },
+      { path: 'test/runs.test.js', change: 'Cover two jobs' },
+    ],
+    extra: { pull: { summary: SUMMARY } },
+  }),
+)
+
+const PAGE_END = ['matching.slice(offset, limit)', 'matching.slice(offset, offset + limit)']
+
+/** Replaces the conflict that it was shown, from its first marker to its last. */
+const resolve = inTurn(
+  call('shell', { command: 'cat src/runs.js' }),
+  ({ lastUserText }) =>
+    edit(
+      'src/runs.js',
+      /<{7}[\s\S]*>{7}.*/.exec(lastUserText)?.[0] ?? '',
+      `  const matching = runs.filter((run) => ${FILTER_OF_SEVERAL})\n  return { status: 200, body: { runs: ${PAGE_END[1]}, total: matching.length } }`,
+    ),
+  call('finish', {
+    outcome: 'done',
+    type: 'feat',
+    title: 'Filter runs by job',
+    summary:
+      'Both sides changed the end of `listRuns`. It keeps the filter by job, and the page end that `main` fixed.',
+    changes: ['README.md', 'src/runs.js', 'test/runs.test.js'].map((path) => ({ path, change: 'Filter by job' })),
+    extra: { pull: { summary: SUMMARY } },
+  }),
+)
+
+const script: Script = (request) => {
+  const about = (text: string) => request.firstUserText.includes(text)
+  if (about('no longer merges')) return resolve(request)
+  if (about(REVIEW)) return takeReview(request)
+  return about(ISSUES[0].title) ? build(request) : ask
+}
+
+const SCHEDULE = { event: { name: 'schedule' } }
+
+/** A maintainer labels a clear issue and a vague one. The pull request takes a review, meets a conflict and ends mergeable. */
 export async function play(options: StageOptions) {
   const stage = await openStage(script, { repo: { files: serviceFiles() } }, options)
-  const issues = ISSUES.map((fields) => stage.world.repo.addIssue({ ...fields, createdAt: Date.now() - MINUTE_MS }))
+  const { repo } = stage.world
+  const issues = ISSUES.map((fields) => repo.addIssue({ ...fields, createdAt: Date.now() - MINUTE_MS }))
   try {
     for (const issue of issues) {
       heading(`A maintainer labels issue #${issue.number}: ${issue.title}`)
@@ -84,13 +148,43 @@ export async function play(options: StageOptions) {
         heading('The message output')
         console.log(outputs.message)
       }
-      heading(`The comment on issue #${issue.number}`)
-      console.log(readable(issue.comments.at(-1)?.body ?? 'There is none.'))
+      showLastComment(issue)
     }
+    if (repo.pulls[0]) await seeThrough(stage, repo.pulls[0])
     heading('The next scheduled run')
-    const { modelCalls } = await stage.run({ mode: 'feature' }, { event: { name: 'schedule' } })
+    const { modelCalls } = await stage.run({ mode: 'feature' }, SCHEDULE)
     console.log(`\nModel calls in that run: ${modelCalls.length}`)
   } finally {
     await stage.close()
   }
+}
+
+async function seeThrough(stage: Awaited<ReturnType<typeof openStage>>, pull) {
+  const { repo } = stage.world
+  heading(`A maintainer requests changes on #${pull.number}`)
+  console.log(`${REVIEW}\nOn src/runs.js: ${ON_THE_LINE}`)
+  const review = pull.review({ author: 'maintainer', state: 'CHANGES_REQUESTED', body: REVIEW })
+  const line =
+    repo
+      .file(pull.head, 'src/runs.js')
+      .split('\n')
+      .findIndex((text) => text.includes("get('job')")) + 1
+  pull.thread({ path: 'src/runs.js', line: line || 1, body: ON_THE_LINE, review })
+  await stage.run({ mode: 'feature' }, eventFor(review))
+  showLastComment(pull)
+
+  heading('Someone fixes the next line on main')
+  const fixed = repo.file('main', 'src/runs.js').replace(...PAGE_END)
+  repo.commit('main', { 'src/runs.js': fixed }, { message: 'End a page after its offset' })
+  console.log(`#${pull.number} is ${pull.readMergeable()}. The schedule runs.`)
+  await stage.run({ mode: 'feature' }, SCHEDULE)
+  showLastComment(pull)
+  stage.showPull(pull.number)
+  heading(`#${pull.number} is ${pull.readMergeable()}`)
+  console.log(repo.git('log', '--graph', '--oneline', pull.head))
+}
+
+function showLastComment(item) {
+  heading(`The comment on #${item.number}`)
+  console.log(readable(item.comments.at(-1)?.body ?? 'There is none.'))
 }

@@ -82,7 +82,7 @@ export async function openStage(script: Script, worldOptions: WorldOptions, opti
 
 /** Links to the stand-in lead nowhere once the demo ends, and only make a terminal harder to read. */
 export const readable = (markdown: string) =>
-  markdown.replace(/\[([^\]]+)\]\(http[^)]+\)/g, '$1').replace(/<\/?sub>/g, '')
+  markdown.replace(/\[([^\]]+)\]\(http[^)]+\)/g, '$1').replace(/<\/?sub>|^<!-- aeon-(?:part|end).*\n+/gm, '')
 
 function keep(run: Run, world: World, out: string) {
   mkdirSync(out, { recursive: true })

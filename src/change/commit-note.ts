@@ -1,5 +1,5 @@
 import * as md from '../core/text/markdown.js'
-import { parseCommitMessage } from '../record/commit-message.js'
+import { lowerCaseTitle, parseCommitMessage } from '../record/commit-message.js'
 import type { Proof } from '../record/stamp.js'
 import type { Body } from './proposal.js'
 import { changedExpectations, verification } from './publish/verification.js'
@@ -7,7 +7,7 @@ import { changedExpectations, verification } from './publish/verification.js'
 /** For a comment on a pull request: what a commit of ours changed, and its proof. GitHub links the SHA. */
 export function commitNote(sha: string, proof: Proof, { title, body }: { title: string; body: Body }): string {
   return md.blocks([
-    `Pushed ${sha}: **${md.prose(title)}**`,
+    `Pushed ${sha}: **${md.prose(lowerCaseTitle(title))}**`,
     md.paragraphs(body.summary),
     changedExpectations(body),
     verification(proof, body).replace('check out this branch', 'check out that commit'),

@@ -2,6 +2,7 @@ import { blocks } from '../../core/text/markdown.js'
 import { headAndTail } from '../../core/text/text.js'
 import { compare } from '../../github/git/compare.js'
 import type { PullDetails } from '../../github/pulls/read.js'
+import { COMMIT_TYPES, type CommitType, splitTitle } from '../../record/commit-message.js'
 import { FOLLOW_UPS } from '../../record/stamp.js'
 import type { Checkout } from '../../workspace/checkout.js'
 import { type Merge, mergeOnto } from '../../workspace/merge.js'
@@ -22,12 +23,15 @@ Your change is the whole pull request, and is checked against the base: so in ch
 /** A pull request put on top of the latest commit of its base. */
 export interface TriedMerge extends Merge {
   base: Checkout
+  /** That of its first commit, if it has one. A fix is held to stricter proof than a feature. */
+  type: CommitType | undefined
 }
 
 export async function tryMerge(pull: PullDetails, { github, checkouts }: UpkeepServices): Promise<TriedMerge> {
-  const { baseTip, mergeBase } = await compare(github, pull.repo, pull.base, pull.sha)
+  const { baseTip, mergeBase, commits } = await compare(github, pull.repo, pull.base, pull.sha)
   const base = await checkouts.open(pull.repo, baseTip)
-  return { ...(await mergeOnto(base, pull.sha, mergeBase)), base }
+  const type = COMMIT_TYPES.find((name) => splitTitle(commits[0]?.message ?? '').prefix.startsWith(name))
+  return { ...(await mergeOnto(base, pull.sha, mergeBase)), base, type }
 }
 
 /**
@@ -65,6 +69,7 @@ export async function mergeRequest(
     ),
     cited: cited.flat(),
     selfPicked: false,
+    type: merge.type,
     // A test that showed the fault before must show it still.
     reproduce: pull.stamp?.proof === 'red-green',
   }

@@ -41,7 +41,7 @@ function headline(rows: RepoResult[]): string {
     amount('previewed') > 0 && `${count(amount('previewed'), 'change')} verified`,
   ].filter(Boolean)
   const questions = amount('needs-info') > 0 ? `, ${count(amount('needs-info'), 'question')} to answer` : ''
-  return `**${parts.join(', ') || 'Nothing was published'}${questions}.**`
+  return `**${parts.join(', ') || 'No new work was published'}${questions}.**`
 }
 
 function describeWork({ name, outcome }: Handled): string {

@@ -62,6 +62,7 @@ async function commitRequest(
       ...red.map(({ text, log }) => `${text}\n${log}`),
       `The pull request's diff so far:\n${secrets.cleanPlain(diff)}`,
     ]),
+    report: task.report,
     cited: task.cited,
     selfPicked: false,
     // The test that shows a failed check's fault exists already.

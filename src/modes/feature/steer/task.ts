@@ -1,5 +1,4 @@
 import type { ChangeRequest } from '../../../change/request.js'
-import { citationsIn } from '../../../core/citation.js'
 import { uniqueBy } from '../../../core/collections.js'
 import type { Secrets } from '../../../core/secrets/secrets.js'
 import { blocks } from '../../../core/text/markdown.js'
@@ -26,7 +25,7 @@ export function taskFrom(
   story: PullStory,
   event: SteeringEvent,
   secrets: Secrets,
-): Required<Pick<ChangeRequest, 'instruction' | 'evidence' | 'cited'>> {
+): Required<Pick<ChangeRequest, 'instruction' | 'evidence' | 'report' | 'cited'>> {
   const isAsk = (comment: Comment): boolean => asks.some((ask) => ask.comment === comment)
   const quote = (comment: Comment): string => `${comment.author}:\n${secrets.clean(comment.body).trim()}`
   const requests = asks.flatMap((ask) => {
@@ -56,7 +55,8 @@ export function taskFrom(
   return {
     instruction,
     evidence: headAndTail(evidence, EVIDENCE_CHARS),
-    cited: [...lines, ...citationsIn(instruction)],
+    report: instruction,
+    cited: lines,
   }
 }
 
