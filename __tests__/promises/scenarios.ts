@@ -96,7 +96,7 @@ export const SCENARIOS = {
     arrange({ repo }, said) {
       addOurPull(repo, { said })
       repo.commit('main', { [PAGE.path]: COPYING_PAGE }, { message: said('Copy the list') })
-      return { more: SCHEDULE }
+      return { inputs: { target: '--fix-issues' }, more: SCHEDULE }
     },
   },
   check: {
