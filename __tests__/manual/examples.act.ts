@@ -13,7 +13,7 @@ import { act } from './act.js'
 
 const { 'package.json': _, ...SOURCES } = SAMPLE_FILES
 /** Its checks are detected like any others, and take no time. */
-const QUICK_REPO = { private: true, files: { ...SOURCES, Makefile: 'test:\n\ttrue\n' } }
+const QUICK_REPO = { private: true, files: { ...SOURCES, Makefile: 'test:\n\t@printf "TAP version 13\\nok 1 - first page\\n1..1\\n"\n' } }
 const REVIEW_APP = 'coderabbitai[bot]'
 
 const pullEvent = (pull, from = 'acme/api', labels = []) => ({

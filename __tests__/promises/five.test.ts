@@ -84,6 +84,9 @@ describe.concurrent('claims carry proof', () => {
     },
   )
 
+  test('a repair by pr-feedback names its tests', async () =>
+    expect((await cleanRun('respond')).result).toMatchObject({ proof: 'red-green', tests: [expect.any(String)] }))
+
   test.each(['reports', 'issue'])('%s opens nothing for a bug that its test does not show', (name) =>
     inScenario(name, async (stage) => {
       const { script } = stage.model
