@@ -11,9 +11,9 @@ import { FIX, finish, SAMPLE_FILES } from '../support/sample.js'
 import { testWorld } from '../support/test-world.js'
 import { act } from './act.js'
 
-const { 'package.json': _, ...SOURCES } = SAMPLE_FILES
-/** Its checks are detected like any others, and take no time. */
-const QUICK_REPO = { private: true, files: { ...SOURCES, Makefile: 'test:\n\t@printf "TAP version 13\\nok 1 - first page\\n1..1\\n"\n' } }
+const { 'package.json': _, 'test/first.test.js': __, ...SOURCES } = SAMPLE_FILES
+/** Its checks are detected like any others, and take no time. With no test file, none is expected to run. */
+const QUICK_REPO = { private: true, files: { ...SOURCES, Makefile: 'test:\n\ttrue\n' } }
 const REVIEW_APP = 'coderabbitai[bot]'
 
 const pullEvent = (pull, from = 'acme/api', labels = []) => ({
