@@ -33,6 +33,7 @@ export async function startBuilder(
   const { model, request, bench, template } = job
   const { checkout } = bench
   await bench.trees.startWork()
+  if (request.startTree) await checkout.git(['read-tree', '-u', '--reset', request.startTree])
   const reader = new Reader(checkout, model.secrets)
   const [briefing, code] = await Promise.all([
     repoBriefing(checkout, bench.plan.baseSha, GUIDANCE_CHARS),
@@ -44,6 +45,7 @@ export async function startBuilder(
     system: BUILDER_SYSTEM,
     shared: blocks([briefing, tagged('maintainer', job.settings.instructions)]),
     task: builderTask(bench, request, code, template),
+    images: request.images,
     tools: toolsFor(job, reader),
     answer: finishTool(request, template !== undefined),
     maxTurns: MAX_TURNS,

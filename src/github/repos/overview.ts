@@ -1,6 +1,6 @@
 import { chunks } from '../../core/collections.js'
 import { type Repo, repoParts } from '../../core/repo.js'
-import { stampOfCommit } from '../../record/stamp.js'
+import { isFollowUp, type Stamp, stampOfCommit } from '../../record/stamp.js'
 import { type GitHub, PAGE_INFO, type Page, repoAliases } from '../client/client.js'
 import { explainGraphql, mayBeTooHeavy } from '../client/errors.js'
 import {
@@ -32,7 +32,7 @@ interface SurveyScope {
 
 /** What it takes to see that a repo has nothing to build. */
 export interface Survey {
-  /** Only the newest labelled pull requests. */
+  /** Of the labelled pull requests, only the newest and the oldest open ones. */
   history: History
   stranded: StrandedBranch[]
   /** The open issues with the label, oldest first. */
@@ -50,6 +50,7 @@ type SurveyNode = RepoNode & {
   description: string | null
   repositoryTopics: { nodes: { topic: { name: string } }[] }
   pullRequests: { nodes: PullNode[] }
+  openPulls: { nodes: PullNode[] }
   issues?: Page<IssueNode>
 } & Record<`refs${number}`, { nodes: RefNode[] } | null> &
   Record<`namesake${number}`, unknown>
@@ -85,6 +86,7 @@ async function ask(github: GitHub, batch: Repo[], scope: SurveyScope): Promise<(
     fragment Surveyed on Repository {
       ${REPO_FIELDS} stargazerCount pushedAt description repositoryTopics(first: 20) { nodes { topic { name } } }
       pullRequests(labels: [$pullLabel], last: ${RECENT_PULLS}) { nodes { ${PULL_FIELDS} } }
+      openPulls: pullRequests(labels: [$pullLabel], states: OPEN, first: ${RECENT_PULLS}) { nodes { ${PULL_FIELDS} } }
       ${refs.join(' ')} ${issueLabel ? labelledIssues('null') : ''}
     }`,
     { pullLabel, issueLabel },
@@ -100,6 +102,7 @@ async function ask(github: GitHub, batch: Repo[], scope: SurveyScope): Promise<(
     const issues = node.issues?.pageInfo.hasNextPage
       ? await everyLabelledIssue(github, repo.name, issueLabel)
       : (node.issues?.nodes ?? [])
+    const isFirstCommit = (stamp: Stamp | undefined): boolean => stamp?.mode === mode && !isFollowUp(stamp)
     const strandedIn = async (folder: string, at: number): Promise<StrandedBranch[]> =>
       node[`namesake${at}`]
         ? strandedBranches(github, repo.name, folder)
@@ -107,11 +110,11 @@ async function ask(github: GitHub, batch: Repo[], scope: SurveyScope): Promise<(
     const stranded = (await Promise.all(folders.map(strandedIn))).flat()
     const unlabelled = folders
       .flatMap((_, at) => node[`refs${at}`]?.nodes ?? [])
-      .filter(({ target }) => stampOfCommit(target.message)?.mode === mode)
+      .filter(({ target }) => isFirstCommit(stampOfCommit(target.message)))
       .flatMap(({ associatedPullRequests }) => associatedPullRequests.nodes)
       .filter(({ number, closed }) => !closed && !node.pullRequests.nodes.some((pull) => pull.number === number))
     return {
-      history: { ...toHistory(repo, node.pullRequests.nodes, mode), unlabelled },
+      history: { ...toHistory(repo, [...node.pullRequests.nodes, ...node.openPulls.nodes], mode), unlabelled },
       stranded,
       labelled: issues.map((issue) => ({ number: issue.number, ...closersOf(issue) })),
       stars: node.stargazerCount,
