@@ -107,6 +107,14 @@ test.each(['offline', 'off'])('every run starts from the end of setup, with sand
   )
 })
 
+test("the builder's caution reaches the reviewer", async () => {
+  const { world } = await build([FIX, NEW_TEST], {
+    inputs: INSTANT_COMMANDS,
+    handIn: { caution: 'A negative offset is still wrong.' },
+  })
+  expect(world.repo.pulls[0].body).toContain('> A negative offset is still wrong.')
+})
+
 test('a listed file that git ignores is never left out in silence', async () => {
   const { told } = await build([FIX, NEW_TEST, write('build/page.js', '')], { files: { '.gitignore': 'build\n' } })
   expect(told).toContain('git ignores them, so they cannot be committed: build/page.js')

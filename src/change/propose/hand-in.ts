@@ -60,7 +60,7 @@ export async function inspectHandIn(job: BuildJob, handIn: HandIn): Promise<Insp
   return {
     diff,
     writeUp: { type, title, summary: clip(summary, 2000), changes: made, template, extra },
-    caveats: flags,
+    caveats: handIn.caution ? [...flags, clip(handIn.caution, 500)] : flags,
     claim: { isFix: type === 'fix', mustReproduce, excusesTest: excuses.test !== '', excusesLoss: excuses.loss !== '' },
     excuses,
     patchFile,

@@ -38,6 +38,10 @@ const finishSchema = z.object({
     .array(z.object({ path: z.string(), change: z.string() }))
     .optional()
     .describe('Every file added, changed or deleted, with a short phrase for each.'),
+  caution: z
+    .string()
+    .optional()
+    .describe('Only if the reviewer must know it: a limit, or a related fault that you left.'),
   no_test_reason: z.string().optional().describe('Only if no test that the checks run can show the change: why.'),
   removed_tests_reason: z
     .string()
@@ -50,7 +54,7 @@ const finishSchema = z.object({
   template: z
     .array(z.object({ heading: z.string(), text: z.string() }))
     .optional()
-    .describe('Short answers for those headings and fields of <pr_template> that ask for one.'),
+    .describe('Short answers for those headings and fields of <pr_template> that ask for one. Code links the issue.'),
   extra: z.unknown().optional(),
 })
 
