@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest'
 import { startFeed } from '../stand-ins/feed.js'
-import { QUICK_COMMANDS, SAMPLE_FILES } from '../support/sample.js'
+import { INSTANT_COMMANDS, SAMPLE_FILES } from '../support/sample.js'
 import { testWorld } from '../support/test-world.js'
 import { model, report } from './script.js'
 
@@ -19,7 +19,7 @@ export async function feedbackWorld({
     ...options,
     script: model(scripts),
     repo: { files: { ...SAMPLE_FILES, ...files }, ...options.repo },
-    inputs: { mode: 'feedback-builder', 'feedback-sources': feed.url, ...QUICK_COMMANDS, ...options.inputs },
+    inputs: { mode: 'feedback-builder', 'feedback-sources': feed.url, ...INSTANT_COMMANDS, ...options.inputs },
   })
   return { ...world, feed }
 }

@@ -1,6 +1,6 @@
 // A pull request under review, and a model that says of each comment what the test told it to.
 import { call, calls, inTurn, type ModelRequest, type Script } from '../stand-ins/model/index.js'
-import { byRole, finish, QUICK_COMMANDS, SAMPLE_FILES } from '../support/sample.js'
+import { byRole, finish, INSTANT_COMMANDS, SAMPLE_FILES } from '../support/sample.js'
 import type { World, WorldOptions } from '../support/world.js'
 
 export const BOT = 'review-bot[bot]'
@@ -48,7 +48,7 @@ export const reviewOptions = (answers: Record<string, Claims> = {}, more: WorldO
   ...more,
   repo: { files: SAMPLE_FILES, collaborators: { maintainer: 'admin', reviewer: 'write' }, ...more.repo },
   script: byRole({ claims: judging({ short: [BUG], throws: [FALSE_ALARM], ...answers }), finish }),
-  inputs: { mode: 'pr-feedback', 'pull-request': 1, 'allowed-bots': BOT, ...QUICK_COMMANDS, ...more.inputs },
+  inputs: { mode: 'pr-feedback', 'pull-request': 1, 'allowed-bots': BOT, ...INSTANT_COMMANDS, ...more.inputs },
 })
 
 export function addPull(world: World, options = {}) {

@@ -6,6 +6,7 @@ import { expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { scratchFolder } from '../access/setup.js'
 import { feedbackWorld, problems } from '../feedback-builder/setup.js'
+import { QUICK_COMMANDS } from '../support/sample.js'
 
 const run = (cwd: string, file: string, ...args: string[]) =>
   execFileSync(file, args, { cwd, encoding: 'utf8', stdio: 'pipe' })
@@ -42,7 +43,7 @@ test.each([
   const folder = install()
   const actionFile = join(folder, 'action.yml')
   const entry = join(folder, parse(readFileSync(actionFile, 'utf8')).runs.main)
-  const world = await feedbackWorld()
+  const world = await feedbackWorld({ inputs: QUICK_COMMANDS })
   const outcome = await world.run({}, { actionFile, entry })
 
   expect(selfAndParents(dirname(entry)).filter((path) => existsSync(join(path, 'node_modules')))).toEqual([])

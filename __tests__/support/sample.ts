@@ -22,7 +22,7 @@ export const INSTANT_CHECK = [
   'echo ok 2 - second page; echo 1..2',
 ].join('; ')
 
-export const INSTANT_COMMANDS = { 'setup-command': ':', 'check-command': INSTANT_CHECK }
+export const INSTANT_COMMANDS = { 'setup-command': 'none', 'check-command': INSTANT_CHECK }
 
 export const FIX = ['edit', { path: 'src/page.js', old: 'offset, limit)\n}', new: 'offset, offset + limit)\n}' }]
 export const NEW_TEST = [

@@ -3,9 +3,9 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join, relative } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
+import { feedbackWorld, problems, report } from '../feedback-builder/setup.js'
 import { call, calls, inTurn } from '../stand-ins/model/index.js'
 import { finish } from '../support/sample.js'
-import { feedbackWorld, problems, report } from './setup.js'
 
 const DETECTED = { 'setup-command': '', 'check-command': '' }
 
