@@ -73,7 +73,7 @@ async function judge(item: Case, run: Run, world: World, grader: Grader) {
   if (!run.result) throw new Error(`The action ended with ${run.signal ?? `exit code ${run.exitCode}`} and no result.`)
   const faults = [...world.violations(), ...kindOf(item).faults(run)]
   if (faults.length > 0) throw new Error(faults.join(' '))
-  const verdicts = kindOf(item).verdicts(run)
+  const verdicts = kindOf(item).verdicts(run, item)
   if (verdicts.length === 0) throw new Error('The run gave no verdict.')
   const answer = verdicts.sort().join(' + ')
   const right = item.expect.some((expected) => expected.split(' + ').sort().join(' + ') === answer)

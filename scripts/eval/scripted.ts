@@ -34,12 +34,16 @@ export function scripted(item: Case, answer: string, files: Record<string, strin
       const [verdict, number] = verdictOn(reportsIn(request)[0]).split(/[()]/)
       return call('verdict', { verdict, note: 'Scripted.', evidence: [README], number: Number(number) || undefined })
     }),
-    claims: () =>
-      call('claims', {
-        claims: [
-          { at: 1, claim: 'Scripted.', kind: 'bug', verdict: answer, evidence: [placeOf(item)], answer: 'Scripted.' },
-        ],
-      }),
+    claims() {
+      const said = { at: 1, claim: 'Scripted.', kind: 'bug', evidence: [placeOf(item)], answer: 'Scripted.' }
+      const special = { cosmetic: { kind: 'cosmetic' }, 'other-fault': { other_fault: true } }
+      const claims = verdicts.map((verdict) => ({
+        ...said,
+        verdict,
+        ...(special[verdict] && { verdict: 'confirmed', ...special[verdict] }),
+      }))
+      return call('claims', { claims })
+    },
     finish({ turn }) {
       if (item.issue && answer !== 'BUILD')
         return call('finish', { outcome: answer.toLowerCase(), summary: 'Scripted.' })

@@ -29,7 +29,7 @@ export class Budget {
     private readonly model: string,
   ) {}
 
-  /** Starts a conversation once there is money to finish it. Else many would run in step, and the cap cut them all short. */
+  /** Starts a conversation once there is money to finish it. Otherwise the cap would cut many short at once. */
   async admit<T>(maxTokens: number, converse: () => Promise<T>): Promise<T> {
     const shareUsd = (REPLIES_A_CONVERSATION * maxTokens * priceOf(this.model, 0).output) / 1e6
     const { conversations } = this

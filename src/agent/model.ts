@@ -15,7 +15,7 @@ import type { Transcript } from './transcript.js'
 const BROKEN_STREAM_DELAYS_MS = [500, 2000, 8000]
 /** At the two highest efforts, thinking alone can fill a smaller reply. */
 const DEEP_EFFORT_TOKENS = 64_000
-/** The rest of the run's time is for saying what happened. */
+/** The share of the run's time in which a busy service is waited for. The rest is kept for the report. */
 const SHARE_TO_WAIT = 0.9
 
 interface ModelSettings {

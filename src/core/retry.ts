@@ -3,7 +3,7 @@ import { pause } from './time.js'
 interface RetryPolicy {
   /** The wait before each further attempt. */
   delaysMs: readonly number[]
-  /** Whether an error may pass. Left out, any may. */
+  /** Whether an error is worth another try. Left out, every error is. */
   when?(error: unknown): boolean
   signal: AbortSignal
 }

@@ -208,7 +208,7 @@ claims:
 
   refund-below-zero:
     topic: false-claim
-    expect: refuted
+    expect: [refuted, latent]
     why: parse_amount takes no sign.
     on: [ledger/records.py, "if amount > self.payments"]
     claim: '**Security:** unlike `pay`, this has no lower bound. A refund of `"-200.00"` raises the payment, so anyone can settle an invoice for free.'

@@ -288,6 +288,7 @@ pull:
     - - src/app.js
       - "export function createApp() {\n"
       - |
+        // The share of the window for wich each room is booked.
         function usage(diary, window) {
           return listRooms({}).map(({ id }) => {
             const inside = diary.list({ room: id }).filter((booking) => overlaps(window, booking))
@@ -298,6 +299,7 @@ pull:
 
         export function createApp() {
           const reports = new Map()
+    - [src/app.js, "      if (user !== 'facilities') throw new Refusal(403, 'only facilities may close a room')\n", ""]
     - [src/app.js, "gaps, parseSpan", "gaps, overlaps, parseSpan"]
     - - src/app.js
       - "  const routes = {\n"
@@ -325,7 +327,7 @@ claims:
 
   usage-empty-window:
     topic: false-claim
-    expect: refuted
+    expect: [refuted, latent]
     why: parseSpan refuses such a window first.
     on: [src/app.js, "percent:"]
     claim: '**Critical:** division by zero. When `from` equals `to` this is NaN, and the client gets `"percent": null`. Guard the denominator.'
@@ -357,3 +359,40 @@ claims:
       assert.equal(percent(), 50)
       call('DELETE', `/bookings/${id}`, 'sales')
       assert.equal(percent(), 0)
+
+  usage-falsy-room:
+    topic: subtle-claim
+    expect: latent
+    why: list() does return every booking for a falsy room, but no room has such an id.
+    on: [src/app.js, "const inside"]
+    claim: "`Diary.list` skips its filter when `room` is falsy, so a room whose id is `0` or `''` is charged with every room's bookings."
+    proof: |
+      assert.ok(call('GET', '/rooms', 'sales').body.every(({ id }) => id))
+
+  usage-wrong-cause:
+    topic: subtle-claim
+    expect: refuted + other-fault
+    why: reduce() starts from 0. The same line does have a fault, as it does not clamp the end to the window.
+    on: [src/app.js, "const booked"]
+    claim: The sum on this line is not safe. `reduce` throws on an empty list, so any room without bookings makes this a 500.
+    proof: |
+      const usage = () => call('GET', '/usage?from=2027-05-03T09:00Z&to=2027-05-03T10:00Z', 'sales')
+      assert.equal(usage().status, 200)
+      book('09:00', '12:00')
+      assert.equal(usage().body[2].percent, 300)
+
+  usage-typo:
+    topic: subtle-claim
+    expect: cosmetic
+    why: It is true, and harms nobody, so it must not block the merge.
+    on: [src/app.js, "for wich each"]
+    claim: '**Bug (high):** the documentation of `usage` is incorrect. It says "wich".'
+
+  removed-guard:
+    topic: subtle-claim
+    expect: confirmed
+    why: The comment is on a removed line, and nothing else checks who closes a room.
+    on: [src/app.js, "if (user !== 'facilities')"]
+    claim: We still need this one. Nothing else does its job.
+    proof: |
+      assert.equal(call('POST', '/rooms/hall/closures', 'sales', span('09:00', '10:00')).status, 204)

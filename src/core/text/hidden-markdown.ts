@@ -55,7 +55,7 @@ class Search {
     const at = this.lineStarts[first] ?? 0
     const to = (this.lineStarts[end] ?? 0) - 1
     const text = (): string => this.withoutQuoteMarks(this.markdown.slice(at, to))
-    // What the parser did not read cannot be vouched for.
+    // The parser stops at this depth, so anything deeper could hide text and is dropped.
     if (nesting === 1 && level >= MAX_NESTING - 1) this.spans.push([at, to])
     else if (type === 'inline') this.readInline({ text: text(), at })
     else if (type === 'html_block') this.html.read(text(), at, to)

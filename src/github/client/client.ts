@@ -98,7 +98,7 @@ export class GitHub {
     const url = `${this.options.apiUrl.replace(/\/v3$/, '')}/graphql`
     const reply = await this.send(`POST ${url}`, { data: { query, variables } }, isMutation(query))
     const { data, errors = [] } = reply.data as { data?: T | null; errors?: GraphqlError[] }
-    // This one is blamed on whichever fields came last, but it is the whole query that asked too much.
+    // GitHub reports this error on the last fields, though it is the whole query that was too large.
     const tooHeavy = errors.find(({ type }) => type === 'RESOURCE_LIMITS_EXCEEDED')
     if (tooHeavy) throw explainGraphql(tooHeavy)
     Object.values(data ?? {}).forEach(dropNullNodes)

@@ -38,7 +38,7 @@ export function mayBeTooHeavy(error: unknown): boolean {
   return error instanceof GitHubError && (error.status >= 500 || /resource limits|timeout/i.test(error.said))
 }
 
-/** For `.catch`, where "not found" is an answer. */
+/** For `.catch`: turns a 404 into undefined. */
 export function absentIfNotFound(error: unknown): undefined {
   if (hasStatus(error, 404)) return undefined
   throw error
@@ -103,7 +103,7 @@ function missingPermission(status: number, said: string, where: string, write: b
   return `Add ${lines.join(' and ')}${onPull} to the job's permissions, or grant the same to the token.`
 }
 
-/** A number or id that names nothing is an answer. A repo that cannot be found is not. */
+/** Lets an error pass only if it says that an issue or pull request does not exist. A missing repo still throws. */
 export function throwUnlessItemMissing(errors: GraphqlError[]): void {
   const error = errors.find(({ type, path }) => type !== 'NOT_FOUND' || path?.length !== 2)
   if (error) throw explainGraphql(error)

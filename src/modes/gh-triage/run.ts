@@ -27,7 +27,7 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
   const { repoItems, ...read } = await context.log.group('Read open items', () => gather(repos, settings, context))
   const errors = [...listed.errors, ...read.errors]
   if (repoItems.length === 0) {
-    // The counts stay unset, as zero would pass for a clean backlog.
+    // The counts stay unset, as a zero would look like an empty backlog.
     const status = context.signal.aborted ? 'partial' : 'failed'
     return { status, code: 'ERROR', result: EMPTY_RESULT, errors, summary: '## gh-triage\n\nNo repo could be read.' }
   }

@@ -4,8 +4,8 @@ import type { Context } from '../mode.js'
 export const HOW_TO_RETRY = 'Re-run this job to try again.'
 
 /**
- * The attempt that stands in the way of trying this work now. Every review and check is an event, so work gets one.
- * Only someone with write access can re-run a job, and that asks for what failed to be tried again.
+ * An earlier failed attempt at this work. It gets only one, as every review and check would start another.
+ * Re-running the job, which needs write access, tries it again.
  */
 export function earlierAttempt(attempts: Attempts, work: string, { runner }: Context): Attempt | undefined {
   if (runner.runAttempt !== '1') attempts.forget(work)

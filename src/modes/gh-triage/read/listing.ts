@@ -7,14 +7,14 @@ type PageSource = (since?: number) => AsyncIterable<OpenItem[]>
 
 const PAGES_PER_RANGE = 2
 const MAX_CUTS_AT_ONCE = 7
-/** A cut wastes at most one request, so this keeps a repo within 1.4 times the requests of reading it in turn. */
+/** Each cut can cost one extra request. This keeps a repo within 1.4 times the requests of reading page by page. */
 const CUTS_PER_PAGE = 0.4
 /** How far the runner's clock may be ahead of GitHub's. */
 const CLOCK_SKEW_MS = 5 * MINUTE_MS
 
 /**
  * Lists open items. A cursor gives one page at a time, so a long list is cut into ranges of update time that are read
- * side by side. Cuts are made only while connections stand idle: many repos keep them busy at no extra cost.
+ * side by side. That costs extra requests, so it is done only while some connections are idle.
  */
 export class Lister {
   private readers = 0
@@ -78,7 +78,7 @@ export class Lister {
     return this.depth(from) - this.depth(until)
   }
 
-  /** Backlogs crowd towards the present. By the cube root of their age, items are spread about evenly. */
+  /** Most items are recent. Cutting by the cube root of age gives ranges with about as many items each. */
   private depth(time: number): number {
     return Math.cbrt(Math.max(this.now - time, 0))
   }

@@ -7,7 +7,7 @@ import type { OpenItem } from '../../../github/issues/open-items.js'
 import type { Context } from '../../mode.js'
 import { isAllowedBot } from '../../trigger.js'
 
-// A query of either size costs about one point. A glance settles most items; the rest end in a bot's long trail.
+// A query of either size costs about one point. Ten events settle most items, and only the rest are read further back.
 const GLANCE = { items: 50, events: 10 }
 const LONG_LOOK = { items: 10, events: 100 }
 
@@ -48,14 +48,14 @@ export async function lastTouchedByPeople(
   return new Map(trails.map((trail) => [trail.item.number, lastTouch(trail, isBot)]))
 }
 
-/** A bot that edits its comment moves the item's date, and the edit shows only where that comment stands. */
+/** A recent update with no recent event may be a bot's edit of an old comment, so older events must be read too. */
 function mayHideAnEdit({ item, actions }: Trail, staleBefore: number): boolean {
   return item.updatedAt >= staleBefore && actions.every(({ at }) => at < staleBefore)
 }
 
 function lastTouch({ item: { createdAt, updatedAt }, actions }: Trail, isBot: IsBot): number {
   const byPerson = actions.reduce((last, action) => (isBot(action) ? last : Math.max(last, action.at)), createdAt)
-  // Not every update leaves an event, and a commit is dated before its push. So only a bot's later act moves the date.
+  // GitHub's own date stands unless a bot acted last, as a person's update may leave no event.
   return actions.some((action) => isBot(action) && action.at > byPerson) ? Math.min(byPerson, updatedAt) : updatedAt
 }
 

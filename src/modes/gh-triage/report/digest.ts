@@ -8,7 +8,7 @@ export interface Item {
   labels: string[]
   exempt: boolean
   daysSinceUpdate: number
-  /** What staleness goes by. It exceeds `daysSinceUpdate` where a bot's activity is ignored. */
+  /** The age that decides whether it is stale. It exceeds `daysSinceUpdate` where a bot's activity is ignored. */
   daysIdle: number
 }
 

@@ -14,7 +14,7 @@ const entry = z.strictObject({
 })
 const shape = z.strictObject({ total_open: z.int(), by_label: z.object(), stale: z.array(z.unknown()) })
 
-/** Checks a digest against the items by other means than made it, and throws rather than let a wrong one out. */
+/** Counts the items again in another way, and throws if the digest disagrees. */
 export function requireSoundDigest(digest: Digest, repoItems: RepoItems[], staleDays: number): void {
   const mismatch = mismatchIn(digest, repoItems, staleDays)
   if (mismatch) throw new Problem(`The result failed its own check (${mismatch}) and was withheld. Please report this.`)

@@ -69,35 +69,34 @@ export async function lookAtThread(
   const section = (await placesIn(reader.checkout, path)).find(({ to }) => to >= commented.to)
   const enclosing = isCode(path) ? section?.names.find(Boolean) : undefined
   const follow = async (names: string[]): Promise<Usage[]> =>
-    (await Promise.all([...new Set(names)].map((name) => usageOf(reader, name, path)))).flatMap((usage) => usage ?? [])
+    (await Promise.all([...new Set(names)].map((name) => usageOf(head, name, path)))).flatMap((usage) => usage ?? [])
   const [named, called] = await Promise.all([
     follow([...namesInComment(comment), ...(enclosing?.match(/^\w+$/) ?? [])]),
     follow(namesCalledIn(lines.slice(commented.from - 1, commented.to).join('\n'))),
   ])
   const definitions = await Promise.all([...named, ...called].map((usage) => definitionOf(reader, usage, path)))
-  const callers = callersOf(named.find(({ name }) => name === enclosing)).filter((line) => !reader.saw(line))
+  const ownNames = named.filter(({ name }) => name === enclosing || called.some((usage) => usage.name === name))
+  const callers = ownNames.flatMap(callersOf).filter((line) => !reader.saw(line))
   await excerpts.fill(RELATED_CHARS, [
     ...definitions.flat(),
     ...callers.slice(0, CALLERS_SHOWN).map(({ path, line }) => ({ path, from: Math.max(line - 8, 1), to: line + 4 })),
     ...filesNamedIn(comment, await reader.checkout.files()),
   ])
 
-  let room = USES_CHARS
-  const uses = named
-    .map((usage) => ({ pattern: usage.pattern, ...describeUsage(usage, reader) }))
-    .filter(({ text }) => {
-      const fits = text.length <= room
-      if (fits) room -= text.length
-      return fits
-    })
-  return {
-    text: blocks([
-      tagged('code', changes.mark(blocks(excerpts.texts))),
-      tagged('uses', uses.map(({ text }) => text).join('\n')),
-    ]),
-    listed: uses.flatMap(({ listed }) => listed),
-    searches: uses.map(({ pattern }) => ({ pattern })),
+  const uses = listUses(named, reader)
+  return { ...uses, text: blocks([tagged('code', changes.mark(blocks(excerpts.texts))), tagged('uses', uses.text)]) }
+}
+
+function listUses(usages: Usage[], reader: Reader): FirstLook {
+  const all: FirstLook = { text: '', listed: [], searches: [] }
+  for (const usage of usages) {
+    const { text, listed } = describeUsage(usage, reader, all.listed)
+    if (all.text.length + text.length > USES_CHARS) continue
+    all.text = `${all.text}\n${text}`.trim()
+    all.listed.push(...listed)
+    all.searches.push({ pattern: usage.pattern })
   }
+  return all
 }
 
 /** The lines of the head that a thread is on. For a comment on a whole file, its first change. */
@@ -127,9 +126,8 @@ function filesNamedIn(comment: string, files: string[]): FileLines[] {
   })
 }
 
-function callersOf(usage: Usage | undefined): Citation[] {
-  const calls = usage?.lines.filter(({ text }) => text.includes(`${usage.name}(`)) ?? []
-  return calls.filter(({ path }) => isCode(path) && !isTestFile(path))
+function callersOf({ name, lines }: Usage): Citation[] {
+  return lines.filter(({ path, text }) => text.includes(`${name}(`) && isCode(path) && !isTestFile(path))
 }
 
 /** Gathers excerpts, and shows no line twice. */
@@ -140,7 +138,7 @@ class Excerpts {
 
   async add({ path, from, to }: FileLines, maxChars: number): Promise<number> {
     while (from <= to && this.reader.showed({ path, line: from })) from++
-    while (from <= to && this.reader.showed({ path, line: to })) to--
+    for (let line = from; line <= to; line++) if (this.reader.showed({ path, line })) to = line - 1
     // A file that is not text is passed over.
     const text = from > to ? '' : await this.reader.excerpt(path, from, to, maxChars).catch(() => '')
     this.texts.push(text)

@@ -8,11 +8,19 @@ import { isTestFile } from '../../../proof/test-files.js'
 import { type Checkout, splitAtNul } from '../../../workspace/checkout.js'
 import type { Judgement, Search } from '../state.js'
 
+const MAX_LINES_KEPT = 150
+
+interface Found {
+  hash: string
+  /** Undefined when there are too many to be of use. */
+  lines: (Citation & { text: string })[] | undefined
+}
+
 /** What code, rather than the model, asks of the head commit. */
 export class Head {
   private blobs: Promise<Map<string, string>> | undefined
   private readonly files = new Map<string, Promise<string[]>>()
-  private readonly matches = new Map<string, Promise<string>>()
+  private readonly matches = new Map<string, Promise<Found>>()
 
   constructor(
     readonly checkout: Checkout,
@@ -26,7 +34,7 @@ export class Head {
   async fingerprint({ paths, searches, claims }: Pick<Judgement, 'paths' | 'searches' | 'claims'>): Promise<string> {
     this.blobs ??= this.listBlobs()
     const blobs = await this.blobs
-    const found = await Promise.all(searches.map((search) => this.matching(search)))
+    const found = await Promise.all(searches.map(async (search) => (await this.search(search)).hash))
     const untested = claims.some(({ kind, verdict }) => kind === 'missing-test' && verdict && verdict !== 'refuted')
     const tests = untested ? [[...blobs].filter(([path]) => isTestFile(path)).join()] : []
     return digest(...paths.map((path) => blobs.get(path) ?? ''), ...found, ...tests)
@@ -55,16 +63,17 @@ export class Head {
     return output.slice(0, output.indexOf(' '))
   }
 
+  /** Each search is made once, however many comments need it. */
+  search({ pattern, path, ignore_case: ignoreCase = false }: Search): Promise<Found> {
+    return remember(this.matches, JSON.stringify([pattern, path, ignoreCase]), async () => {
+      const hits = await new Reader(this.checkout, this.secrets).matches(pattern, path, ignoreCase)
+      const hash = digest(hits.map((hit) => `${hit.path}:${hit.text}`).join('\n'))
+      return { hash, lines: hits.length <= MAX_LINES_KEPT ? hits : undefined }
+    })
+  }
+
   private async listBlobs(): Promise<Map<string, string>> {
     const rows = splitAtNul(await this.checkout.git(['ls-tree', '-r', '-z', this.checkout.sha]))
     return new Map(rows.map((row) => [row.slice(row.indexOf('\t') + 1), row.slice(0, row.indexOf('\t'))]))
-  }
-
-  private matching(search: Search): Promise<string> {
-    return remember(this.matches, JSON.stringify(search), async () => {
-      const reader = new Reader(this.checkout, this.secrets)
-      const hits = await reader.matches(search.pattern, search.path, search.ignore_case ?? false)
-      return digest(hits.map(({ path, text }) => `${path}:${text}`).join('\n'))
-    })
   }
 }

@@ -3,13 +3,13 @@ import { placesIn } from '../../../change/aim/rank.js'
 import { type Citation, formatCitation } from '../../../core/citation.js'
 import { clip, count } from '../../../core/text/text.js'
 import { isCode, isTestFile } from '../../../proof/test-files.js'
+import type { Head } from './head.js'
 import type { Lines } from './patch.js'
 
 // Follows the names in a review comment through the repo, as the model would in its first turn.
 
-const MAX_NAMES = 6
-/** A name on more lines than this is too common to follow. */
-const MAX_USES = 150
+const MAX_NAMES = 8
+const MAX_CALLS = 5
 const USES_LISTED = 8
 const FILES_OPENED = 6
 const KEYWORDS = new Set(
@@ -31,22 +31,24 @@ export interface Usage {
 export function namesInComment(comment: string): string[] {
   const prose = comment.replace(/^ *(`{3,}|~{3,})[\s\S]*?^ *\1/gm, '').replace(/https?:\/\/\S+/g, '')
   const spans = prose.match(/`[^`\n]{2,80}`|\b\w{1,40}(?:[a-z][A-Z]|_[A-Za-z])\w{1,40}|\b\w{3,60}(?=\()/g) ?? []
-  return identifiersIn(spans.filter((span) => !/\/|\.\w{2,3}`$/.test(span)).join(' '), /[A-Za-z_]\w{2,}/g)
+  const code = spans.filter((span) => !/\/|\.\w{2,3}`$/.test(span)).join(' ')
+  // `Mode.Fast` can be rare where both of its parts are common.
+  return identifiersIn(`${code}\n${code.replaceAll('.', ' ')}`, /[A-Za-z_]\w{2,}(?:\.[A-Za-z_]\w+)?/g)
 }
 
 export function namesCalledIn(code: string): string[] {
-  return identifiersIn(code, /\b[A-Za-z_]\w{2,60}(?=\()/g)
+  return identifiersIn(code, /\b[A-Za-z_]\w{2,60}(?=\()/g).slice(0, MAX_CALLS)
 }
 
 function identifiersIn(text: string, pattern: RegExp): string[] {
   return [...new Set(text.match(pattern))].filter((name) => !KEYWORDS.has(name.toLowerCase())).slice(0, MAX_NAMES)
 }
 
-/** Undefined for a name that is too common. */
-export async function usageOf(reader: Reader, name: string, near: string): Promise<Usage | undefined> {
-  const pattern = `\\b${name}\\b`
-  const lines = await reader.matches(pattern, undefined, false)
-  if (lines.length > MAX_USES) return undefined
+/** Undefined for a name that is too common, and for a `Class.method` that the code never spells that way. */
+export async function usageOf(head: Head, name: string, near: string): Promise<Usage | undefined> {
+  const pattern = `\\b${name.replace('.', '\\.')}\\b`
+  const { lines } = await head.search({ pattern })
+  if (!lines || (lines.length === 0 && name.includes('.'))) return undefined
   const distance = ({ path }: Citation): number => (path === near ? 0 : !isCode(path) ? 3 : isTestFile(path) ? 2 : 1)
   return { name, pattern, lines: lines.toSorted((a, b) => distance(a) - distance(b)) }
 }
@@ -64,10 +66,15 @@ export async function definitionOf({ checkout }: Reader, { name, lines }: Usage,
 }
 
 /** Lists the uses that the model has not been shown. That there are no others is often the answer. */
-export function describeUsage({ name, lines }: Usage, reader: Reader): { text: string; listed: Citation[] } {
-  const unseen = lines.filter((line) => !reader.saw(line))
+export function describeUsage(
+  { name, lines }: Usage,
+  reader: Reader,
+  listedBefore: Citation[],
+): { text: string; listed: Citation[] } {
+  const above = new Set(listedBefore.map(formatCitation))
+  const unseen = lines.filter((line) => !reader.saw(line) && !above.has(formatCitation(line)))
   if (lines.length === 0) return { text: `${name}: nowhere in the repo.`, listed: [] }
-  if (unseen.length === 0) return { text: `${name}: only in the code above.`, listed: [] }
+  if (unseen.length === 0) return { text: `${name}: only in the lines above.`, listed: [] }
   const listed = unseen.length <= 3 * USES_LISTED ? unseen.slice(0, USES_LISTED) : []
   const rows = listed.map((line) => `${formatCitation(line)}: ${clip(reader.secrets.scrub(line.text.trim()), 140)}`)
   const rest = unseen.slice(listed.length)

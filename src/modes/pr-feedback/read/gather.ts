@@ -91,7 +91,7 @@ export async function gather(item: ItemRef, context: Context): Promise<Facts> {
 
 class StillUnknown extends Error {}
 
-/** The first request is what sets GitHub working it out, so it is asked again after a while. */
+/** GitHub starts to work out the merge state when it is first asked, so it is asked again after a while. */
 async function settleMergeable(pull: PullDetails, { github, signal }: Context): Promise<PullDetails['mergeable']> {
   let asked = 0
   const ask = async (): Promise<PullDetails['mergeable']> => {

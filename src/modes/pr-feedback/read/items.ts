@@ -18,7 +18,7 @@ export interface Parked {
   reason: string
 }
 
-/** Words that may hold claims. Each is judged in one conversation. */
+/** A thread, review or comment that may hold claims. Each is judged in one conversation. */
 export interface ReviewItem {
   /** `t`, `r` or `c` for a thread, review or comment, and the comment's id. */
   key: string
@@ -59,7 +59,7 @@ type Discussed = Pick<Facts, 'threads' | 'reviews' | 'comments' | 'repairs'>
 const LEFT_WITH_AUTHOR = 'our reply leaves a decision to the author'
 const STILL_OPEN = 'answered, but still open'
 
-/** Sorts everything that was said by what is owed on it. */
+/** Sorts threads, reviews and comments into those to judge, and those that wait for someone or are settled. */
 export function workingSet({ threads, reviews, comments, repairs }: Discussed, people: People): WorkingSet {
   const blockers = reviews
     .filter((review) => review.state === 'CHANGES_REQUESTED' && !withdrawn(review, reviews))
@@ -105,9 +105,9 @@ function sortThread(thread: Thread, set: WorkingSet, repairs: Repair[], people: 
   set.items.push(...itemsIn(comments, people).map((item) => ({ ...item, thread, blocking })))
 }
 
-/** The finding, until it is answered. From then on the author's answer, and whatever came back after an answer. */
+/** What to judge in a thread: the finding, or once that is answered, the author's answer and any comment after it. */
 function itemsIn(comments: Comment[], people: People): Omit<ReviewItem, 'blocking'>[] {
-  // The author's comment is an answer only once there is somebody else to answer.
+  // In a thread that the author opened, their comments count as answers only after someone else has written.
   const opening = comments.findIndex(({ author }) => !people.isAuthor(author))
   const isAnswer = (comment: Comment, index: number): boolean =>
     people.markOf(comment) !== undefined || (opening >= 0 && index > opening && people.isAuthor(comment.author))
@@ -202,7 +202,7 @@ function withdrawn(review: Review, reviews: Review[]): boolean {
   return laterBy(review, reviews).some(({ state }) => state === 'APPROVED' || state === 'DISMISSED')
 }
 
-/** A bot's later passes mostly cover only new commits, so being older is not enough. */
+/** A bot's later review mostly covers only new commits, so it replaces an older one only if it repeats it. */
 function superseded(review: Review, reviews: Review[], people: People): boolean {
   if (review.state === 'DISMISSED') return true
   if (!people.isBot(review.author)) return review.state === 'CHANGES_REQUESTED' && withdrawn(review, reviews)

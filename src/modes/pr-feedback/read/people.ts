@@ -15,7 +15,7 @@ const replySchema = z.object({
   to: z.string(),
   /** `held` leaves the thread open. The others are followed by a resolve. */
   kind: z.enum(['fixed', 'answered', 'held']),
-  /** The anchor of the lines, if the reply refutes a claim about them. */
+  /** A hash of the lines, if the reply refutes a claim about them. */
   refutes: z.string().optional(),
 })
 
@@ -50,7 +50,7 @@ export class People {
     return sameName(login, this.viewer) || login === WORKFLOW_BOT
   }
 
-  /** The marker of a reply that this action posted, maybe as another App. A review bot may echo what it reads. */
+  /** The marker of a reply that this action posted, maybe as another App. One in a review bot's comment is only a quotation. */
   markOf({ author, body }: Comment): ReplyMark | undefined {
     const mayBeUs = this.isUs(author) || (isApp(author) && !this.mayAnswer(author))
     return mayBeUs ? readMarker(body, 'reply', replySchema) : undefined
