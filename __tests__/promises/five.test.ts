@@ -89,7 +89,7 @@ describe.concurrent('claims carry proof', () => {
       expect(writes.find(({ operation }) => operation.endsWith('commits')).body.message).toContain('"proof":"checks"')
     }))
 
-  const evidence = [{ path: 'test/first.test.js', line: 5 }]
+  const evidence = [{ path: 'package.json', line: 1 }]
 
   test('a verdict on reports falls if its line was never read', () =>
     inScenario('reports', async (stage) => {
