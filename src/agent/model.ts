@@ -8,14 +8,14 @@ import { Budget } from './budget.js'
 import { brokeMidStream, explainModelError, ModelError } from './errors.js'
 import { Pace } from './pace.js'
 import { contextTokensOf } from './prices.js'
-import { cachedToTheEnd, type PromptSize } from './prompt-cache.js'
+import { bytesToCount, cachedToTheEnd, type PromptSize } from './prompt-cache.js'
 import { connect, type Messages, providerModelId, type Wiring } from './providers.js'
 import type { Transcript } from './transcript.js'
 
 const BROKEN_STREAM_DELAYS_MS = [500, 2000, 8000]
 /** At the two highest efforts, thinking alone can fill a smaller reply. */
 const DEEP_EFFORT_TOKENS = 64_000
-/** The rest of the run's time is for saying what happened. */
+/** The share of the run's time in which a busy service is waited for. The rest is kept for the report. */
 const SHARE_TO_WAIT = 0.9
 
 interface ModelSettings {
@@ -114,7 +114,7 @@ export class Model {
       system,
       messages,
     }
-    const bytes = Buffer.byteLength(JSON.stringify(params))
+    const bytes = bytesToCount(params)
     const reservation = await this.budget.reserve(() => size.estimate(bytes), maxTokens, keepUsd)
     const sentAt = Date.now()
     let seen: Message | undefined

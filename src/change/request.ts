@@ -1,6 +1,8 @@
 import type { z } from 'zod'
 import type { Citation } from '../core/citation.js'
+import type { Image } from '../core/image.js'
 import type { Repo } from '../core/repo.js'
+import { blocks } from '../core/text/markdown.js'
 import type { GivenCommands } from '../proof/toolchains/project.js'
 import type { CommitType } from '../record/commit-message.js'
 import type { Work } from '../record/stamp.js'
@@ -16,6 +18,10 @@ export interface ChangeRequest {
   evidence?: string
   /** Texts of which no long passage may appear in the patch or in what is published. */
   confidential?: string[]
+  /** A git tree in the clone, which the work tree holds when the model starts. It counts as part of the change. */
+  startTree?: string
+  /** Pictures that belong to `instruction`. */
+  images?: Image[]
   /** The report alone, with its title first. The code that it seems to mean is sent with the first request. */
   report?: string
   /** Lines that are known to matter, which are sent before that. */
@@ -32,6 +38,17 @@ export interface ChangeRequest {
   extra?: z.ZodObject
   /** Whether the builder may fetch a licence or a code of conduct from GitHub. */
   standardDocuments?: boolean
+}
+
+/** The request with more to do, or more to go on. */
+export function addTo(request: ChangeRequest, more: Partial<ChangeRequest> = {}): ChangeRequest {
+  return {
+    ...request,
+    ...more,
+    instruction: blocks([request.instruction, more.instruction]),
+    evidence: blocks([request.evidence, more.evidence]),
+    cited: [...(request.cited ?? []), ...(more.cited ?? [])],
+  }
 }
 
 export interface NewPullDestination {
@@ -51,6 +68,8 @@ export interface ExistingPullDestination {
   number: number
   /** The head that the work was decided on. If it has moved, nothing is pushed. */
   sha: string
+  /** A commit of the base to merge in. The change is then the whole pull request, made and proven on that commit. */
+  merging?: string
 }
 
 export type Destination = NewPullDestination | ExistingPullDestination
@@ -63,6 +82,8 @@ export interface BuildSettings extends GivenCommands {
   draft: boolean
   labels: string[]
   reviewers: string[]
+  /** Who signs commits off, as `Name <address>`. `true` stands for their author. */
+  signoff: string | boolean
   correlationId: string | undefined
   instructions: string | undefined
   dryRun: boolean

@@ -38,7 +38,7 @@ export function mayBeTooHeavy(error: unknown): boolean {
   return error instanceof GitHubError && (error.status >= 500 || /resource limits|timeout/i.test(error.said))
 }
 
-/** For `.catch`, where "not found" is an answer. */
+/** For `.catch`: turns a 404 into undefined. */
 export function absentIfNotFound(error: unknown): undefined {
   if (hasStatus(error, 404)) return undefined
   throw error
@@ -86,7 +86,7 @@ function adviceFor(status: number, said: string, where: string, write: boolean):
   }
   // The commit has been stored by now, so it is not "contents: write" that is missing.
   if (write && where.includes('/git/refs') && (status === 404 || /not accessible/i.test(said))) {
-    return 'GitHub refuses a branch with workflow files that no other branch has. If they changed during the build, the next run will succeed. If a fork has fallen behind, sync it, or give the token the "workflow" scope beside "repo".'
+    return 'GitHub refuses a branch with workflow files that no other branch has. If they changed during the build, the next run will succeed. To merge in a base that changed them, an App may need the "workflows" permission, or merge it by hand. If a fork has fallen behind, sync it, or give the token the "workflow" scope beside "repo".'
   }
   if (status === 404) {
     return 'If the name is right, the token cannot see it: the workflow token sees only its own repo and public ones, so pass an App token or a personal access token as github-token.'
@@ -103,7 +103,7 @@ function missingPermission(status: number, said: string, where: string, write: b
   return `Add ${lines.join(' and ')}${onPull} to the job's permissions, or grant the same to the token.`
 }
 
-/** A number or id that names nothing is an answer. A repo that cannot be found is not. */
+/** Lets an error pass only if it says that an issue or pull request does not exist. A missing repo still throws. */
 export function throwUnlessItemMissing(errors: GraphqlError[]): void {
   const error = errors.find(({ type, path }) => type !== 'NOT_FOUND' || path?.length !== 2)
   if (error) throw explainGraphql(error)

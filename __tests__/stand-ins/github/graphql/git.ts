@@ -8,7 +8,12 @@ import { needs, paged, plain } from './fields.js'
 export const commitAt = (repo, sha: string, logged?: object) => ({ type: 'Commit', repo, sha, logged })
 const read = ({ repo, sha, logged }) => logged ?? repo.store.log('-1', sha)[0]
 
-export function findCommit(repo, { oid }) {
+/** An expression such as `SHA:path` gives a file, of which only the `oid` is served. */
+export function findCommit(repo, { oid, expression }) {
+  if (expression) {
+    const sha = repo.store.resolve(expression)
+    return sha ? { type: 'Blob', oid: sha } : null
+  }
   const type = repo.store.typeOf(oid)
   if (type && type !== 'commit') throw unimplemented(`an object that is a ${type}`)
   return type ? commitAt(repo, oid) : null
@@ -55,6 +60,8 @@ export const gitTypes = {
     oid: ({ sha }) => sha,
     message: (commit) => read(commit).message,
     author: (commit) => gitActor(read(commit).author),
+    committer: (commit) => gitActor(read(commit).committer),
+    parents: paged('', (commit) => read(commit).parents.map((sha) => commitAt(commit.repo, sha))),
     committedDate: (commit) => read(commit).committer.date,
     history: paged('', ({ repo, sha }) => repo.store.log(sha).map((logged) => commitAt(repo, logged.sha, logged))),
   },
