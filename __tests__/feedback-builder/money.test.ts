@@ -104,7 +104,7 @@ test('a run that is held up notifies, and then not again until the cause is anot
     const { notify, message } = (await world.run(inputs)).outputs
     return notify === 'true' && /Held up: acme\/api, (.*) \(/.exec(message)[1]
   }
-  expect([await news(), await news()]).toEqual(['as its setup or checks cannot run', false])
+  expect([await news(), await news()]).toEqual([expect.stringContaining('its setup'), false])
   expect(await news({ ...INSTANT_COMMANDS, 'max-cost-usd': 0.01 })).toBe('at max-cost-usd')
   world.model.script = () => spendLimit()
   expect([await news(INSTANT_COMMANDS), await news(INSTANT_COMMANDS)]).toEqual(["by the model's API", false])

@@ -1,8 +1,10 @@
 // What only shows over many nights: the same thing paid for again, or a queue that never moves.
 import { expect, test } from 'vitest'
 import { call, calls, inTurn, refusal, withUsage } from '../stand-ins/model/index.js'
-import { FIX, finish, INSTANT_COMMANDS, NEW_TEST, reportsIn, testFile } from '../support/sample.js'
+import { FIX, finish, INSTANT_COMMANDS, NEW_TEST, QUICK_COMMANDS, reportsIn, testFile } from '../support/sample.js'
 import { callsTo, EVIDENCE, feedbackWorld, judging, model, problems, report, topicOf, verdictsOf } from './setup.js'
+
+const noTests = () => call('commands', { cannot: 'There are no tests.' })
 
 test.each(['the cache', 'the branch'])(
   'a pull request opened by hand stays declined while %s is left',
@@ -79,7 +81,7 @@ test('a push that a ruleset refuses is built twice at most, until the settings c
 test('a bug that cannot be reproduced is built twice at most, however often it is reported', async () => {
   const passes = ['write', { ...NEW_TEST[1], content: testFile('passes', 'assert.ok(page([1], 0, 1))') }]
   const builder = inTurn(calls([FIX, passes, finish()]), finish())
-  const world = await feedbackWorld({ scripts: { finish: builder } })
+  const world = await feedbackWorld({ scripts: { finish: builder }, inputs: QUICK_COMMANDS })
   const builds = []
   for (const id of [2, 3, 4]) {
     builds.push(callsTo(await world.run(), 'finish').length)
@@ -89,7 +91,10 @@ test('a bug that cannot be reproduced is built twice at most, however often it i
 })
 
 test('checks that run no tests cannot call a bug not reproduced', async () => {
-  const world = await feedbackWorld({ files: { 'package.json': '{"scripts":{"lint":"true"}}' } })
+  const world = await feedbackWorld({
+    files: { 'package.json': '{"scripts":{"lint":"true"}}', 'test/first.test.js': null },
+    scripts: { commands: noTests },
+  })
   const run = await world.run({ 'check-command': '' })
   expect(run.result.pull_requests).toMatchObject([{ proof: 'checks' }])
   expect(world.repo.pulls[0].body).toContain('The checks run no tests')
@@ -101,6 +106,7 @@ test('what installing builds is built again from the change', async () => {
   const world = await feedbackWorld({
     files: { 'package.json': JSON.stringify({ type: 'module', scripts }) },
     scripts: {
+      commands: noTests,
       finish: inTurn(calls([broken, NEW_TEST, finish()]), call('finish', { outcome: 'nothing-to-do', summary: 'No.' })),
     },
   })
