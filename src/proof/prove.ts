@@ -7,7 +7,7 @@ import type { CheckRun, RunRequest, Steps } from './check-run.js'
 import { RUN_TITLES, WHOLE_CHANGE } from './check-run.js'
 import type { Claim, Proven, Shortfall } from './decide.js'
 import { decide } from './decide.js'
-import { findRed } from './red.js'
+import { findRed, newTestsRun } from './red.js'
 import type { Unneeded } from './unneeded.js'
 import { unneededHunks } from './unneeded.js'
 import type { Workbench } from './workbench.js'
@@ -33,12 +33,18 @@ export async function prove(
         signal: done.signal,
       })
     })
+  // Runs that will be asked for need not wait their turn. That matters most where a runner cannot be narrowed.
+  const startEarly = (request: RunRequest | undefined): void => {
+    if (request && bench.trees.sideBySide) run(request).catch(() => {})
+  }
   const follow = async <T>(steps: Steps<T>): Promise<T> => {
-    for (let step = steps.next(); ; step = steps.next(await run(step.value))) if (step.done) return step.value
+    for (let step = steps.next(); ; step = steps.next(await run(step.value))) {
+      if (step.done) return step.value
+      if (step.value.name === 'red') startEarly({ ...step.value, name: 'red-again' })
+    }
   }
   try {
-    // The one long run goes on while the short ones take their turns.
-    if (bench.trees.sideBySide) run(WHOLE_CHANGE).catch(() => {})
+    for (const request of [WHOLE_CHANGE, newTestsRun(claim.files)]) startEarly(request)
     const base = await bench.base
     const red = await follow(findRed(claim, base))
     const tests = testSide(claim.files, 'why' in red ? base : red.green)

@@ -8,7 +8,7 @@ import {
   readsAsText,
   testSide,
 } from './change-parts.js'
-import type { CheckRun, NamedTest, Steps } from './check-run.js'
+import type { CheckRun, NamedTest, RunRequest, Steps } from './check-run.js'
 import { isBlind, isFailed, outputBesideTests, WHOLE_CHANGE } from './check-run.js'
 import { isCode, testCasesIn } from './test-files.js'
 
@@ -53,11 +53,11 @@ type Showing = 'fails' | 'passes' | 'not-run-on-base' | 'missing-name' | 'snapsh
 
 /** Looks for a test that the change adds or edits, that passes with it, and that fails twice on the base. */
 export function* findRed({ files, isFix }: ChangeFacts, base: CheckRun): Steps<Red | NoRed> {
-  const likely = likelyTestFiles(files)
-  if (likely.length === 0) return { why: 'no-test' }
+  const first = newTestsRun(files)
+  if (!first) return { why: 'no-test' }
   // Narrowing is only a guess, so the whole run has the last word.
-  let only: string[] | undefined = likely.map(({ path }) => path)
-  let green = yield { name: 'new-tests', apply: 'all', only }
+  let { only } = first
+  let green = yield first
   if (!allWell(ownTests(files, base, green), base)) {
     only = undefined
     green = yield WHOLE_CHANGE
@@ -108,6 +108,12 @@ export function* findRed({ files, isFix }: ChangeFacts, base: CheckRun): Steps<R
   const asFailed = (test: NamedTest): NamedTest =>
     red.tests.get(test.id) ?? { ...test, status: 'failed', failure: outputBesideTests(red).match(MISSING_NAME)?.[0] }
   return { tests: twice.map(asFailed), missingName: counts === 'missing-name', green, only }
+}
+
+/** The change, with only the files that seem to hold its tests. */
+export function newTestsRun(files: ChangedText[]): RunRequest | undefined {
+  const only = likelyTestFiles(files).map(({ path }) => path)
+  return only.length > 0 ? { name: 'new-tests', apply: 'all', only } : undefined
 }
 
 /** The tests in a run that the change adds, or that stand in a test file that it edits. */
