@@ -109,6 +109,11 @@ test.each([
     { 'a.junit': junit('<error/>'), 'b.junit': junit() },
     [`failed ${CART}: adds`],
   ],
+  [
+    'a name with a control character, as Bun writes it',
+    { 'a.bun': `\n[JUnit report]\n${junit().replace('adds', 'adds&#0;\0')}` },
+    [expect.stringContaining(`passed ${CART}: adds`)],
+  ],
   ['a report that is cut short', { 'a.junit': DENO.slice(0, -30) }, []],
   ['XML that declares entities', { 'a.junit': `<!DOCTYPE a [<!ENTITY b "c">]>${junit()}` }, []],
   [

@@ -1,4 +1,5 @@
 import { testRunners } from './expectations.js'
+import { tool } from './sample.js'
 
 const PYTHON = {
   // Debian's, which has pytest and its plugins.
@@ -42,6 +43,22 @@ testRunners([
   { runner: 'unittest', command: 'python3 -m unittest --failfast', ...PYTHON },
   { runner: 'pytest', command: 'PYTHONPATH=. pytest -x -s --junitxml=out.xml', reportGlobs: ['*.xml'], ...PYTHON },
   { runner: 'pytest with xdist', command: 'python3 -m pytest -n 2', ...PYTHON, narrowTo: undefined },
+  {
+    ...PYTHON,
+    runner: 'unittest under tox',
+    path: tool('conda/bin'),
+    command: 'SHOP=open VIRTUALENV_NO_SEED=1 tox',
+    files: {
+      ...PYTHON.files,
+      'tox.ini': `[testenv]
+skip_install = true
+pass_env = SHOP
+list_dependencies_command = python -V
+commands =
+  python -c 'import os; os.environ["SHOP"]'
+  python -m unittest`,
+    },
+  },
   {
     runner: 'RSpec',
     command: 'rspec --fail-fast',

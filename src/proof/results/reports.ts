@@ -1,7 +1,6 @@
 import { constants } from 'node:fs'
 import { lstat, open, opendir } from 'node:fs/promises'
 import { extname, join } from 'node:path'
-import { stripVTControlCharacters } from 'node:util'
 import { combine } from './combine.js'
 import { RepoFiles } from './repo-files.js'
 import { RUNNERS } from './runners.js'
@@ -15,6 +14,8 @@ const MAX_TESTS = 200_000
 const MAX_LOAD_FAILURES = 1000
 /** Parsing is given up after this long, as reports may be made to be slow. */
 const MAX_MS = 30_000
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a colour starts with one
+const COLOUR = /\x1b\[[\d;]*m/g
 
 /** Reads the reports in a folder that untrusted code wrote. One that is malformed or over a limit yields nothing. */
 export async function readReports(folder: string, tree: string, repoFiles: string[]): Promise<TestReport> {
@@ -37,7 +38,7 @@ export async function readReports(folder: string, tree: string, repoFiles: strin
     for (const load of readers) {
       const { read } = await load()
       try {
-        for (const { tests, loadFailures } of [await read(stripVTControlCharacters(text), { files, cwd })].flat()) {
+        for (const { tests, loadFailures } of [await read(text.replace(COLOUR, ''), { files, cwd })].flat()) {
           if (tests.length > testsLeft) break
           testsLeft -= tests.length
           group.push(tidy({ tests, loadFailures: loadFailures.slice(0, MAX_LOAD_FAILURES) }, tree))

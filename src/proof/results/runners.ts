@@ -87,6 +87,13 @@ export const RUNNERS: Record<string, Runner> = {
     environment: 'prepend PYTHONPATH : "$hooks"',
     shims: justEnvironment('python python3 pytest coverage uv poetry pdm hatch'),
   },
+  tox: {
+    // It passes on only the variables that it is told to. The first is for tox 3.
+    environment: `prepend TOX_TESTENV_PASSENV ' ' 'FEEDBACK_RECORDING PYTHONPATH'
+      for section in testenv env_run_base tool.tox.env_run_base; do
+        for name in FEEDBACK_RECORDING PYTHONPATH; do prepend TOX_OVERRIDE ';' "$section.pass_env+=$name"; done
+      done`,
+  },
   bun: {
     hooks: { 'bun.sh': new URL('./hooks/bun.sh', import.meta.url) },
     shims: { bun: '[[ "$* " =~ ^(--bun )?"test " ]] && source "$hooks/bun.sh"' },

@@ -7,13 +7,12 @@ const RESULT = /^\((pass|fail|skip|todo)\) (.*?)(?: \[[\d.]+m?s\])?$(?:\n {2}\^ 
 const UNHANDLED = /^# Unhandled error between tests\n-+\n([\s\S]*?)\n-{10,}$/gm
 const QUOTED_SOURCE = /^ *(?:\d+ \|.*|\^)\n/gm
 
-/** What `bun test` printed, a NUL, and its JUnit report. The report has the results, and only the output has the reasons. */
+/** What `bun test` printed, then its JUnit report. The report has the results, and only the output has the reasons. */
 export function read(text: string, source: Source): TestReport {
-  const end = text.lastIndexOf('\0')
-  const xml = text.slice(end + 1)
-  const report = end >= 0 && xml ? readJunit(xml, source) : { tests: [], loadFailures: [] }
+  const [printed = '', xml] = text.split('\n[JUnit report]\n')
+  const report = xml ? readJunit(xml, source) : { tests: [], loadFailures: [] }
   const reasons = new Map<string, string>()
-  const parts = (end < 0 ? text : text.slice(0, end)).replace(QUOTED_SOURCE, '').split(FILE_HEADING)
+  const parts = printed.replace(QUOTED_SOURCE, '').split(FILE_HEADING)
   for (let index = 1; index < parts.length; index += 2) {
     const [file, output = ''] = [source.files.at(parts[index], source.cwd), parts[index + 1]]
     for (const [, message = ''] of output.matchAll(UNHANDLED)) report.loadFailures.push({ file, message })

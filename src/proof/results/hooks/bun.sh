@@ -9,5 +9,5 @@ rm -f -- "$junit"
 narrow_paths '[._](test|spec)\.[cm]?[jt]sx?$'
 add --reporter=junit --reporter-outfile="$junit"
 { "$real" "${arguments[@]}" 2>&1 >&3 3>&- | tee "$report" >&2; status=${PIPESTATUS[0]}; } 3>&1
-{ printf '\0'; cat -- "$junit"; } >> "$report" 2> /dev/null
+{ printf '\n[JUnit report]\n'; cat -- "$junit"; } >> "$report" 2> /dev/null
 exit "$status"
