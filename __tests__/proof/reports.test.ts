@@ -87,7 +87,7 @@ function folderWith(reports: Record<string, string>) {
   return folder
 }
 
-const read = (reports: Record<string, string>) => readReports(folderWith(reports), '/repo', [CART])
+const read = (reports: Record<string, string>) => readReports(folderWith(reports), '/repo', [CART, PAGE])
 const junit = (inside = '') => `<testsuite><testcase classname="${CART}" name="adds">${inside}</testcase></testsuite>`
 const DENO = readFileSync(join(FIXTURES, 'deno/report.junit'), 'utf8')
 
@@ -114,6 +114,8 @@ test.each([
     { 'a.bun': `\n[JUnit report]\n${junit().replace('adds', 'adds&#0;\0')}` },
     [expect.stringContaining(`passed ${CART}: adds`)],
   ],
+  ['a test that is named after a fixture', { 'a.junit': junit().replace('adds', PAGE) }, [`passed ${CART}: ${PAGE}`]],
+  ['a script that stands in as a test', { 'a.junit': junit('<failure/>').replace('adds', CART) }, []],
   ['a report that is cut short', { 'a.junit': DENO.slice(0, -30) }, []],
   ['XML that declares entities', { 'a.junit': `<!DOCTYPE a [<!ENTITY b "c">]>${junit()}` }, []],
   [

@@ -33,8 +33,10 @@ function add(report: TestReport, testcase: Element, suites: Element[], { files, 
     files.defining(classname || name, cwd)
   const problem = testcase.children.find(({ tag }) => tag === 'failure' || tag === 'error')
   const failure = problem && explain(problem)
-  const standsForFile =
-    NOT_A_TEST.test(name) || asFile(name) || (name === classname && file && /^[\w$]+\.[\w.$]+$/.test(name))
+  // Node and Vitest list a script as a test of its own. Any other test may be named after a fixture.
+  const isScript = /\.[cm]?[jt]sx?$/.test(name) && asFile(name) && (!file || file === asFile(name))
+  const isClass = name === classname && file && /^[\w$]+\.[\w.$]+$/.test(name)
+  const standsForFile = isScript || isClass || (problem && NOT_A_TEST.test(name))
   // The words of pytest and jest-junit.
   const didNotLoad = problem?.attributes.message === 'collection failure' || classname === 'Test suite failed to run'
   if (standsForFile || didNotLoad) {
