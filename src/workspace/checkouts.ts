@@ -44,5 +44,6 @@ export async function removeFolder(folder: string, env: Host['env']): Promise<vo
 }
 
 export async function unlock(folder: string, env: Host['env']): Promise<void> {
-  await runProgram('chmod', ['-R', 'u+rwX', folder], { env: pick(env, BASIC_VARIABLES) })
+  // An overlay that root mounted marks deleted files with files of root's. They can be removed, but not changed.
+  await runProgram('chmod', ['-R', 'u+rwX', folder], { env: pick(env, BASIC_VARIABLES), allow: [1] })
 }
