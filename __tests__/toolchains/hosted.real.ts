@@ -5,6 +5,7 @@ import { homedir, tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { expect, test } from 'vitest'
 import { ANNOUNCEMENT, approvedIssue, featureWorld } from '../feature/support.js'
+import { callsTo, feedbackWorld, report } from '../feedback-builder/setup.js'
 import { call, calls, inTurn } from '../stand-ins/model/index.js'
 import { FIX, finish, NEW_TEST, SAMPLE_FILES } from '../support/sample.js'
 import { javaTest, MAVEN_SETTINGS, pom } from './maven.js'
@@ -15,10 +16,17 @@ const shell = (command: string) => ['shell', { command }]
 const write = (path: string, content: string) => ['write', { path, content }]
 const mend = (path: string) => ['edit', { path, old: '41', new: '42' }]
 
-async function onHostedRunner({ files = SAMPLE_FILES, inputs = {}, script, diskSize = '', wrapper = [] }) {
+/** Builds an issue. */
+async function build({ files = SAMPLE_FILES, inputs = {}, script, ...machine }) {
   const commands = { 'setup-command': '', 'check-command': '', 'sandbox-env': 'JAVA_TOOL_OPTIONS', ...inputs }
   const world = await featureWorld({ repo: { files }, script, inputs: commands })
   approvedIssue(world.repo)
+  const { run, log } = await onHostedRunner(world, machine)
+  return { run, log, answers: run.modelCalls[1]?.toolResults.map(({ text }) => text) }
+}
+
+/** Fails if the run leaves a process, its scratch folder or a file of root's behind. */
+async function onHostedRunner(world, { diskSize = '', wrapper = [] } = {}) {
   const root = mkdtempSync(join(tmpdir(), 'hosted-'))
   const rustup = [
     execSync('command -v rustup').toString().trim(),
@@ -38,8 +46,7 @@ async function onHostedRunner({ files = SAMPLE_FILES, inputs = {}, script, diskS
   )
   const log = `${run.stdout}${run.stderr}`
   expect(readFileSync(join(root, 'left'), 'utf8'), log).toBe('')
-  const answers = run.modelCalls[1]?.toolResults.map(({ text }) => text)
-  return { run, log, answers, pull: world.repo.pulls[0] }
+  return { run, log }
 }
 
 const MAVEN = 'mvn -B -q -s settings.xml'
@@ -103,39 +110,45 @@ test.each([
 ])('a $language change is proven', async ({ files, inputs, edits, name }) => {
   const paths = edits.map(([, { path }]) => path)
   const script = inTurn(calls([...edits, finish(paths, { extra: ANNOUNCEMENT })]), GIVE_UP)
-  const { run, log, answers } = await onHostedRunner({ files, inputs, script })
+  const { run, log, answers } = await build({ files, inputs, script })
   const [result] = JSON.parse(run.outputs.result).repos
   expect(result, `${log}${answers}`).toMatchObject({ proof: 'red-green', tests: [name] })
 })
 
-test("the model's shell has an overlay and no root, and what it does there reaches no run that counts", async () => {
-  const setup =
-    'mkdir -p installed/{a,b} ~/kept && touch installed/{a,b}/file && chmod 555 ~/kept && echo hi > /dev/stderr'
+test("the model's shell has an overlay and no root, and what it does reaches no check and no later build", async () => {
   const commands = [
     'stat -f -c %T . ~; id -u; grep CapEff /proc/self/status; readlink /proc/self/ns/user; echo piped > /dev/stderr',
-    `rm -r installed/a && node -e "fs.renameSync('installed/b', 'installed/c')" && rmdir ~/kept; sleep 600 &`,
-    'ls installed/*; mkdir -p ~/locked/in && chmod 0 ~/locked',
+    `rm -r installed/a && node -e "fs.renameSync('installed/b', 'installed/c')"; sleep 600 &`,
+    // The kernel marks a deleted file with one of root's, which is here inside a folder that cannot be emptied.
+    'ls installed/*; rm ~/kept/file && chmod 0 ~/kept',
   ]
-  const edits = [...commands.map(shell), FIX, NEW_TEST]
-  const { run, log, answers } = await onHostedRunner({
+  const world = await feedbackWorld({
+    items: [report(1, 'first'), report(2, 'second')],
+    scripts: { finish: inTurn(calls([...commands.map(shell), FIX, NEW_TEST]), finish(), GIVE_UP) },
     inputs: {
-      'setup-command': setup,
-      'check-command': 'ls installed/{a,b}/file ~/kept && rm -r installed && node --test',
+      'max-prs': 2,
+      'setup-command': 'mkdir -p installed/{a,b} ~/kept && touch {installed/{a,b},~/kept}/file && echo > /dev/stdout',
+      'check-command': 'rm installed/{a,b}/file ~/kept/file && chmod 555 ~/kept && node --test',
     },
-    script: inTurn(calls(edits), finish(undefined, { extra: ANNOUNCEMENT }), GIVE_UP),
   })
-  expect(answers.slice(0, 3), log).toEqual([
+  const { run, log } = await onHostedRunner(world)
+  const answers = callsTo(run, 'finish').flatMap(({ toolResults }) => toolResults.slice(0, 3).map(({ text }) => text))
+  const expected = [
     // The machine's own user namespace has a fixed number.
     'overlayfs\noverlayfs\n1001\nCapEff:\t0000000000000000\nuser:[4026531837]\npiped\n[exit code 0]',
     '[exit code 0]',
     'file\n[exit code 0]',
+  ]
+  expect(answers, log).toEqual([...expected, ...expected])
+  expect(JSON.parse(run.outputs.result).pull_requests, log).toMatchObject([
+    { proof: 'red-green' },
+    { proof: 'red-green' },
   ])
-  expect(JSON.parse(run.outputs.result).repos, log).toMatchObject([{ proof: 'red-green' }])
 })
 
 test('a command that fills the disk or never stops printing is stopped, and the next one runs', async () => {
   const commands = ['fallocate -l 300M big; sleep 600', 'rm big; yes', 'echo next']
-  const { answers, log } = await onHostedRunner({
+  const { answers, log } = await build({
     diskSize: '400M',
     inputs: { 'setup-command': 'none', 'check-command': 'true' },
     script: inTurn(calls(commands.map(shell)), GIVE_UP),
@@ -152,7 +165,7 @@ test.each([
   ['killed', 'kill -KILL $!; chmod -R u+rwX "$RUNNER_TEMP"; rm -rf /home/runner/work/_temp/*'],
 ])('no sandboxed process outlives a job that is %s', async (_, ending) => {
   const sleeping = 'for _ in {1..1200}; do pgrep -x -f "sleep 600" && break; sleep 0.1; done'
-  const { run, log } = await onHostedRunner({
+  const { run, log } = await build({
     inputs: { 'setup-command': 'none', 'check-command': 'true' },
     script: inTurn(calls([shell('sleep 600; echo')]), GIVE_UP),
     wrapper: ['bash', '-c', `"$@" & ${sleeping} | sed 's/.*/It sleeps./'; ${ending}`, 'bash'],
