@@ -14,6 +14,7 @@ import {
   type Thread,
 } from '../../../github/pulls/review-threads.js'
 import type { Attempts } from '../../../record/attempts.js'
+import { MAX_AUTOMATIC_REPAIRS } from '../../../record/stamp.js'
 import { repairNamesOfVersion1 } from '../../../record/version-1.js'
 import type { Context } from '../../mode.js'
 import { type Fix, fixesIn } from '../rank/fix-set.js'
@@ -25,8 +26,6 @@ import { earlierAttempt, HOW_TO_RETRY } from '../retries.js'
 import type { Judgement, State } from '../state.js'
 import { fixedRows, repairKeys, requestFor } from './repair.js'
 import { type Answer, answersFor, type Fixed, finishing, replyBody } from './replies.js'
-
-const MAX_REPAIR_ROUNDS = 2
 
 interface Situation {
   facts: Facts
@@ -79,8 +78,8 @@ export class Responder {
     const hold = (reason: string): void => {
       for (const row of fixes.flat()) if (!this.fixed.ids.has(row.id)) row.held = reason
     }
-    if (facts.repairs.length >= MAX_REPAIR_ROUNDS) {
-      hold(`the pull request has had its ${count(MAX_REPAIR_ROUNDS, 'repair round')}`)
+    if (facts.repairs.length >= MAX_AUTOMATIC_REPAIRS) {
+      hold(`the pull request has had its ${count(MAX_AUTOMATIC_REPAIRS, 'repair round')}`)
       return true
     }
     const work = this.workName(fixes)
