@@ -1,6 +1,6 @@
 // Builds through dist/ on the route that hosted runners take, where the sandbox is started by sudo.
 import { execSync } from 'node:child_process'
-import { mkdtempSync, readFileSync } from 'node:fs'
+import { existsSync, mkdtempSync, readFileSync } from 'node:fs'
 import { homedir, tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { expect, test } from 'vitest'
@@ -45,7 +45,8 @@ async function onHostedRunner(world, { diskSize = '', wrapper = [] } = {}) {
     },
   )
   const log = `${run.stdout}${run.stderr}`
-  expect(readFileSync(join(root, 'left'), 'utf8'), log).toBe('')
+  const left = join(root, 'left')
+  expect(existsSync(left) && readFileSync(left, 'utf8'), log).toBe('')
   return { run, log }
 }
 
