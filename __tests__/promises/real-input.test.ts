@@ -56,8 +56,8 @@ test.each([
 test("a source's filters are not taken for its credentials", async () => {
   const visit = async (query) => {
     const items = [{ title: 'paging for maintainer by created_at, 4f9a1c7e' }]
-    const [{ text, confidential }] = (await read(items, `https://a.example/f?${query}`)).reports
-    return [text.title, confidential]
+    const { reports, confidential } = await read(items, `https://a.example/f?${query}`)
+    return [reports[0].text.title, confidential]
   }
   expect(await visit('keyword=paging&author=maintainer&assignee=maintainer')).toEqual([
     'paging for maintainer by created_at, 4f9a1c7e',
