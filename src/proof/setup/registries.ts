@@ -19,6 +19,7 @@ const SETTINGS_IN_REPO = /(?:^|\/)(?:\.npmrc|\.yarnrc\.yml|bunfig\.toml|nuget\.c
 const REFERENCE = /\$\{(?:env\.)?([A-Za-z_]\w*)|%([A-Za-z_]\w*)%/g
 const WRITTEN_SECRET =
   /(?:_authToken|_auth|_password) *= *["']?([^\s"']+)|<password>([^<]+)|Password" value="([^"]+)|:\/\/[^/\s:@]*:([^/\s@]+)@/gi
+const SANDBOX_SETS = ['HOME', 'PATH', 'PWD', 'TMPDIR']
 /** setup-node sets this where the workflow gave no token. */
 const NO_TOKEN = 'XXXXX-XXXXX-XXXXX-XXXXX'
 /** Anything shorter may well stand in an installed file by chance. */
@@ -50,7 +51,9 @@ export class Registries {
     const isOwn = sameName(repoParts(repo).owner, env.GITHUB_REPOSITORY_OWNER)
     const files = isOwn ? await settingsFiles(env) : {}
     const texts = [...Object.values(files), ...inRepo]
-    const references = [...new Set(texts.flatMap((text) => capturesIn(text, REFERENCE)))]
+    const references = [...new Set(texts.flatMap((text) => capturesIn(text, REFERENCE)))].filter(
+      (name) => !SANDBOX_SETS.includes(name),
+    )
     if (!isOwn) return { ...NO_ACCESS, references }
     const variables = pick(env, [...references, ...Object.keys(env).filter((name) => REGISTRY_VARIABLE.test(name))])
     const withheld = [files, variables].flatMap((table) => {

@@ -1,7 +1,7 @@
 import { MINUTE_MS } from '../../core/time.js'
 import { splitAtNul } from '../../workspace/checkout.js'
 import type { FileChange } from '../../workspace/diff.js'
-import { changesBetween, treeWith } from '../../workspace/diff.js'
+import { changesBetween, SUBMODULE, treeWith } from '../../workspace/diff.js'
 import type { ShellResult } from '../../workspace/sandbox/shell.js'
 import { fetchSubmodules } from '../../workspace/submodules.js'
 import { addScratchGit, freeze } from '../../workspace/trees/freeze.js'
@@ -41,6 +41,9 @@ export async function setUp(plan: Plan, change: FileChange[] = []): Promise<Inst
   await addScratchGit(checkout)
   if (!isBase) await show(baseSha)
   const notes = [...plan.notes, ...(await fetchSubmodules(checkout, baseSha))]
+  const changed = isBase ? change : await changesBetween(checkout, baseSha, await treeWith(checkout, change))
+  // A submodule that a pull request has moved is code that the base never had.
+  const isTrusted = !plan.setupIsModels && changed.every(({ mode }) => mode !== SUBMODULE)
   const install = async (title: string, command: string, trusted: boolean): Promise<FailedSetup | undefined> => {
     const obtain = await obtainManagers(`${command} ${checkLine(commands)}`, project)
     const script = [obtain && `${obtain} || exit`, command].filter(Boolean).join('\n')
@@ -51,15 +54,14 @@ export async function setUp(plan: Plan, change: FileChange[] = []): Promise<Inst
     const result = await logged(checkout, 'setup', title, command, run)
     return result.passed ? undefined : { failedSetup: { ...result, command }, notes, withheld: access.withheld }
   }
-  const failed = commands.setup && (await install('Setup', commands.setup, !plan.setupIsModels))
+  const failed = commands.setup && (await install('Setup', commands.setup, isTrusted))
   if (failed) return failed
 
-  const changed = isBase ? change : await changesBetween(checkout, baseSha, await treeWith(checkout, change))
   const manifests = manifestsAmong(changed)
   let staleLockfiles: string[] = []
   if (manifests.length > 0 && commands.reinstall) {
     await show(await treeWith(checkout, manifests, baseSha))
-    const trusted = !plan.setupIsModels && !(await namesNewOutlet(checkout, manifests))
+    const trusted = isTrusted && !(await namesNewOutlet(checkout, manifests))
     const failedAgain = await install('Installing the changed manifests', commands.reinstall, trusted)
     if (failedAgain) return failedAgain
     const rewritten = splitAtNul(await checkout.git(['ls-files', '-z', '--modified']))
