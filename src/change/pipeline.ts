@@ -1,9 +1,11 @@
 import { remember } from '../core/collections.js'
 import type { Problem } from '../core/errors.js'
 import type { Repo } from '../core/repo.js'
+import { recentSubjects } from '../github/git/subjects.js'
 import type { History } from '../github/pulls/history.js'
 import type { RepoInfo } from '../github/repos/repos.js'
 import { readBase } from '../github/repos/repos.js'
+import type { Workbench } from '../proof/workbench.js'
 import type { Checkout } from '../workspace/checkout.js'
 import type { Sandbox } from '../workspace/sandbox/sandbox.js'
 import { problemWithPulls, problemWithPush } from './admit/access.js'
@@ -13,9 +15,12 @@ import type { Store } from './commands/remembered.js'
 import { inputsToPaste } from './commands/wording.js'
 import type { Prepared } from './commands/workbenches.js'
 import { Workbenches } from './commands/workbenches.js'
+import { earlierTry } from './earlier-try.js'
+import { withHouseRules } from './house-rules.js'
 import type { Halted, Outcome } from './outcome.js'
 import { halt, haltOnError, isHalted } from './outcome.js'
 import { plainReason } from './outcome-summary.js'
+import { pathPolicyFor } from './policy/path-policy.js'
 import type { Proposal } from './proposal.js'
 import { gistOf } from './proposal.js'
 import type { ProposeServices } from './propose/job.js'
@@ -23,6 +28,9 @@ import { proposalFromBranch, propose } from './propose/propose.js'
 import { mendLabels } from './publish/labels.js'
 import { publish } from './publish/publish.js'
 import type { BuildSettings, ChangeRequest } from './request.js'
+import { addTo } from './request.js'
+import { titleLike } from './titles.js'
+import { aboutPull } from './whole-pull.js'
 
 type PipelineServices = Omit<ProposeServices, 'workbenches' | 'settings'> & { sandbox: Sandbox; state: Store }
 
@@ -78,6 +86,18 @@ export class Pipeline {
     return checkouts.open(repo.name, (await readBase(github, repo, this.settings.baseBranch)).sha)
   }
 
+  /** Sets a clone up for running the checks. A build on the same clone then finds that done. */
+  async benchFor(checkout: Checkout): Promise<Workbench | undefined> {
+    const { trial: bench } = await this.workbenches.prepare(await this.workbenches.plan(checkout, checkout.sha))
+    return 'failedSetup' in bench ? undefined : bench
+  }
+
+  /** Why a change to these files of a clone would be refused. */
+  async objectionTo(checkout: Checkout, paths: string[]): Promise<string | undefined> {
+    const policy = await pathPolicyFor(await this.workbenches.plan(checkout, checkout.sha), this.settings)
+    return paths.map((path) => policy(path)).find(Boolean)
+  }
+
   /** Sets the base up as a build would, and starts its checks. */
   async prepareBase(repo: RepoInfo): Promise<Prepared> {
     const checkout = await this.openBase(repo)
@@ -103,8 +123,26 @@ export class Pipeline {
     if (isHalted(admission)) return admission
     const problem = settings.dryRun ? undefined : await this.accessProblem(request, admission)
     if (problem) return halt('blocked', problem.message, { error: problem })
-    if (admission.stranded) return proposalFromBranch(request, admission.stranded)
-    return propose(request, admission, { ...services, workbenches, settings })
+    const build = (full: ChangeRequest): Promise<Proposal | Halted> =>
+      propose(full, admission, { ...services, workbenches, settings })
+    if (admission.pull) return build(addTo(request, aboutPull(admission.pull, request, services.model.secrets)))
+    const subjects = await recentSubjects(services.github, admission.repo.name, admission.baseSha)
+    const proposal = admission.stranded
+      ? proposalFromBranch(request, admission.stranded)
+      : await build(await this.forNewPull(request, admission, subjects))
+    return isHalted(proposal)
+      ? proposal
+      : { ...proposal, title: titleLike(subjects, proposal.title), commitTitle: proposal.title }
+  }
+
+  private async forNewPull(
+    request: ChangeRequest,
+    { repo, baseSha, history }: Admission,
+    subjects: string[],
+  ): Promise<ChangeRequest> {
+    const { github, checkouts, model } = this.services
+    const earlier = history && (await earlierTry(history, request.work.keys, github, model.secrets))
+    return withHouseRules(addTo(request, earlier), await checkouts.open(repo.name, baseSha), subjects, model.secrets)
   }
 
   private accessProblem({ destination }: ChangeRequest, { repo, headRepo }: Admission): Promise<Problem | undefined> {

@@ -24,7 +24,7 @@ const MAX_REPLY_TOKENS = 32_000
 const KEPT_FOR_SECOND_LOOK_USD = 0.05
 const GUIDANCE_CHARS = 4000
 /** How much of the code, and of its tests, is sent before the model asks. */
-export const FIRST_REQUEST = { codeChars: 4500, testChars: 1600 }
+export const FIRST_REQUEST = { codeChars: 4500, testChars: 2000 }
 
 /** Starts the model on a clean tree. Each call of the result lets it work until it hands in a change, or gives up. */
 export async function startBuilder(
@@ -33,6 +33,7 @@ export async function startBuilder(
   const { model, request, bench, template } = job
   const { checkout } = bench
   await bench.trees.startWork()
+  if (request.startTree) await checkout.git(['read-tree', '-u', '--reset', request.startTree])
   const reader = new Reader(checkout, model.secrets)
   const [briefing, code] = await Promise.all([
     repoBriefing(checkout, bench.plan.baseSha, GUIDANCE_CHARS),
@@ -44,6 +45,7 @@ export async function startBuilder(
     system: BUILDER_SYSTEM,
     shared: blocks([briefing, tagged('maintainer', job.settings.instructions)]),
     task: builderTask(bench, request, code, template),
+    images: request.images,
     tools: toolsFor(job, reader),
     answer: finishTool(request, template !== undefined),
     maxTurns: MAX_TURNS,

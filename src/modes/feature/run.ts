@@ -1,39 +1,37 @@
 import type { Failure } from '../../core/errors.js'
 import { sameName } from '../../core/repo.js'
 import type { RunReport } from '../../core/run-report.js'
+import { writerCheck } from '../../github/repos/repos.js'
 import type { Context, Mode } from '../mode.js'
 import { expandRepos, type ListedRepo, type RepoList } from '../repo-list.js'
 import { triggerRefusal } from '../trigger.js'
+import { keepFresh } from '../upkeep.js'
 import { repair } from './build/repair.js'
 import { check, isCheck } from './check/check.js'
 import { dormant } from './choose/dormant.js'
 import { external } from './choose/external.js'
 import { pickAndBuild } from './choose/pick.js'
-import { surveyListed } from './choose/survey.js'
+import { isSurveyed, surveyListed } from './choose/survey.js'
 import { ideasByRepo, sweep } from './choose/watched.js'
 import { featureInputs, type Settings } from './inputs.js'
-import { writerCheck } from './issue/approval.js'
 import { tellIssue } from './issue/comment.js'
 import { type IssueEvent, issueEventOf } from './issue/event.js'
 import { MODE } from './names.js'
 import { EMPTY_RESULT, mainWork, skipped, toRunReport } from './report/result.js'
 import { obstaclesIn } from './report/stuck.js'
 import { emptyState, Memory, stateSchema } from './state.js'
+import { isSteeringEventName } from './steer/event.js'
+import { steer } from './steer/steer.js'
 import type { BuildTarget } from './target.js'
 import type { FeatureContext, RepoRun } from './work.js'
 
 export const feature: Mode<Settings> = {
   inputs: featureInputs,
   needsModel: (raw) => !isCheck(raw.target),
-  permissions: ({ target }) =>
-    target.strategy === 'check'
+  permissions: ({ target: { strategy } }) =>
+    strategy === 'check'
       ? { contents: 'read' }
-      : {
-          contents: 'write',
-          ...(target.strategy === 'repair'
-            ? { 'pull-requests': 'read' }
-            : { 'pull-requests': 'write', issues: 'write' }),
-        },
+      : { contents: 'write', 'pull-requests': 'write', ...(strategy !== 'repair' && { issues: 'write' }) },
   emptyResult: EMPTY_RESULT,
   run,
 }
@@ -49,15 +47,21 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
     return report(runs, [], obstaclesIn(runs))
   }
 
+  const isWriter = writerCheck(context.github)
+  const steering =
+    settings.defaulted && isSteeringEventName(runner) ? await steer(settings, isWriter, context) : undefined
+  if (typeof steering === 'string') return skipped(strategy, 'SKIP', steering)
+  if (steering && 'handled' in steering) return report([steering], [], obstaclesIn([steering]))
+
   const event = issueEventOf(runner)
-  const byLabel = event && settings.defaulted
-  if (byLabel && (event.isPull || !sameName(event.label, settings.issueLabel))) {
+  const forEventIssue = event && settings.defaulted
+  if (forEventIssue && !steering && (event.isPull || !sameName(event.label, settings.issueLabel))) {
     return skipped(strategy, 'SKIP', `This event did not give an issue the label ${settings.issueLabel}.`)
   }
-  const refusal = await triggerRefusal(context, event?.author)
+  const refusal = !steering && (await triggerRefusal(context, event?.author))
   if (refusal) return skipped(strategy, 'SKIP', refusal)
 
-  const target = { ...settings.target, ...(byLabel && { repo: event.repo, issue: event.number }) }
+  const target = { ...settings.target, ...(forEventIssue && { repo: event.repo, issue: event.number }) }
   const list = await reposFor(target, settings, context)
   if (list.repos.length + list.errors.length === 0)
     return skipped(strategy, 'NO_CONFIG', 'Nothing to work on: repos lists no repo.')
@@ -68,7 +72,9 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
   // Whoever awaits it reports a failure.
   memory.catch(() => {})
   const reads = await surveyListed(repos, sweeping ? settings.issueLabel : undefined, context)
-  const own: FeatureContext = { ...context, settings, target, memory, isWriter: writerCheck(context.github) }
+  const own: FeatureContext = { ...context, settings, target, memory, isWriter, command: steering }
+  const histories = reads.filter(isSurveyed).map(({ history }) => history)
+  const withUpkeep = await keepFresh(histories, (await memory).attempts, context)
   const runs = sweeping
     ? await sweep(reads, ideasByRepo(list.repos, own), own)
     : await pickAndBuild(reads, strategy === 'dormant' ? dormant : external, own)
@@ -79,7 +85,7 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
     (known) => known.noteObstacles(tried, obstacles),
     () => obstacles,
   )
-  return report(runs, [...list.errors, ...commentFailures], fresh)
+  return withUpkeep(report(runs, [...list.errors, ...commentFailures], fresh))
 }
 
 async function reposFor({ repo }: BuildTarget, { repos }: Settings, context: Context): Promise<RepoList> {
@@ -100,12 +106,12 @@ async function openMemory(
   return new Memory(await state.open(MODE, scope, stateSchema, emptyState()), options)
 }
 
-/** A sweep that an issue event happened to start tells that issue only about its own work. */
+/** Comments on the issue that triggered the run. If the run swept all repos, it does so only if that issue was built. */
 async function tellEventIssue(event: IssueEvent, runs: RepoRun[], context: FeatureContext): Promise<Failure[]> {
   const own = runs.find(({ repo }) => sameName(repo, event.repo))?.handled.find(({ issue }) => issue === event.number)
   const news = context.target.repo && runs[0] ? mainWork(runs[0]) : own?.brief && own
   if (!news) return []
-  // The attempts and the comment that were read belong to the issue that was built.
+  // If `target` named other work, that work's attempts must not be stored in this issue's comment.
   const told = news === own ? own : { ...news, brief: undefined, attempt: undefined }
   const commentFailure = await tellIssue(event, told, context)
   return commentFailure ? [commentFailure] : []
