@@ -168,14 +168,14 @@ test.each([
   [
     'a missing toolchain',
     {
-      files: { 'uv.lock': '', 'pyproject.toml': '', 'test_a.py': '' },
+      files: { 'Cargo.toml': '' },
       inputs: { 'setup-command': '', 'check-command': '' },
     },
-    /needs uv/,
+    /needs cargo/,
   ],
 ])('%s is named before any model call', async (_, options, message) => {
   const PATH = process.env.PATH.split(':')
-    .filter((folder) => !readdirSafely(folder).includes('uv'))
+    .filter((folder) => !readdirSafely(folder).includes('cargo'))
     .join(':')
   const run = await (await feedbackWorld(options)).run({}, { env: { PATH } })
   expect(problems(run)).toMatch(message)

@@ -89,7 +89,9 @@ test('a bug that cannot be reproduced is built twice at most, however often it i
 })
 
 test('checks that run no tests cannot call a bug not reproduced', async () => {
-  const world = await feedbackWorld({ files: { 'package.json': '{"scripts":{"lint":"true"}}' } })
+  const world = await feedbackWorld({
+    files: { 'package.json': '{"scripts":{"lint":"true"}}', 'test/first.test.js': null },
+  })
   const run = await world.run({ 'check-command': '' })
   expect(run.result.pull_requests).toMatchObject([{ proof: 'checks' }])
   expect(world.repo.pulls[0].body).toContain('The checks run no tests')
@@ -99,7 +101,7 @@ test('what installing builds is built again from the change', async () => {
   const scripts = { prepare: 'mkdir -p build && cp src/page.js build', test: 'node build/page.js' }
   const broken = ['write', { path: 'src/page.js', content: 'this is not javascript (' }]
   const world = await feedbackWorld({
-    files: { 'package.json': JSON.stringify({ type: 'module', scripts }) },
+    files: { 'package.json': JSON.stringify({ type: 'module', scripts }), 'test/first.test.js': null },
     scripts: {
       finish: inTurn(calls([broken, NEW_TEST, finish()]), call('finish', { outcome: 'nothing-to-do', summary: 'No.' })),
     },

@@ -1,5 +1,6 @@
-import { cp, mkdir, mkdtemp, readlink, realpath } from 'node:fs/promises'
+import { cp, mkdir, mkdtemp, realpath } from 'node:fs/promises'
 import { delimiter, join, posix } from 'node:path'
+import pLimit from 'p-limit'
 import { remember } from '../core/collections.js'
 import type { Repo } from '../core/repo.js'
 import { retry } from '../core/retry.js'
@@ -143,12 +144,12 @@ export class Checkout {
 
   /** The checked-out commit's symlinks, with their targets as paths from the root. */
   async symlinks(): Promise<{ path: string; target: string }[]> {
-    const paths = (await this.entries()).filter(({ mode }) => mode === SYMLINK).map(({ path }) => path)
-    const targets = await Promise.all(paths.map((path) => readlink(join(this.tree, path)).catch(() => '')))
-    return paths.flatMap((path, index) => {
-      const target = targets[index]
-      return target ? [{ path, target: posix.join(path, '..', target).replace(/\/$/, '') }] : []
-    })
+    const links = (await this.entries()).filter(({ mode }) => mode === SYMLINK)
+    const read = async ({ path, object }: TreeEntry): Promise<{ path: string; target: string }> => {
+      const target = await this.git(['cat-file', 'blob', object])
+      return { path, target: posix.join(path, '..', target).replace(/\/$/, '') }
+    }
+    return pLimit(8).map(links, read)
   }
 
   /** A file as committed, cut at a megabyte. */

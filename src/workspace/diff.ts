@@ -35,6 +35,8 @@ export async function snapshot(checkout: Checkout, maxFiles: number): Promise<Di
   const list = async (...flags: string[]): Promise<string[]> =>
     splitAtNul(await checkout.git(['ls-files', '-z', ...flags]))
   const [modified, added] = await Promise.all([list('--modified'), list('--others', '--exclude-standard')])
+  const moved = (await checkout.entries()).find(({ mode, path }) => mode === SUBMODULE && modified.includes(path))
+  if (moved) throw new Uncommittable(`${moved.path} is a submodule, and those cannot be changed.`)
   const paths = [...added, ...(await reallyModified(checkout, modified))]
   if (paths.length > maxFiles) {
     throw new Uncommittable(`The change touches ${paths.length} files, and the limit is ${maxFiles}.`)
