@@ -1,14 +1,19 @@
+import { NOT_OBTAINED } from './managers.js'
 import type { FailedSetup } from './set-up.js'
 
 /** What output shows each cause, and the fix. The first that fits counts. */
 const CAUSES: [RegExp, string][] = [
   [/ENOSPC|No space left on device/i, 'The disk is full. Use a larger runner, or free some space in an earlier step.'],
   [
+    new RegExp(NOT_OBTAINED),
+    'Its package manager could not be installed. Add the setup action for that before this step.',
+  ],
+  [
     /\bE40[13]\b|_FETCH_40[13]|\b40[13]\b.{0,20}(?:Unauthorized|Forbidden)|status code:? 40[13]|Invalid authentication/i,
     "A registry refused the login. Give its setup action the registry's address, and this step its token under env.",
   ],
   [
-    /ENOTFOUND|EAI_AGAIN|ETIMEDOUT|could not (?:resolve host|reach)|name resolution|Name or service not known|Unknown ?host|no such host|network is unreachable|Could not fetch specs/i,
+    /ENOTFOUND|EAI_AGAIN|ETIMEDOUT|could not (?:resolve host|reach)|name resolution|Name or service not known|Unknown ?host|no such host|network is unreachable|Could not fetch specs|\bE50[234]\b|(?:error|status code:?) 50[234]\b|ProxyError/i,
     'A download could not reach its host. If that is no passing outage, let the runner reach it or set HTTPS_PROXY.',
   ],
   [
@@ -26,6 +31,10 @@ const CAUSES: [RegExp, string][] = [
   [
     /\bsudo\b.{0,40}(?:not found|privileges|setuid)|Read-only file system/i,
     'Setup cannot change the system. Install system packages in an earlier step.',
+  ],
+  [
+    /\bE404\b|_FETCH_404|No matching distribution|Could not find (?:artifact|gem)/,
+    'A package was not found. If it is in a private registry, set that up before this step.',
   ],
 ]
 

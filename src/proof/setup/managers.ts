@@ -8,6 +8,8 @@ import type { Project } from '../toolchains/project.js'
 import { projectIn, readFirst } from '../toolchains/project.js'
 import { wordsOf } from './programs.js'
 
+export const NOT_OBTAINED = 'Could not install the package manager'
+
 const TOOLS = '$HOME/.tools'
 
 const fromNpm = (name: string, version: string): string =>
@@ -44,7 +46,7 @@ export async function obtainManagers(script: string, project: Project): Promise<
     const isThere = version
       ? `${name} --version 2>/dev/null | grep -qE ${quote(`(^| )${version}([^0-9]|$)`)}`
       : `command -v ${name} >/dev/null`
-    return `{ ${isThere} || { ${install(version)}; }; }`
+    return `{ ${isThere} || { ${install(version)}; } || { echo '${NOT_OBTAINED} ${name}'; false; }; }`
   })
   // Outside the repo, where its settings cannot make one version answer for another.
   return wanted.length > 0 ? `(mkdir -p "${TOOLS}/bin" && cd && ${(await Promise.all(steps)).join(' && ')})` : ''
