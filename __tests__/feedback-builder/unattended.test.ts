@@ -104,7 +104,7 @@ test('what installing builds is built again from the change', async () => {
   const scripts = { prepare: 'mkdir -p build && cp src/page.js build', test: 'node build/page.js' }
   const broken = ['write', { path: 'src/page.js', content: 'this is not javascript (' }]
   const world = await feedbackWorld({
-    files: { 'package.json': JSON.stringify({ type: 'module', scripts }) },
+    files: { 'package.json': JSON.stringify({ type: 'module', scripts }), 'test/first.test.js': null },
     scripts: {
       commands: noTests,
       finish: inTurn(calls([broken, NEW_TEST, finish()]), call('finish', { outcome: 'nothing-to-do', summary: 'No.' })),
