@@ -77,8 +77,6 @@ test('a setup that fails is one line and a link on the issue, and its log is in 
   const issue = approvedIssue(world.repo)
   const run = await world.run({ 'setup-command': 'echo "ERESOLVE $((1+1))"; false' }, issueEvent(issue))
   const lines = issue.comments[0].body.split('\n').filter((line) => line && !line.startsWith('<!--'))
-  expect(lines).toEqual([
-    expect.stringMatching(/fail before any change\. \[The run says why\.\]\(.*\/actions\/runs\/\d+\)$/),
-  ])
+  expect(lines).toEqual([expect.stringMatching(/could not start\. \[The run says why\.\]\(.*\/actions\/runs\/\d+\)$/)])
   expect(run.summary).toContain('ERESOLVE 2')
 })

@@ -123,10 +123,9 @@ export class Tender {
     const outcome = isHalted(proposal) ? proposal : await this.services.pipeline.publish(proposal)
     this.done.push({ job, outcome })
     noteAttempt(this.attempts, name, outcome)
-    // What stopped before the model was asked would stop in the same way tomorrow, unless it was an outage.
-    if (isHalted(outcome) && !outcome.spent && !['failed', 'base-red'].includes(outcome.kind) && !outcome.error) {
-      this.attempts.note(name, { answered: true })
-    }
+    // A refusal that cost nothing would be the same tomorrow. An error or a failed setup may not be.
+    const isRefusedUnpaid = isHalted(outcome) && !outcome.spent && !outcome.error && outcome.output === undefined
+    if (isRefusedUnpaid) this.attempts.note(name, { answered: true })
     if (isPublished(outcome) && outcome.sha && !isHalted(proposal)) {
       await this.say(pushedName(outcome.sha), commitNote(outcome.sha, proposal.stamp.proof, proposal))
     } else if (this.attempts.isSpent(name)) {

@@ -12,7 +12,8 @@ import type { FeatureContext, Handled } from '../work.js'
 import { stateMarkers } from './comment-state.js'
 
 const WENT_WRONG: Partial<Record<Outcome['kind'], string>> = {
-  'base-red': "The repo's setup or checks fail before any change.",
+  'base-red': "The repo's checks fail before any change.",
+  blocked: 'The build could not start.',
   'checks-failed': "The change did not pass the repo's checks.",
   refused: 'The change broke the rules for what may be changed.',
   'pull-refused': 'The change is on a branch, but GitHub refused its pull request.',
