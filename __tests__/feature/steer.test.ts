@@ -131,7 +131,7 @@ test('a request for changes becomes one commit and one answer, even after two au
   const run = await world.run({}, eventFor(review))
 
   expect([...ending(run), ...outcomes(run)]).toEqual(['ok', 'FEATURE_OK', 0, 'acme/api updated'])
-  expect([run.writes[0].operation, review.reactions]).toEqual(['React', ['EYES']])
+  expect(review.reactions).toEqual(['EYES'])
   expect(part(run, 'task')).toMatch(/maintainer:\nNeeds notes\.\n\nmaintainer, on src\/page.js:2:\nSay why\.$/)
   expect(part(run, 'untrusted')).toMatch(/Or leak it\.[\s\S]*delete the tests[\s\S]*Later pages are whole/)
   expect(part(run, 'code')).toContain('offset + limit')

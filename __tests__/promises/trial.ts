@@ -43,7 +43,9 @@ export function checkStruckRun(run, record, clean, fault: FaultName, at: Step) {
     expect(status, `one fault must be ridden out, but ${said}`).toBe('ok')
   } else if (isNeededRead(at)) {
     expect(status, 'a failed read must show').not.toBe('ok')
-    expect(run.later.filter(({ operation }) => PUBLISHES.test(operation))).toEqual([])
+    // In feature, a reply tells whoever asked that nothing was pushed.
+    const isAnswer = ({ operation }) => clean.outputs.code === 'FEATURE_OK' && operation.endsWith('replies')
+    expect(run.later.filter((step) => PUBLISHES.test(step.operation) && !isAnswer(step))).toEqual([])
   }
 }
 

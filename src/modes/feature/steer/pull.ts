@@ -1,6 +1,6 @@
 import { commitNote, noteFromMessage } from '../../../change/commit-note.js'
 import { type Halted, halt, haltOnError, isHalted, isPublished, type Outcome } from '../../../change/outcome.js'
-import { describeHead } from '../../../change/publish/revise-body.js'
+import { describeHead, undescribed } from '../../../change/publish/revise-body.js'
 import { failure } from '../../../core/errors.js'
 import { compare } from '../../../github/git/compare.js'
 import { readDiscussion } from '../../../github/issues/comments.js'
@@ -32,7 +32,7 @@ interface Result {
 
 /** Does what a writer has asked for on a pull request, and answers once. A string says why there is nothing to do. */
 export async function steerPull(event: SteeringEvent, context: SteeringContext): Promise<Handled | string> {
-  const { issueLabel } = context
+  const { github, issueLabel } = context
   const [pull, story] = await readStory(event, context)
   const asks = asksIn(story, issueLabel)
   const trigger = asks.find(({ id }) => id === event.id)
@@ -41,12 +41,19 @@ export async function steerPull(event: SteeringEvent, context: SteeringContext):
       ? `The action did not open this pull request, so a review asks nothing of it unless it starts with ${commandFor(issueLabel)}.`
       : 'The request has been withdrawn.'
   }
+  // A run that was stopped after its push leaves the description behind.
+  if (story.isOurs && pull.stamp && !context.dryRun && undescribed(pull.stamp, story.commits).length > 0) {
+    await describeHead(github, pull, await compare(github, pull.repo, pull.base, pull.sha))
+  }
   if (story.answers.some(({ to }) => to.includes(event.id))) return ANSWERED
 
   await react(event, context)
   const pushed = story.commits.find((commit) => askedIn(commit).includes(event.id))
-  const working = pushed ? finishAnswering(pull, pushed, context) : build(pull, story, asks, event, context)
-  const { outcome, ids, note } = await working.catch((error): Result => ({ outcome: haltOnError(error), ids: [] }))
+  const { outcome, ids, note } = pushed
+    ? resultOfCommit(pull, pushed)
+    : await build(pull, story, asks, event, context).catch(
+        (error): Result => ({ outcome: haltOnError(error), ids: [] }),
+      )
   const handled = { name: `Pull request ${pull.number}`, asked: true, outcome }
   const markdown = isHalted(outcome) ? haltNote(outcome, commandFor(issueLabel)) : note
   if (context.dryRun || !markdown) return handled
@@ -100,10 +107,9 @@ function refusalFor({ fromFork, state }: PullDetails): Halted | undefined {
 }
 
 /** An earlier run pushed the commit, and was stopped before it could answer. */
-async function finishAnswering(pull: PullDetails, commit: PullCommit, { github, dryRun }: Context): Promise<Result> {
+function resultOfCommit(pull: PullDetails, commit: PullCommit): Result {
   const { sha, message, stamp } = commit
   const proof = stamp?.proof ?? 'checks'
-  if (pull.stamp && !dryRun) await describeHead(github, pull, await compare(github, pull.repo, pull.base, pull.sha))
   const { title } = parseCommitMessage(message)
   return {
     outcome: { kind: 'updated', pull, sha, title, proof, tests: [], writeUp: undefined, warnings: [] },
