@@ -33,7 +33,7 @@ const finishSchema = z.object({
       'done: what changed and why, in one or two sentences. needs-info: the one question for whoever asked for this. Else: why not.',
     ),
   type: z.enum(COMMIT_TYPES).optional(),
-  title: z.string().optional().describe('Imperative, under 60 characters, without the type.'),
+  title: z.string().optional().describe('Imperative, under 60 characters. No prefix, unless the task asks for one.'),
   changes: z
     .array(z.object({ path: z.string(), change: z.string() }))
     .optional()

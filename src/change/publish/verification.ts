@@ -17,7 +17,7 @@ export function changedExpectations({ evidence }: Body): string | undefined {
   if (tests.length === 0) return undefined
   const which = tests.length === 1 ? 'an existing test expects' : `${tests.length} existing tests expect`
   return md.blocks([
-    `> [!WARNING]\n> **This changes what ${which}.** Before it was rewritten, the new code failed it as shown here. Check that the old behaviour was wrong.`,
+    `> [!WARNING]\n> **This changes what ${which}.** The old version fails on the new code, as shown here. Check that the new behaviour is wanted.`,
     withFailures(tests),
   ])
 }

@@ -49,7 +49,7 @@ const rulingSchema = z.object({
     .describe('Lines you were shown. BUILD and ALREADY-DONE need at least one.'),
   number: z.number().int().optional().describe('The issue or pull request, for DUPLICATE and DECLINED.'),
   slug: z.string().optional().describe('Always: a short kebab-case name for the change.'),
-  kind: z.enum(KINDS).optional().describe('Only if the reports have it wrong.'),
+  kind: z.enum(KINDS).optional().describe('Only if the reports have it wrong, or as "other".'),
   unsafe: unsafeSchema,
 })
 
