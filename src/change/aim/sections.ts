@@ -10,6 +10,8 @@ const DEFINITIONS = [
   /^(?:export )?(?:const|let|var) ([\w$]+)(?:: [^=]+)? =(?! require)/,
   /^\s*(?:[\w$<>[\],.*&?()]+ +){0,6}\**(?!(?:if|for|while|switch|catch|return|elif|function)\b)([\w$]+)(?:<.*>)?\([^;]*\)[^;()=]*\{$/,
   /^(?:\w[\w*()]* +){1,5}\**(\w+)\([^;]*\)$/,
+  // C# puts the brace on the next line.
+  /^\s*(?:public|private|protected|internal) [^=;(]*?\b(\w+)(?:<.*>)?\(/,
 ]
 const COMMENT_OR_DECORATOR = /^\s*(?:\/[/*]|\*|#|@)/
 /** It stands at a definition's own depth, and still belongs to it. */
