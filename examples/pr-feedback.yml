@@ -17,7 +17,7 @@ jobs:
     name: pr-feedback # a job of this name is not counted among the pull request's checks
     runs-on: ubuntu-latest
     timeout-minutes: 20
-    # Runs for one pull request take turns, or two could each post a comment.
+    # Runs for one pull request take turns, so that two do not pay for the same verdicts.
     concurrency: pr-feedback-${{ github.event.pull_request.number }}
     permissions:
       contents: read # the code
