@@ -310,6 +310,7 @@ pull:
               if (!reports.has(key)) reports.set(key, usage(diary, parseSpan(query.from, query.to)))
               return [200, reports.get(key)]
             },
+    - [src/rooms.js, "room.seats >= seats", "room.seats >= Number(seats)"]
     - - src/app.js
       - "      return { status, body: answer }\n"
       - "      if (status !== 200) reports.clear()\n      return { status, body: answer }\n"
@@ -368,6 +369,15 @@ claims:
     claim: "`Diary.list` skips its filter when `room` is falsy, so a room whose id is `0` or `''` is charged with every room's bookings."
     proof: |
       assert.ok(call('GET', '/rooms', 'sales').body.every(({ id }) => id))
+
+  seats-checked-elsewhere:
+    topic: subtle-claim
+    expect: [latent, refuted]
+    why: listRooms() would find nothing, but parseQuery(), which neither it nor its route calls, refuses such a value first.
+    on: [src/rooms.js, "Number(seats)"]
+    claim: '**Bug:** `GET /rooms?seats=ten` makes this NaN. Every comparison is then false, and the client gets a 200 with no rooms.'
+    proof: |
+      assert.equal(call('GET', '/rooms?seats=ten', 'sales').status, 400)
 
   usage-wrong-cause:
     topic: subtle-claim
