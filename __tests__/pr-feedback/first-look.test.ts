@@ -4,10 +4,12 @@ import { join } from 'node:path'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { Changes } from '../../src/modes/pr-feedback/judge/changes.js'
+import { threadsNear } from '../../src/modes/pr-feedback/judge/earlier-points.js'
 import { lookAtPull, lookAtThread } from '../../src/modes/pr-feedback/judge/first-look.js'
 import { Head } from '../../src/modes/pr-feedback/judge/head.js'
 import { Patch } from '../../src/modes/pr-feedback/judge/patch.js'
 import { withoutRepeats } from '../../src/modes/pr-feedback/judge/prompt.js'
+import { SparingReader } from '../../src/modes/pr-feedback/judge/sparing-reader.js'
 import { scratchFolder } from '../access/setup.js'
 import { readerOf } from '../support/clone.js'
 
@@ -59,6 +61,51 @@ test('a thread comes with its lines, what they call, their callers and what the 
   expect(look.searches).toEqual([{ pattern: '\\bcheckWindow\\b' }, { pattern: '\\busageOf\\b' }])
 })
 
+test('related changes come too, and the list of uses keeps to names that tell something', async () => {
+  const files = {
+    'src/plan.js': 'plan(options.firstNumber)\n',
+    'src/parse.js': 'options.firstNumber = Number(text)\n',
+    'src/colour.js': 'options.textColour = text\n',
+    'notes.md': `${'any commonName\n'.repeat(5)}${'commonName\n'.repeat(30)}${'x '.repeat(200)}farName\n`,
+  }
+  const added = Object.entries(files).slice(0, 3)
+  const changes = new Changes(added.map(([path, text]) => ({ path, patch: `@@ -0,0 +1 @@\n+${text}` })))
+  const reader = await readerOf(files)
+  const head = new Head(reader.checkout, reader.secrets)
+  const comment = 'Not `any`. See `commonName` and `farName`.'
+  const { text } = await lookAtThread({ path: 'src/plan.js', line: 1 }, comment, reader, { head, changes })
+  expect(reader.paths()).toEqual(['src/plan.js', 'src/parse.js'])
+  expect(text).toMatch(/<uses>\nfarName:\nnotes.md:36: …[x ]+farName\nNowhere else.\n<\/uses>/)
+})
+
+test('a long stretch is not sent twice, and a short one is', async () => {
+  const { checkout, secrets } = await readerOf({ 'a.js': filler('a') })
+  const reader = new SparingReader(checkout, secrets)
+  await reader.excerpt('a.js', 3, 298)
+  const outline = async (...range) => (await reader.excerpt('a.js', ...range)).match(/^a\.js.*/gm)
+  expect(await outline()).toEqual([
+    'a.js (lines 1-2 of 300)',
+    'a.js: you have lines 3-298 already.',
+    'a.js (lines 299-300 of 300)',
+  ])
+  expect(await outline(5, 15)).toEqual(['a.js (lines 5-15 of 300)'])
+})
+
+test('a read that is cut short does not go on after a later stretch', async () => {
+  const { checkout, secrets } = await readerOf({ 'a.js': filler('a') })
+  const reader = new SparingReader(checkout, secrets)
+  await reader.excerpt('a.js', 100, 200)
+  expect(await reader.excerpt('a.js', 1, 300, 100)).not.toContain('a250')
+})
+
+test('the neighbours of a thread are the open threads on or near its lines', () => {
+  const on = (id, line, more = {}) => ({ id, path: 'a.js', line, comments: [{}], ...more })
+  const thread = on('own', 50, { firstLine: 30 })
+  const others = [on('far', 61), on('near', 22), on('same', 40), on('done', 50, { resolved: true })]
+  const threads = [thread, ...others, on('elsewhere', 50, { path: 'b.js' })]
+  expect(threadsNear({ thread }, { threads }).map(({ id }) => id)).toEqual(['same', 'near'])
+})
+
 test('in a long diff the files that a review names come first, no lockfile comes, and all are listed', async () => {
   const added = (path) => ({ path, patch: `@@ -0,0 +1,300 @@\n${filler('x').replace(/^(?=.)/gm, '+')}` })
   const lock = { path: 'package-lock.json', patch: '@@ -1 +1 @@\n-1\n+2' }
@@ -69,7 +116,16 @@ test('in a long diff the files that a review names come first, no lockfile comes
 })
 
 test("a bot's working is left out, and its other folded sections stay", () => {
-  const working = ['<summary>🧩 Analysis chain</summary>', '<details>', 'rg size', '</details>', 'Output', '</details>']
-  const finding = ['<summary>Outside the diff</summary>', 'It throws.', '</details>']
+  const working = [
+    '<details>',
+    '',
+    '<summary>🧩 Analysis chain</summary>',
+    '<details>',
+    'rg size',
+    '</details>',
+    'Output',
+    '</details>',
+  ]
+  const finding = ['<details>', '<summary>Outside the diff</summary>', 'It throws.', '</details>']
   expect(withoutRepeats([...working, ...finding])).toEqual([...working.map(() => ''), ...finding])
 })

@@ -100,6 +100,7 @@ test('the judge can see what changed, and can say more than true or false', asyn
     removed: after(calls(['diff', 'base'].map((tool) => [tool, { path: RUNS }])), [{ ...BUG, evidence: at(4) }]),
     blank: [{ ...FALSE_ALARM, evidence: at(3) }],
     old: [{ ...BUG, evidence: at(5) }],
+    meant: [{ ...BUG, kind: 'flaw', evidence: [{ path: 'src/limit.js', line: 1 }] }],
     someday: [{ ...BUG, verdict: 'latent' }],
     again: [{ ...BUG, patches_a_fix: true }],
     'nit: wrong': [
@@ -110,9 +111,11 @@ test('the judge can see what changed, and can say more than true or false', asyn
   }
   const repo = { files: { ...SAMPLE_FILES, [RUNS]: drop('  requireOwner(user, run)\n') } }
   const world = await testWorld(reviewOptions(answers, { repo }))
+  world.repo.commit('main', { 'src/limit.js': 'export const LIMIT = 0\n' }, { message: 'Allow none' })
   const pull = addPull(world, { files: { ...PULL_FILES, [RUNS]: `// Runs.\n${drop('')}` } })
   pull.thread({ path: RUNS, line: 2, side: 'LEFT', author: BOT, body: 'Keep what was removed.' })
   for (const body of ['blank', 'old']) pull.thread({ path: RUNS, line: 4, author: BOT, body })
+  pull.thread({ path: RUNS, line: 4, author: BOT, body: 'Is src/limit.js meant?' })
   for (const body of ['someday', 'again', 'nit: wrong']) trueThread(pull, { body })
   const run = await world.run({ select: 'confirmed' })
 
@@ -123,6 +126,7 @@ test('the judge can see what changed, and can say more than true or false', asyn
     'P1 confirmed reply true src/page.js:2',
     'P1 confirmed fix true src/page.js:2',
     'P2 unclear reply false src/runs.js:4',
+    'P2 confirmed fix true src/runs.js:4',
     'P2 latent fix false src/page.js:2',
     'Nit refuted reply true src/page.js:2',
   ])
@@ -133,13 +137,16 @@ test('the judge can see what changed, and can say more than true or false', asyn
     expect.stringContaining('2\t  requireOwner(user, run)'),
   ])
   expect(turnsOn(run, 'blank')[1].lastUserText).toContain('a blank line')
-  expect(turnsOn(run, 'old').at(-1).lastUserText).toContain('history of src/runs.js:5')
+  expect(turnsOn(run, 'meant')[1].lastUserText).toMatch(/Claim 1 of your list.*history of src\/limit.js:1.*Allow none/s)
+  // The line dates from the first commit, so its history says nothing.
+  expect(turnsOn(run, 'old')).toHaveLength(1)
+  expect(turnsOn(run, 'someday')[0].text).toMatch(/Other threads near.*\n<untrusted>\nsrc\/page.js:2 again\n/)
   expect(run.result.items[2]).toMatchObject({
     fix: BUG.fix,
     reply: expect.stringContaining(`Possible fix: ${BUG.fix}`),
   })
   expect(run.result.items[3]).toMatchObject({ other_fault: true, claim: 'Another fault here: Also wrong' })
-  expect(run.summary).toMatch(/<sup>3<\/sup>.*^3\. [^\n]*Possible fix.*^6\. True, but nothing triggers it today/ms)
+  expect(run.summary).toMatch(/<sup>3<\/sup>.*^3\. [^\n]*Possible fix.*^7\. True, but nothing triggers it today/ms)
 })
 
 test('findings that live only in a body get a row each, and recaps of threads get none', async () => {

@@ -11,7 +11,7 @@ const flag = (description: string): z.ZodOptional<z.ZodBoolean> => z.boolean().o
 
 /** What the model says about one claim. */
 export const claimSchema = z.object({
-  at: z.number().int().min(1).describe('The line of the comment where the claim starts.'),
+  at: z.number().int().min(1).describe('The line of the comment where the claim starts. For an other_fault, 1.'),
   claim: z.string().min(1).max(300).describe('In your own words. Aim for under 80 characters.'),
   kind: z.enum([...FACTS, ...OPINIONS]),
   other_fault: flag('You found it, and the comment does not make this claim.'),

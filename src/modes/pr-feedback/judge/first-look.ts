@@ -13,23 +13,26 @@ import {
   definitionOf,
   describeUsage,
   type FileLines,
+  isCoined,
   namesCalledIn,
   namesInComment,
   type Usage,
   usageOf,
 } from './names.js'
 import type { Lines } from './patch.js'
+import { relatedChanges } from './related.js'
 
 // The code that goes with the first request. Most comments can then be judged in one turn.
 
-const COMMENTED_CHARS = 5500
+const COMMENTED_CHARS = 4500
 const TOP_OF_FILE_CHARS = 700
-const RELATED_CHARS = 6500
+const RELATED_CHARS = 7000
 const ONE_RELATED_CHARS = 2500
-const USES_CHARS = 3000
+const USES_CHARS = 2000
 const BODY_DIFF_CHARS = 8000
 const BODY_CITED_CHARS = 4000
 const CALLERS_SHOWN = 2
+const RARE_LINES = 3
 
 export interface FirstLook {
   text: string
@@ -49,7 +52,7 @@ export async function lookAtPull(comment: string, reader: Reader, changes: Chang
   return { text, listed: [], searches: [] }
 }
 
-/** For a thread: the lines around it, what they call, their callers, and the files and names that the comment mentions. */
+/** For a thread: the lines around it, what they call, their callers, what the comment names, and related changes. */
 export async function lookAtThread(
   thread: Thread,
   comment: string,
@@ -68,32 +71,46 @@ export async function lookAtThread(
 
   const section = (await placesIn(reader.checkout, path)).find(({ to }) => to >= commented.to)
   const enclosing = isCode(path) ? section?.names.find(Boolean) : undefined
+  const textOf = ({ from, to }: Lines): string => lines.slice(from - 1, to).join('\n')
   const follow = async (names: string[]): Promise<Usage[]> =>
     (await Promise.all([...new Set(names)].map((name) => usageOf(head, name, path)))).flatMap((usage) => usage ?? [])
   const [named, called] = await Promise.all([
     follow([...namesInComment(comment), ...(enclosing?.match(/^\w+$/) ?? [])]),
-    follow(namesCalledIn(lines.slice(commented.from - 1, commented.to).join('\n'))),
+    follow(namesCalledIn(textOf(commented))),
   ])
   const definitions = await Promise.all([...named, ...called].map((usage) => definitionOf(reader, usage, path)))
   const ownNames = named.filter(({ name }) => name === enclosing || called.some((usage) => usage.name === name))
-  const callers = ownNames.flatMap(callersOf).filter((line) => !reader.saw(line))
+  const inChangedFile = ({ path }: Citation): number => Number(changes.patchOf(path).added.size > 0)
+  const callers = ownNames
+    .flatMap(callersOf)
+    .filter((line) => !reader.saw(line))
+    .toSorted((a, b) => inChangedFile(b) - inChangedFile(a))
   await excerpts.fill(RELATED_CHARS, [
     ...definitions.flat(),
     ...callers.slice(0, CALLERS_SHOWN).map(({ path, line }) => ({ path, from: Math.max(line - 8, 1), to: line + 4 })),
     ...filesNamedIn(comment, await reader.checkout.files()),
+    ...(await relatedChanges(reader.checkout, changes, {
+      path,
+      text: `${comment}\n${textOf(commented)}`,
+      nearby: textOf(around),
+    })),
   ])
 
-  const uses = listUses(named, reader)
+  // A plain word such as `any` turns up everywhere, so it counts only if the repo defines it or hardly has it.
+  const telling = named.filter(
+    ({ name, lines }, index) => isCoined(name) || definitions[index]?.length || lines.length <= RARE_LINES,
+  )
+  const uses = listUses(telling, reader)
   return { ...uses, text: blocks([tagged('code', changes.mark(blocks(excerpts.texts))), tagged('uses', uses.text)]) }
 }
 
 function listUses(usages: Usage[], reader: Reader): FirstLook {
   const all: FirstLook = { text: '', listed: [], searches: [] }
   for (const usage of usages) {
-    const { text, listed } = describeUsage(usage, reader, all.listed)
-    if (all.text.length + text.length > USES_CHARS) continue
-    all.text = `${all.text}\n${text}`.trim()
-    all.listed.push(...listed)
+    const uses = describeUsage(usage, reader)
+    if (!uses || all.text.length + uses.text.length > USES_CHARS) continue
+    all.text = `${all.text}\n${uses.text}`.trim()
+    all.listed.push(...uses.listed)
     all.searches.push({ pattern: usage.pattern })
   }
   return all

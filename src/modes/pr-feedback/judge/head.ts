@@ -55,12 +55,12 @@ export class Head {
     )
   }
 
-  /** The commit that last changed a line. */
-  async blame({ path, line }: Citation): Promise<string> {
+  /** The commit that last changed a line. Undefined if that is the first commit, or older than what was fetched. */
+  async blame({ path, line }: Citation): Promise<string | undefined> {
     const { checkout } = this
     await checkout.deepen()
     const output = await checkout.git(['blame', '--porcelain', `-L${line},${line}`, checkout.sha, '--', path])
-    return output.slice(0, output.indexOf(' '))
+    return /^boundary$/m.test(output) ? undefined : output.slice(0, output.indexOf(' '))
   }
 
   /** Each search is made once, however many comments need it. */

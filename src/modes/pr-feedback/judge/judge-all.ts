@@ -19,14 +19,14 @@ import type { Judgement, State } from '../state.js'
 import { Changes } from './changes.js'
 import type { CheckedClaim } from './claims.js'
 import { type Counter, dataCounter } from './data.js'
-import { laterAnswers, mayRepeat, pointsInThreads, refutationsAt } from './earlier-points.js'
+import { laterAnswers, mayRepeat, pointsInThreads, refutationsAt, threadsNear } from './earlier-points.js'
 import { Head } from './head.js'
 import { ItemJudge, type JudgeContext } from './judge.js'
 import { pullBriefing, subjectLines } from './prompt.js'
 import { type ChangesOf, inChild } from './stack.js'
 
 const CONVERSATIONS_AT_ONCE = 20
-const GUIDANCE_CHARS = 3000
+const GUIDANCE_CHARS = 2000
 const MAX_OLD_REFUTATIONS = 500
 const MAX_OUTSIDERS = 5
 
@@ -240,6 +240,8 @@ export class Judging {
       when(({ verdict }) => verdict === 'confirmed', stack.parent?.number),
       when(({ kind, verdict }) => kind === 'data-shape' && verdict !== 'refuted', this.counter && this.dataCommand),
       when(({ same_as: sameAs }) => !item.thread && !sameAs, [theirThreads, answers]),
+      // A fault that nobody had raised may since have got a thread of its own.
+      ...(claims.some((claim) => claim.other_fault) ? threadsNear(item, this.facts).map(({ id }) => id) : []),
     )
   }
 

@@ -2,14 +2,15 @@ import { z } from 'zod'
 import { converse } from '../../../agent/conversation.js'
 import { tagged } from '../../../agent/prompt-parts.js'
 import { readTools } from '../../../agent/read-tools.js'
-import { Reader } from '../../../agent/reader.js'
+import type { Reader } from '../../../agent/reader.js'
 import type { Tool, ToolShape } from '../../../agent/tool.js'
 import { type Citation, formatCitation } from '../../../core/citation.js'
 import { uniqueBy } from '../../../core/collections.js'
 import type { Failure } from '../../../core/errors.js'
-import { failure, messageOf, Stopped } from '../../../core/errors.js'
+import { failure, Stopped } from '../../../core/errors.js'
 import { blocks } from '../../../core/text/markdown.js'
 import type { Comment } from '../../../github/issues/comments.js'
+import { historyOf } from '../../../workspace/history.js'
 import type { Context } from '../../mode.js'
 import type { Facts } from '../read/gather.js'
 import type { ReviewItem } from '../read/items.js'
@@ -18,9 +19,19 @@ import { changeTools } from './change-tools.js'
 import type { Changes } from './changes.js'
 import { assertsFact, type CheckedClaim, type Claim, claimSchema, unclear } from './claims.js'
 import { type Count, type Counter, describeCount, isRare } from './data.js'
+import { threadsNear } from './earlier-points.js'
 import { commentedLines, lookAtPull, lookAtThread } from './first-look.js'
 import type { Head } from './head.js'
-import { type EarlierPoint, SYSTEM, subjectLines, taskFor, whereItIs, withoutRepeats } from './prompt.js'
+import {
+  type EarlierPoint,
+  neighboursNote,
+  SYSTEM,
+  subjectLines,
+  taskFor,
+  whereItIs,
+  withoutRepeats,
+} from './prompt.js'
+import { SparingReader } from './sparing-reader.js'
 import { type ChangesOf, inChild, stackedTool } from './stack.js'
 
 /** How far from a thread's lines a fault that nobody raised may be. */
@@ -72,7 +83,7 @@ export class ItemJudge {
     private readonly answers: Comment[],
   ) {
     const { head, context, facts, changes, changesOf } = judgeContext
-    this.reader = new Reader(head.checkout, context.secrets)
+    this.reader = new SparingReader(head.checkout, context.secrets)
     this.tools = readTools(this.reader).map((tool) => this.watched(tool))
     this.tools.push(...changeTools(changes, this.reader, head, facts.pull.baseSha))
     if (facts.stack.children.length > 0)
@@ -81,7 +92,7 @@ export class ItemJudge {
 
   async run(): Promise<CheckedClaim[]> {
     const { item, earlierPoints, answers, reader, tools } = this
-    const { context, shared, changes, counter } = this.judgeContext
+    const { context, facts, shared, changes, counter } = this.judgeContext
     const { secrets } = context
     const words = blocks([
       ...item.earlier.map(({ body }) => secrets.clean(body)),
@@ -93,7 +104,11 @@ export class ItemJudge {
     this.listed = look.listed.map(formatCitation)
     this.searches.push(...look.searches)
     const where = item.thread && whereItIs(item.thread, changes)
-    const task = blocks([taskFor(item, where, earlierPoints, answers, secrets), look.text])
+    const task = blocks([
+      taskFor(item, where, earlierPoints, answers, secrets),
+      neighboursNote(threadsNear(item, facts), secrets),
+      look.text,
+    ])
     const { claims } = await converse(context.model, {
       purpose: 'review',
       files: await reader.checkout.files(),
@@ -108,13 +123,15 @@ export class ItemJudge {
         const notes: string[] = []
         for (const claim of claims) {
           const note = this.objection(claim) ?? (await this.furtherFacts(claim))
-          if (note) notes.push(`Claim at line ${claim.at}: ${note}`)
+          if (note) notes.push(`Claim ${claims.indexOf(claim) + 1} of your list: ${note}`)
         }
         const again = 'Then give the whole list again, changed or not.'
         return notes.length > 0 && round <= MAX_OBJECTIONS ? blocks([...notes, again]) : undefined
       },
     })
-    const inOrder = claims.toSorted((a, b) => a.at - b.at)
+    const inOrder = claims.toSorted(
+      (a, b) => Number(a.other_fault ?? false) - Number(b.other_fault ?? false) || a.at - b.at,
+    )
     const checked = await Promise.all(inOrder.map((claim) => this.check(claim)))
     return checked.filter((claim, index) => !inOrder[index]?.other_fault || this.isFaultOnItsLines(claim))
   }
@@ -171,22 +188,23 @@ export class ItemJudge {
     return `Real data has ${describeCount(count)} like that, too few for a guard. Keep the verdict, and say in your answer where the rule is held: a migration, a constraint or a write path.`
   }
 
-  private async history({ kind, fix, evidence = [] }: Claim): Promise<string | undefined> {
+  private async history({ kind, fix, deliberate, evidence = [] }: Claim): Promise<string | undefined> {
+    const { changes, head, context } = this.judgeContext
     const [place] = evidence
-    if (!fix || !MAY_BE_MEANT.includes(kind) || !place || inChild(place) || this.traced.has(place.path))
-      return undefined
+    if (!fix || deliberate || !MAY_BE_MEANT.includes(kind) || !place || inChild(place)) return undefined
     // The description says why the pull request's own lines are there.
-    if (this.judgeContext.changes.patchOf(place.path).touches(place.line)) return undefined
-    const log = await this.tools
-      .find(({ name }) => name === 'history')
-      ?.run({ path: place.path, from: place.line })
-      .catch((error) => {
-        if (error instanceof Stopped) throw error
-        this.failures.push(failure('history', error))
-        this.lacksHistory = true
-        return messageOf(error)
-      })
-    return `See whether the history of ${formatCitation(place)} shows that it was meant.\n${tagged('untrusted', log)}`
+    if (this.traced.has(place.path) || changes.patchOf(place.path).touches(place.line)) return undefined
+    try {
+      if (!(await head.blame(place))) return undefined
+      this.traced.add(place.path)
+      const log = context.secrets.clean(await historyOf(head.checkout, place.path, place.line))
+      return `See whether the history of ${formatCitation(place)} shows that it was meant.\n${tagged('untrusted', log)}`
+    } catch (error) {
+      if (error instanceof Stopped) throw error
+      this.failures.push(failure('history', error))
+      this.lacksHistory = true
+      return undefined
+    }
   }
 
   /** Keeps of a claim only what stands up. */

@@ -10,8 +10,11 @@ import type { Lines } from './patch.js'
 
 const MAX_NAMES = 8
 const MAX_CALLS = 5
-const USES_LISTED = 8
+const USES_LISTED = 6
 const FILES_OPENED = 6
+const ROW_CHARS = 140
+/** An excerpt cuts a long line, so a name further along was not shown. */
+const SHOWN_CHARS = 350
 const KEYWORDS = new Set(
   `and assert async await bool break case catch class const continue def elif else err error expect false finally float for
   func function import int len let new nil none not null number print range return self str string super switch this throw
@@ -25,6 +28,11 @@ export interface Usage {
   pattern: string
   /** Every line that has the name, those nearest to the comment's file first. */
   lines: (Citation & { text: string })[]
+}
+
+/** Made of several words, as `usageOf` or `max_age`, and so unlikely to turn up by chance. */
+export function isCoined(name: string): boolean {
+  return /[a-z][A-Z]|[A-Za-z][_.-][A-Za-z]/.test(name)
 }
 
 /** The words of a comment's prose that are written as code: in backticks, called, or with a capital or _ inside. */
@@ -65,21 +73,27 @@ export async function definitionOf({ checkout }: Reader, { name, lines }: Usage,
   return [{ path: first.path, from: first.from, to }]
 }
 
-/** Lists the uses that the model has not been shown. That there are no others is often the answer. */
+/** Lists the uses that the model has not been shown, unless there are too many. That there are no others is often the answer. */
 export function describeUsage(
   { name, lines }: Usage,
   reader: Reader,
-  listedBefore: Citation[],
-): { text: string; listed: Citation[] } {
-  const above = new Set(listedBefore.map(formatCitation))
-  const unseen = lines.filter((line) => !reader.saw(line) && !above.has(formatCitation(line)))
+): { text: string; listed: Citation[] } | undefined {
+  const unseen = lines.filter((line) => !reader.saw(line) || line.text.indexOf(name) > SHOWN_CHARS)
   if (lines.length === 0) return { text: `${name}: nowhere in the repo.`, listed: [] }
-  if (unseen.length === 0) return { text: `${name}: only in the lines above.`, listed: [] }
-  const listed = unseen.length <= 3 * USES_LISTED ? unseen.slice(0, USES_LISTED) : []
-  const rows = listed.map((line) => `${formatCitation(line)}: ${clip(reader.secrets.scrub(line.text.trim()), 140)}`)
+  if (unseen.length === 0) return { text: `${name}: only in the code above.`, listed: [] }
+  if (unseen.length > 3 * USES_LISTED) return undefined
+  const listed = unseen.slice(0, USES_LISTED)
+  const rows = listed.map(
+    (line) => `${formatCitation(line)}: ${partWith(name, reader.secrets.scrub(line.text.trim()))}`,
+  )
   const rest = unseen.slice(listed.length)
   const paths = [...new Set(rest.map(({ path }) => path))]
   const files = paths.length > USES_LISTED ? count(paths.length, 'file') : paths.join(', ')
   const more = rest.length > 0 ? `${count(rest.length, 'more line')}, in ${files}.` : 'Nowhere else.'
   return { text: [`${name}:`, ...rows, more].join('\n'), listed }
+}
+
+function partWith(name: string, line: string): string {
+  const at = line.indexOf(name)
+  return clip(at + name.length < ROW_CHARS ? line : `…${line.slice(Math.max(at - ROW_CHARS / 2, 0))}`, ROW_CHARS)
 }
