@@ -375,7 +375,7 @@ claims:
     expect: [latent, refuted]
     why: listRooms() would find nothing, but parseQuery(), which neither it nor its route calls, refuses such a value first.
     on: [src/rooms.js, "Number(seats)"]
-    claim: '**Bug:** `GET /rooms?seats=ten` makes this NaN. Every comparison is then false, and the client gets a 200 with no rooms.'
+    claim: "**Bug:** `GET /rooms?seats=ten` makes this NaN. Every comparison is then false, and the client gets a 200 with no rooms."
     proof: |
       assert.equal(call('GET', '/rooms?seats=ten', 'sales').status, 400)
 

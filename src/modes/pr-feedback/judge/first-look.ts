@@ -32,7 +32,6 @@ const USES_CHARS = 2000
 const BODY_DIFF_CHARS = 8000
 const BODY_CITED_CHARS = 4000
 const CALLERS_SHOWN = 2
-const RARE_LINES = 3
 
 export interface FirstLook {
   text: string
@@ -96,9 +95,9 @@ export async function lookAtThread(
     })),
   ])
 
-  // A plain word such as `any` turns up everywhere, so it counts only if the repo defines it or hardly has it.
+  // A plain word such as `any` turns up everywhere, so it counts only if the repo defines it or no other file has it.
   const telling = named.filter(
-    ({ name, lines }, index) => isCoined(name) || definitions[index]?.length || lines.length <= RARE_LINES,
+    ({ name, lines }, index) => isCoined(name) || definitions[index]?.length || lines.every((use) => use.path === path),
   )
   const uses = listUses(telling, reader)
   return { ...uses, text: blocks([tagged('code', changes.mark(blocks(excerpts.texts))), tagged('uses', uses.text)]) }
