@@ -1,5 +1,7 @@
 # Loaded into every Ruby process of a recorded command. Listens to RSpec and minitest beside the project's reporters.
 module FeedbackRecording
+  ONLY = File.read(File.join(__dir__, 'only'), encoding: 'UTF-8').split("\0")
+
   class << self
     # Marks this process as the runner, so that whatever its tests start is left alone.
     def claim(reporter)
@@ -25,9 +27,20 @@ module FeedbackRecording
       "\"#{plain.gsub(/["\\\x00-\x1f]/) { |character| format('\\u%04x', character.ord) }}\""
     end
 
+    def wanted?(file)
+      ONLY.empty? || ONLY.include?(File.expand_path(file.to_s))
+    end
+
     def file_in(error)
       places = [error.message, *error.backtrace].map { |line| line[/\A(\S+\.rb):\d+/, 1] }
       places.compact.find { |file| file.match?(/(?:_spec|_test|(?:spec|test)_\w+)\.rb\z/) && !file.match?(%r{/(gems|ruby)/}) }
+    end
+  end
+
+  module RSpecConfiguration
+    def load_spec_files(*)
+      files_to_run.select! { |file| FeedbackRecording.wanted?(file) } if ENV['FEEDBACK_RECORDING']
+      super
     end
   end
 
@@ -57,7 +70,11 @@ module FeedbackRecording
 
   module MinitestReporter
     def start(*)
-      FeedbackRecording.claim(self)
+      if FeedbackRecording.claim(self) && ONLY.any?
+        ::Minitest::Runnable.runnables.select! do |suite|
+          suite.runnable_methods.any? { |name| FeedbackRecording.wanted?(suite.instance_method(name).source_location&.first) }
+        end
+      end
       super
     end
 
@@ -73,7 +90,11 @@ module FeedbackRecording
   end
 
   if ENV['FEEDBACK_RECORDING']
-    listeners = { 'RSpec::Core::Reporter' => RSpecReporter, 'Minitest::CompositeReporter' => MinitestReporter }
+    listeners = {
+      'RSpec::Core::Configuration' => RSpecConfiguration,
+      'RSpec::Core::Reporter' => RSpecReporter,
+      'Minitest::CompositeReporter' => MinitestReporter
+    }
     name_of = Module.instance_method(:name)
     TracePoint.new(:end) do |point|
       listener = listeners[name_of.bind(point.self).call]

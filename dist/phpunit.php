@@ -17,6 +17,10 @@
     } elseif (is_file($theirs)) {
         unlink($theirs);
     }
+    $classes = getenv('FEEDBACK_CLASSES');
+    if ($classes && !preg_grep('/^--filter/', $arguments)) {
+        array_splice($arguments, 1, 0, ['--filter', '/\b(' . strtr($classes, ' ', '|') . ')::/']);
+    }
     $_SERVER['argv'] = $GLOBALS['argv'] = $arguments;
     $_SERVER['argc'] = $GLOBALS['argc'] = count($arguments);
 
@@ -26,7 +30,10 @@
         }
         $error = error_get_last();
         if ($error && $error['type'] & (E_ERROR | E_PARSE | E_COMPILE_ERROR)) {
-            $event = ['status' => 'unloaded', 'file' => $error['file'], 'failure' => $error['message']];
+            // PHPUnit throws the error again from a file of its own.
+            [$message] = explode("\nStack trace:", $error['message']);
+            $file = preg_match('/ in (\/.+):\d+$/', $message, $place) ? $place[1] : $error['file'];
+            $event = ['status' => 'unloaded', 'file' => $file, 'failure' => $message];
             file_put_contents("$report.events", json_encode($event) . "\n");
         }
     });

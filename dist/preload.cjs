@@ -39,7 +39,8 @@ function keepFirstOnPath(shims) {
   }
 }
 
-if (env.FEEDBACK_RECORDING && require('node:worker_threads').isMainThread) {
+// Deno obeys NODE_OPTIONS too, and may not be allowed to read the environment.
+if (!process.versions.deno && env.FEEDBACK_RECORDING && require('node:worker_threads').isMainThread) {
   const { nodeHooks, shims } = require('./settings.json')
   const script = mainScript()
   require('./chain.cjs').noteScript()

@@ -9,17 +9,6 @@ const COPYRIGHT_COMMENT = /^[ \t/*!]+(Copyright\b.*?)[ \t*/]*\r?$/gm
 /** How a source map names a file that its package took from another. */
 const EMBEDDED_FILE = /node_modules\/((?:@[^/]+\/)?[^/]+)\/(?!.*node_modules\/)/
 
-/** Packages that reach us only inside another's build, so that they are not there to be read. */
-const EMBEDDED = {
-  '@textlint/regexp-string-matcher': ['MIT', 'azu'],
-  'escape-string-regexp': ['MIT', 'Sindre Sorhus'],
-  'lodash.sortby': ['MIT', 'John-David Dalton'],
-  'lodash.uniq': ['MIT', 'John-David Dalton'],
-  'lodash.uniqwith': ['MIT', 'John-David Dalton'],
-  // Offered under this or GPL-2.0.
-  'node-forge': ['BSD-3-Clause', 'Digital Bazaar, Inc.'],
-}
-
 const read = (file: string | URL) => readFileSync(file, 'utf8').replaceAll('\r\n', '\n').trim()
 const sortedSet = (items: string[]) => [...new Set(items)].sort()
 
@@ -32,10 +21,10 @@ function standardText(name: string, license: string, author = `the authors of ${
 function embeddedNotices(host: string, files: string[]) {
   const maps = files.map((file) => `${file}.map`).filter(existsSync)
   const sources: string[] = maps.flatMap((map) => JSON.parse(read(map)).sources)
-  return sortedSet(sources.flatMap((source) => EMBEDDED_FILE.exec(source)?.[1] ?? [])).map((name) => {
-    if (!EMBEDDED[name]) throw new Error(`${host} embeds ${name}. Add its licence to scripts/licenses.ts.`)
-    const [license, author] = EMBEDDED[name]
-    return { title: `${name} (${license}), inside ${host}`, text: standardText(name, license, author) }
+  return sortedSet(sources.flatMap((source) => EMBEDDED_FILE.exec(source)?.[1] ?? [])).flatMap((name) => {
+    const root = join('node_modules', name)
+    if (!existsSync(root)) throw new Error(`${host} embeds ${name}. Install that too, so that its licence can be read.`)
+    return packageNotices(root, []).map(({ title, text }) => ({ title: `${title}, inside ${host}`, text }))
   })
 }
 

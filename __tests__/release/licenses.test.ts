@@ -21,7 +21,7 @@ test.each([
   [{ license: 'MIT' }, { LICENSE: 'Own terms', 'vendor/qs/LICENSE.md': 'Other terms' }, /Own terms\n\nOther terms\n$/],
   [{ license: '(Apache-2.0 AND BSD-3-Clause)' }, { LICENSE: 'Own terms' }, /Own terms.*Redistribution and use/s],
   [{ license: 'MIT' }, { 'index.js': '/* Copyright 2020 Upstream */' }, /\(MIT\)\n {2}Copyright 2020 Upstream\n/],
-  [{ license: 'MIT' }, embedding('node-forge'), /node-forge \(BSD-3-Clause\), inside @acme\/widget/],
+  [{ license: 'MIT' }, embedding('entities'), /entities [\d.]+ \(BSD-2-Clause\), inside @acme\/widget/],
 ])('a package that declares %o and holds %o gets its whole notice', (manifest, files, notice) => {
   expect(noticeFor(manifest, files)).toMatch(notice)
 })
