@@ -68,7 +68,7 @@ test('a labelled issue becomes a pull request that closes it, built from what wa
   expect(issue.comments.at(-1).body).toContain(pull.url)
 
   const again = await world.run({}, SCHEDULE)
-  expect([outcomes(again), spent(again), again.requests.length]).toEqual([['acme/api covered'], NOTHING, 1])
+  expect([outcomes(again), spent(again), again.requests.length]).toEqual([['acme/api covered'], NOTHING, 2])
   expect([...ending(again), again.outputs.notify]).toEqual(['skipped', 'FEATURE_SKIP', 0, 'false'])
 })
 

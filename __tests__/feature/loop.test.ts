@@ -11,7 +11,7 @@ const source = (index: string) =>
 const testOf = (items: string, expected: number) =>
   call('write', {
     path: PATHS[1],
-    content: `import assert from 'node:assert'\nimport { last } from '../src/last.js'\n\nassert.equal(last(${items}), ${expected})\n`,
+    content: `import assert from 'node:assert'\nimport { test } from 'node:test'\nimport { last } from '../src/last.js'\n\ntest('last', () => assert.equal(last(${items}), ${expected}))\n`,
   })
 
 const CLAIM = {

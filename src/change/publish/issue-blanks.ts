@@ -4,9 +4,9 @@ const KEYWORD = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)/.source
 const GAP =
   /(?:#+|x{2,}|n{3,}|\.{3}|…|_{2,}|<[^>\n]{0,40}>|\[[^\]\n]{0,40}\]|\{[^}\n]{0,40}\}| ?\([^)\n]{0,40}\)|(?:issue|num)[\w-]{0,20})/
     .source
-/** After a keyword, even a number is only an example, and must not close that issue. */
+/** After a keyword, even a number is only an example, and must not close that issue. One in `code` is not a blank. */
 const BLANK = new RegExp(
-  `(?<![\`\\w/])(?:${KEYWORD}:? +#(?:\\d+|${GAP})?|(?:[\\w.-]{1,100}/[\\w.-]{1,100})?#(?:x{3,}|n{3,})\\b)(?![^\`\\n]*\`[^\`\\n]*$)`,
+  `(?<![\`\\w/])(?:${KEYWORD}:? +#(?:\\d+|${GAP})?|(?:[\\w.-]{1,100}/[\\w.-]{1,100})?#(?:x{3,}|n{3,})\\b)(?![^\`]{0,200}\`[^\`]{0,500}$)`,
   'i',
 )
 

@@ -21,7 +21,7 @@ const ALSO_CALLED: Record<string, RegExp> = {
 }
 
 /** A value on the line of its label: `**Version:** 1.x`, `- **Version:**`, or a table row of two cells. */
-const FIELD = /^((?:[-*] +)?\*\*([^*\n]+)\*\*:?|\|([^|\n]+)\|)[^|\n]*(\|?) *$/gm
+const FIELD = /^((?:[-*] +)?\*\*([^*\n]+)\*\*:?|\|([^|\n]+)\|)[^|\n]*(?:(\|) *)?$/gm
 const EMPTY_FENCE = /^(`{3,}[\w-]*\n)\s*(?=^`{3,}$)/m
 const ANSWER_CHARS = 2000
 /** An answer that is shorter stays on the line of its bold label. */
@@ -70,7 +70,7 @@ function filledIn(
     return answer ? clip(answer.text, ANSWER_CHARS) : undefined
   }
   const holdsIssue = (piece: string): boolean => issueLine !== undefined && piece.includes(issueLine)
-  const rest = text.replace(FIELD, (field, start: string, bold = '', cell = '', end: string) => {
+  const rest = text.replace(FIELD, (field, start: string, bold = '', cell = '', end = '') => {
     const answer = holdsIssue(field) ? undefined : answerTo(bold || cell)
     return answer ? `${start} ${md.prose(answer).replaceAll('|', '\\|')} ${end}`.trimEnd() : field
   })
@@ -107,7 +107,7 @@ function withoutPrompts(text: string, keeps: (line: string) => boolean): string 
 function tidy(markdown: string): string {
   return markdown
     .replace(/^([ \t]*(?:[-*+]|\d+\.) +)\[x\]/gim, '$1[ ]')
-    .replace(/^[ \t]*(?:[-*+]|\d+\.)?[ \t]*$/gm, '')
+    .replace(/^[ \t]*(?:(?:[-*+]|\d+\.)[ \t]*)?$/gm, '')
     .replace(/\n{3,}/g, '\n\n')
     .trim()
 }
