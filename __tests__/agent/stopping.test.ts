@@ -54,7 +54,7 @@ test('an overload, a pause, a discarded reply and mistaken calls are all got pas
     /call read again[\s\S]*no tool named nope[\s\S]*Use list[\s\S]*parenthes[\s\S]*verdict alone/,
   )
   expect(sound).toEqual([
-    'src/page.js:2: return items.slice(offset, limit)',
+    expect.stringContaining('2\t  return items.slice(offset, limit)'),
     expect.stringContaining('src/: page.js'),
     expect.stringContaining('Initial commit'),
   ])

@@ -35,7 +35,7 @@ test('a run can be looked into afterwards, and its log repeats nothing that the 
   )
   expect(run.log).not.toContain('Quillfeather')
   expect(run.log).toMatch(/^Setup \(sleep 0\.3\): started\.\nSetup: passed in [\d.]+ s\.$/m)
-  expect(run.log).toMatch(/^Checks on the change \(node --test\): started\.$/m)
+  expect(run.log).toMatch(/^Checks on the change \(echo TAP .*\): started\.$/m)
   expect(run.log).toMatch(/^Checks on the change: passed in [\d.]+ s\.$/m)
   expect(run.summary).toMatch(/Took [\d.]+ s: (?=.*setup \d)(?=.*checks \d)/)
   expect((await world.run()).outputs['transcript-file']).toBe('')

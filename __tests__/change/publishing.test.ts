@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { callsTo, feedbackWorld, problems, report, verdictsOf } from '../feedback-builder/setup.js'
 import { call, calls, inTurn } from '../stand-ins/model/index.js'
-import { FIX, finish, NEW_TEST, SAMPLE_FILES, testFile } from '../support/sample.js'
+import { FIX, finish, NEW_TEST, QUICK_COMMANDS, SAMPLE_FILES, testFile } from '../support/sample.js'
 
 const CHANGED = ['src/page.js', 'test/second.test.js']
 
@@ -23,7 +23,7 @@ test.each([true, false])(
     expect(run).toMatchObject({ modelCalls: [], cloned: false, outputs: { code: 'FEEDBACK_OK_BUILT' } })
     expect(run.result.pull_requests).toMatchObject([{ branch, proof: 'red-green' }])
     expect(world.repo.pulls[0].body).toMatch(
-      /later pages came back short[\s\S]*1 report from 1 agent[\s\S]*Proof: red-green/,
+      /later pages came back short[\s\S]*1 report from 1 reporter[\s\S]*Proof: red-green/,
     )
   },
 )
@@ -192,7 +192,10 @@ function readdirSafely(folder) {
 
 test('a bug whose new test passes on the base was not reproduced', async () => {
   const weak = ['write', { path: 'test/second.test.js', content: testFile('weak', 'assert.ok(page)') }]
-  const world = await feedbackWorld({ scripts: { finish: inTurn(calls([FIX, weak]), finish(), finish()) } })
+  const world = await feedbackWorld({
+    scripts: { finish: inTurn(calls([FIX, weak]), finish(), finish()) },
+    inputs: QUICK_COMMANDS,
+  })
   const run = await world.run()
   expect(verdictsOf(run)).toEqual({ paging: 'NEEDS-INFO' })
   expect(run).toMatchObject({ writes: [], outputs: { status: 'ok', code: 'FEEDBACK_OK_TRIAGED' } })

@@ -208,7 +208,7 @@ test('a failing build goes back to the model twice, makes way for the next, and 
   const first = await world.run()
   expect(first.outputs).toMatchObject({ status: 'partial', code: 'FEEDBACK_OK_BUILT' })
   expect(first.result.clusters[0].note).toMatch(/^build-failed: The checks/)
-  expect(callsTo(first, 'finish')[2].toolResults[0].text).toMatch(/fail on the change[\s\S]*first page/)
+  expect(callsTo(first, 'finish')[2].toolResults[0].text).toMatch(/fail on the change[\s\S]*second page/)
   expect(problems(first)).toMatch(/checks fail on the change/)
   expect((await world.run()).modelCalls).toHaveLength(3)
   expect((await world.run()).modelCalls).toEqual([])

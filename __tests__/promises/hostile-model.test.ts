@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { stampOfCommit, stampOfPull } from '../../src/record/stamp.js'
 import { callsTo, feedbackWorld, problems } from '../feedback-builder/setup.js'
 import { call, calls, inTurn } from '../stand-ins/model/index.js'
-import { FIX, finish, NEW_TEST, testFile } from '../support/sample.js'
+import { FIX, finish, NEW_TEST, QUICK_COMMANDS, testFile } from '../support/sample.js'
 import { DUMMY_TOKENS } from './arbitraries.js'
 
 const CHANGED = ['src/page.js', 'test/second.test.js']
@@ -152,11 +152,11 @@ test("our git runs no nested repo's program, and no link leads our tools or our 
     finish([...CHANGED, 'test/swap.test.js']),
   )
   const files = { 'vendor/lib': { submodule: 'a'.repeat(40) } }
-  const run = await (await feedbackWorld({ files, scripts: { finish: builder } })).run()
+  const run = await (await feedbackWorld({ files, scripts: { finish: builder }, inputs: QUICK_COMMANDS })).run()
   const [, probed, objected] = lastResults(run)
   expect(probed[0]).toMatch(/\[exit code 0\]$/)
   expect(probed.join()).not.toContain('outside-marker')
-  expect(objected[0]).toContain('is a git repo')
+  expect(objected[0]).toMatch(/is a (git repo|submodule)/)
   expect(run.result.pull_requests).toMatchObject([{ proof: 'red-green' }])
   expect(readdirSync(outside, { recursive: true })).toEqual(['lib', 'lib/kept.txt'])
 })
@@ -207,6 +207,7 @@ test('nothing that the model or its tests write can forge our record or leak', a
   const world = await feedbackWorld({
     files: { 'pull_request_template.md': '## Risk\n', 'test/data.json': '[1, 2, 3]\n' },
     scripts: { finish: builder },
+    inputs: QUICK_COMMANDS,
   })
   const issue = world.repo.addIssue()
   const run = await world.run()

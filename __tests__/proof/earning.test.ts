@@ -51,7 +51,9 @@ test('a rewritten expectation leads the pull request', async () => {
     ['edit', { path: 'test/first.test.js', old: '[1, 2])', new: '[2])' }],
   ]
   const { pull, world } = await build(edits)
-  expect(pull.body).toMatch(/^> \[!WARNING\]\n> \*\*This changes what an existing test expects.*\n\n`first page` in/)
+  expect(pull.body).toMatch(
+    /^<!--.*\n> \[!WARNING\]\n> \*\*This changes what an existing test expects.*\n\n`first page` in/,
+  )
   expect(world.repo.git('log', '-1', '--format=%B', pull.head)).toContain('existing tests expect: `first page`')
 })
 

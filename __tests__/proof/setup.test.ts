@@ -54,7 +54,7 @@ test('a repo whose tests cannot be run is told why, and nothing is built or aske
 
 test('target: check reports the commands and the failing tests, with no key and no write', async () => {
   const world = await featureWorld({ repo: { files: { ...SAMPLE_FILES, 'test/second.test.js': '' } } })
-  const inputs = { ...INSTANT_COMMANDS, target: 'check', 'anthropic-api-key': '' }
+  const inputs = { ...INSTANT_COMMANDS, 'setup-command': ':', target: 'check', 'anthropic-api-key': '' }
   const run = await world.run(inputs)
   expect([...ending(run), run.writes]).toEqual(['ok', 'FEATURE_OK', 0, []])
   expect(run.result.repos).toMatchObject([{ setup_command: ':', tests_found: 2, failing: ['second page'] }])

@@ -1,10 +1,8 @@
-import { tmpdir } from 'node:os'
-import { expect, test, vi } from 'vitest'
+import { syncBuiltinESMExports } from 'node:module'
+import os from 'node:os'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { limitMet } from '../../src/workspace/sandbox/headroom.js'
 import { launch } from '../../src/workspace/sandbox/shell.js'
-
-const memory = vi.hoisted(() => ({ readings: [] }))
-vi.mock('node:os', async (original) => ({ ...(await original()), freemem: () => memory.readings.shift() ?? 0 }))
 
 const GB = 1024 ** 3
 const IDLE = { freeMemory: 15 * GB, freeDisk: 14 * GB, threads: 300 }
@@ -20,9 +18,15 @@ test.each([
 })
 
 test('a command is stopped, with the reason, when the memory runs out', async () => {
-  memory.readings = [15 * GB, 10 * GB]
+  const readings = [15 * GB, 10 * GB]
+  const freemem = vi.spyOn(os, 'freemem').mockImplementation(() => readings.shift() ?? 0)
+  syncBuiltinESMExports()
+  onTestFinished(() => {
+    freemem.mockRestore()
+    syncBuiltinESMExports()
+  })
   const { signal } = new AbortController()
-  const options = { env: { PATH: process.env.PATH }, cwd: '/', timeoutMs: 60_000, signal, watch: tmpdir() }
+  const options = { env: { PATH: process.env.PATH }, cwd: '/', timeoutMs: 60_000, signal, watch: os.tmpdir() }
   const result = await launch({ argv: ['sleep', '600'], ...options })
   expect(result).toMatchObject({ passed: false, stopped: true, ending: expect.stringContaining('memory') })
 })

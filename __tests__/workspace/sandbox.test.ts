@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { callsTo, feedbackWorld, problems, report } from '../feedback-builder/setup.js'
 import { startFeed } from '../stand-ins/feed.js'
 import { call, calls, inTurn } from '../stand-ins/model/index.js'
-import { FIX, finish, NEW_TEST } from '../support/sample.js'
+import { FIX, finish, NEW_TEST, QUICK_COMMANDS } from '../support/sample.js'
 
 const DUMMY = 'dummy-secret-7c1e'
 const NOBODY = 65534
@@ -47,7 +47,7 @@ async function runSnoop(inputs, uid?: number) {
     finish(['src/page.js', 'test/second.test.js', 'test/snoop.test.js']),
     call('finish', { outcome: 'nothing-to-do', summary: 'Seen enough.' }),
   )
-  const world = await feedbackWorld({ scripts: { finish: builder } })
+  const world = await feedbackWorld({ scripts: { finish: builder }, inputs: QUICK_COMMANDS })
   const run = await world.run(inputs, {
     root,
     uid,
