@@ -34,6 +34,8 @@ const PROJECT = fileURLToPath(new URL('../..', import.meta.url))
 const INHERITED = `PATH NODE_EXTRA_CA_CERTS SSL_CERT_FILE SSL_CERT_DIR REQUESTS_CA_BUNDLE CURL_CA_BUNDLE GIT_SSL_CAINFO
   PIP_CERT`.split(/\s+/)
 const COMMAND_FILES = ['GITHUB_OUTPUT', 'GITHUB_STEP_SUMMARY', 'GITHUB_ENV', 'GITHUB_PATH', 'GITHUB_STATE']
+/** Optimising the HTTP parser's WebAssembly takes a tenth of a short run's CPU. Benchmarks still pay that. */
+const NODE = [process.execPath, ...(process.env.VITEST ? ['--liftoff-only'] : [])]
 let lastRunId = Date.now()
 
 const readIfThere = (path?: string) => (path && existsSync(path) ? readFileSync(path, 'utf8') : undefined)
@@ -119,7 +121,7 @@ export function startAction(options: ActionOptions) {
   }
   const preload = `data:text/javascript,${encodeURIComponent(memoryProbe(memoryFile))}`
   const startedAt = performance.now()
-  const [program, ...leading] = options.node ?? [process.execPath]
+  const [program, ...leading] = options.node ?? NODE
   const child = spawn(program, [...leading, '--import', preload, entry], {
     cwd: dirs.workspace,
     env,

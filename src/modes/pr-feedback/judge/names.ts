@@ -80,7 +80,7 @@ export function describeUsage(
 ): { text: string; listed: Citation[] } | undefined {
   const unseen = lines.filter((line) => !reader.saw(line) || line.text.indexOf(name) > SHOWN_CHARS)
   if (lines.length === 0) return { text: `${name}: nowhere in the repo.`, listed: [] }
-  if (unseen.length === 0) return { text: `${name}: only in the code above.`, listed: [] }
+  if (unseen.length === 0) return { text: `${name}: no line of the repo has it but those above.`, listed: [] }
   if (unseen.length > 3 * USES_LISTED) return undefined
   const listed = unseen.slice(0, USES_LISTED)
   const rows = listed.map(
