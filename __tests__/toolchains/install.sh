@@ -26,6 +26,6 @@ from_npm() {
 from_apt & apt=$!
 from_conda & conda=$!
 from_npm new mocha@12.0.3 jest@30.5.2 tape@5.12.0 tap@21.8.0 nyc@18.0.0 ava@6.4.1
-from_npm old mocha@6.2.3 jest@22.4.4 vitest@1.6.1
+from_npm old mocha@6.2.3 nyc@14.1.1 jest@22.4.4 vitest@1.6.1
 wait $apt
 wait $conda

@@ -92,6 +92,7 @@ testRunners([
   described('mocha', 'mocha --bail --watch --reporter tap', '', { modules: NEW }),
   described('mocha under nyc, with a Node flag', 'nyc mocha --no-deprecation', '', { modules: NEW }),
   described('mocha in parallel', 'mocha --parallel --jobs 2', '', { modules: NEW, unloadable: undefined }),
+  described('mocha 6 under nyc 14', 'nyc mocha', '', { modules: OLD }),
   described('mocha 6, in a chain', 'mocha test/cart* && mocha', '', { modules: OLD }),
   described('jest', 'NODE_OPTIONS=--no-deprecation jest --watchAll --bail 1 -i', '', { modules: NEW }),
   described('jest 22, run twice', 'TZ=Asia/Tokyo jest test/cart && jest -i', '', { modules: OLD }),
