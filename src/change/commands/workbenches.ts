@@ -17,7 +17,7 @@ import type { Trial, WorkedOut } from './trial.js'
 import { ranTests, tryCommands } from './trial.js'
 
 /** How long a build waits to see a first test. Checks that cannot run any mostly end sooner. */
-const FIRST_TEST_MS = MINUTE_MS
+const FIRST_TEST_MS = 5 * MINUTE_MS
 
 export interface Prepared {
   trial: Trial
