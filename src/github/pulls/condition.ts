@@ -10,6 +10,7 @@ import type { PullDetails } from './read.js'
 
 const PULLS_A_QUERY = 20
 const MAX_COMMITS = 50
+export const COMMENTS_READ = 20
 
 export interface Condition extends ItemRef {
   sha: string
@@ -50,7 +51,7 @@ const CHECKS = `statusCheckRollup { contexts(first: 100) { nodes {
 const PULL = `headRefOid mergeable baseRef { target { oid } } files(first: 100) { nodes { path } }
   commits(first: ${MAX_COMMITS}) { totalCount nodes { ${PULL_COMMIT_FIELDS} } }
   head: commits(last: 1) { nodes { commit { ${CHECKS} } } }
-  comments(last: 20) { nodes { ${COMMENT_FIELDS} } }`
+  comments(last: ${COMMENTS_READ}) { nodes { ${COMMENT_FIELDS} } }`
 
 export async function readConditions(github: GitHub, pulls: ItemRef[]): Promise<Condition[]> {
   const read = async (batch: ItemRef[]): Promise<Condition[]> => withBases(github, await readPulls(github, batch))
