@@ -82,15 +82,16 @@ export function builderTask(
       'That text is private and your work will be public. Quote none of it, and invent your own test data.',
     code,
     tagged('pr_template', template),
-    describeChecks(bench),
+    describeChecks(bench, request),
   ])
 }
 
-function describeChecks({ plan: { commands }, baseSoFar }: Workbench): string {
+function describeChecks({ plan: { commands }, baseSoFar }: Workbench, { startTree }: ChangeRequest): string {
   const setup = commands.setup ? `Setup (${commands.setup}) has run. ` : ''
   const check = checkLine(commands)
   if (!check) return `${setup}No checks will run, so try your change in the shell if you can.`
-  return `${setup}The checks are: ${check}\n${baseSoFar ? (describeRedBase(baseSoFar) ?? 'They pass before your change.') : ''}`.trim()
+  const green = startTree ? 'They pass on the base branch, without the pull request.' : 'They pass before your change.'
+  return `${setup}The checks are: ${check}\n${baseSoFar ? (describeRedBase(baseSoFar) ?? green) : ''}`.trim()
 }
 
 /** Undefined if the base is green. */
