@@ -2,9 +2,12 @@
 import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { Admitter } from '../../src/change/admit/admit.js'
+import { wasAdded } from '../../src/change/base-tests.js'
 import { publish } from '../../src/change/publish/publish.js'
 import { pullBody } from '../../src/change/publish/pull-body.js'
 import { describeHead } from '../../src/change/publish/revise-body.js'
+import { aboutDiff, aboutPull } from '../../src/change/whole-pull.js'
+import { Secrets } from '../../src/core/secrets/secrets.js'
 import { compare } from '../../src/github/git/compare.js'
 import { readPull } from '../../src/github/pulls/read.js'
 import { commitMessage } from '../../src/record/commit-message.js'
@@ -18,8 +21,20 @@ const FILES = { 'src/page.js': 'fixed', 'test/second.test.js': 'test' }
 const BODY = pullBody(
   {
     stamp: FIRST,
-    body: { summary: 'Later pages are whole.', caveats: [], template: '## Checklist\n- [ ] Read it' },
-    change: { writeUp: { changes: Object.keys(FILES).map((path) => ({ path, change: 'Changed' })) } },
+    body: {
+      summary: 'Later pages are whole.',
+      caveats: [],
+      template: '## Risk\n## Rollout\n## Checklist\n- [ ] Read it',
+    },
+    change: {
+      writeUp: {
+        changes: Object.keys(FILES).map((path) => ({ path, change: 'Changed' })),
+        template: [
+          { heading: 'Risk', text: 'Callers of `job` break.' },
+          { heading: 'Rollout', text: 'At once.' },
+        ],
+      },
+    },
   },
   { issueLine: 'Closes #1', correlationId: 'run-9' },
 )
@@ -108,4 +123,35 @@ test("the body of someone else's pull request is not touched", async () => {
   const { pull, push } = await ourPull('My own words.')
   expect(await push({ 'NOTES.md': 'Notes' })).toMatchObject({ kind: 'updated', warnings: [] })
   expect(pull.body).toBe('My own words.')
+})
+
+test('the model is shown its own words and no proof, and can correct an answer to the template', async () => {
+  const { pull, push } = await ourPull()
+  const { evidence } = aboutPull({ title: 'End a page', body: BODY, stamp: FIRST }, {}, new Secrets())
+  expect(evidence).toMatch(/Later pages are whole[\s\S]*`src\/page.js`: Changed[\s\S]*"risk":\nCallers of `job` break/)
+  expect(evidence).not.toContain('Proof')
+
+  await push(
+    { 'NOTES.md': 'Notes' },
+    { summary: 'New.', answers: [{ heading: 'risk', text: 'Callers of `jobs` break.' }] },
+  )
+  expect(pull.body.match(/^(?:Callers|At once).*/gm)).toEqual(['Callers of `jobs` break.', 'At once.'])
+})
+
+test("the model is pointed to the code that the pull request's hunks change", () => {
+  const patch = '@@ -7,4 +9,5 @@ function page() {\n a\r\n b\r\n+c\r\n d\n@@ -30 +33 @@\n-e\n+f'
+  const files = ['CHANGELOG.md', 'src/page.js', 'test/page.test.js'].map((path) => ({ path, patch }))
+  const { cited } = aboutDiff([...files, { path: 'gone.js', patch: '@@ -1 +0,0 @@\n-a' }], new Secrets())
+  expect(cited).toEqual([11, 33].map((line) => ({ path: 'src/page.js', line })))
+})
+
+test.each([
+  ['page > lists by job', "test('lists')", "test('lists') test('lists by job')", true],
+  ['test_job[a-1]', 'def test_all', 'def test_all def test_job', true],
+  ['case 1', '', 'test(name)', true],
+  ['lists', "test('lists')", "test('lists') test('lists by job')", false],
+  ['case 1', 'test(name)', 'test(name)', false],
+  ['lists', '', '', false],
+])('the test %j, with %j on the base and %j on the head, is new: %s', (name, onBase, onHead, expected) => {
+  expect(wasAdded(name, onBase, onHead)).toBe(expected)
 })

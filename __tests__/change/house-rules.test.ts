@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { changelogRule } from '../../src/change/changelog.js'
 import { earlierTry } from '../../src/change/earlier-try.js'
+import { withAnswers } from '../../src/change/publish/answers.js'
 import { pullBody } from '../../src/change/publish/pull-body.js'
 import { withTemplate } from '../../src/change/publish/template.js'
 import { titleLike, titlesToImitate } from '../../src/change/titles.js'
@@ -98,6 +99,7 @@ describe('a template', () => {
       Object.entries(answers).map(([heading, text]) => ({ heading, text })),
       issueLine,
     )
+  const shown = (body) => body.replace(/^<!--.*-->$\n?|<!--.*?-->/gm, '').trim()
   const afterOurs = (...args) =>
     filled(...args)
       .split('Proven.')[1]
@@ -149,7 +151,9 @@ describe('a template', () => {
     ['| Q | A |\n| - | - |\n| Version | 1 or 2 |', '| Q | A |\n| - | - |\n| Version | v2 |'],
     ['**Version**:\n```release-note\n\n```', '**Version**:\n\n```release-note\nv2\n```'],
   ])('has the answer put in the field %j', (template, expected) => {
-    expect(afterOurs(template, undefined, { Version: 'v2' })).toBe(expected)
+    const body = afterOurs(template, undefined, { Version: 'v2' })
+    const corrected = withAnswers(body, [{ heading: 'version', text: 'v3' }])
+    expect([shown(body), shown(corrected)]).toEqual([expected, expected.replace('v2', 'v3')])
   })
 
   test('says nothing twice', () => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { dueFor } from '../../src/change/upkeep/due.js'
+import { dueFor, isUnannounced, mergesUnasked } from '../../src/change/upkeep/due.js'
 import { allPassed } from '../../src/change/upkeep/superseded.js'
 import { readConditions } from '../../src/github/pulls/condition.js'
 import { toCheckRun } from '../../src/proof/check-run.js'
@@ -71,6 +71,22 @@ describe('what a pull request is due', () => {
     ).toBe(expected)
     expect(server.requests.length).toBeLessThanOrEqual(2)
   })
+})
+
+test('a commit is not announced again once other comments have followed ours', () => {
+  const commits = [{ stamp: { kind: 'check-repair' }, committedAt: '2026-01-01' }]
+  const after = (length) => ({ sha: 'a', commits, comments: Array(length).fill({ body: '', createdAt: '2026-01-02' }) })
+  expect([isUnannounced(after(3)), isUnannounced(after(20))]).toEqual([true, false])
+})
+
+test("merges are counted from a writer's last request", () => {
+  const [own, asked] = [[], ['comment-1']].map((keys) => ({ stamp: { kind: 'merge', keys } }))
+  const counts = [
+    [{}, own, own],
+    [own, asked, own],
+    [own, { stamp: { kind: 'request' } }],
+  ]
+  expect(counts.map((commits) => mergesUnasked({ commits }))).toEqual([2, 1, 0])
 })
 
 describe("the base passes a pull request's tests", () => {
@@ -156,6 +172,8 @@ test('a merge that GitHub refuses for its workflows is tried twice, and then sai
   await world.run({}, SCHEDULE)
   expect(pull.comments.map(({ body }) => body)).toEqual([expect.stringMatching(/could not mend[\s\S]*"workflows"/)])
   expect(spent(await world.run({}, SCHEDULE))).toEqual(NOTHING)
+  world.repo.commit('main', { [PAGE]: `${COPYING_PAGE}// Changed again\n` })
+  expect((await world.run({}, SCHEDULE)).modelCalls).toEqual([])
 })
 
 test('a pull request whose fix landed in another way is told once, and makes room under the cap', async () => {
@@ -193,6 +211,10 @@ test('a red check is repaired from its log, twice at most, and only with leave t
   const run = await world.run({}, SCHEDULE)
   expect([jobs(run), stampOfPull(pull.body).head]).toEqual([['repair updated'], pull.headSha])
   expect(part(run, 'untrusted')).toContain('check-1: The check "lint" failed.\nError: NOTES.md is missing')
+  expect([part(run, 'untrusted'), part(run, 'code')]).toEqual([
+    expect.stringMatching(/^\+.*offset \+ limit/m),
+    expect.stringContaining('offset + limit'),
+  ])
 
   pull.checkRun(RED)
   expect((await world.run({}, SCHEDULE)).modelCalls).toEqual([])

@@ -21,7 +21,9 @@ test("a repair is one commit on the pull request's own branch, and cannot be rep
 
   expect([...ending(run), run.result.branch]).toEqual(['ok', 'FEATURE_OK', 0, 'repair'])
   expect(run.result.repos).toMatchObject([{ outcome: 'updated', pr: pull.url, proof: 'red-green' }])
-  expect(part(run, 'untrusted')).toBe('critical 1: src/page.js:2 ends a page at limit\nnot ok 2')
+  expect(part(run, 'untrusted')).toContain(
+    "critical 1: src/page.js:2 ends a page at limit\nnot ok 2\n\nThe pull request's diff so far:",
+  )
   expect(part(run, 'task')).not.toContain('ends a page')
   expect(part(run, 'code')).toContain('items.slice(offset, limit)')
   expect([world.repo.sha(`${pull.head}^`), world.repo.pulls.length]).toEqual([reviewed, 1])

@@ -5,11 +5,21 @@ import { asksIn, dueAsks } from '../../src/modes/feature/steer/asks.js'
 import { afterCommand } from '../../src/modes/feature/steer/command.js'
 import { steeringEventOf } from '../../src/modes/feature/steer/event.js'
 import { taskFrom } from '../../src/modes/feature/steer/task.js'
+import { readPart } from '../../src/record/body-parts.js'
 import { stampOfCommit, stampOfPull } from '../../src/record/stamp.js'
-import { noCredit } from '../stand-ins/model/index.js'
+import { calls, inTurn, noCredit } from '../stand-ins/model/index.js'
 import { eventFor } from '../support/issue-event.js'
-import { INSTANT_COMMANDS } from '../support/sample.js'
-import { addOurCommit, addOurPull, addsNotes, COPYING_PAGE, MERGED_PAGE, resolves, WRITER } from './our-pull.js'
+import { byRole, finish, INSTANT_COMMANDS, looked, QUICK_COMMANDS, testFile } from '../support/sample.js'
+import {
+  addOurCommit,
+  addOurPull,
+  addsNotes,
+  COPYING_PAGE,
+  FIXED_PAGE,
+  MERGED_PAGE,
+  resolves,
+  WRITER,
+} from './our-pull.js'
 import { ending, featureWorld, giveUp, minutesAgo, NOTHING, note, outcomes, part, spent } from './support.js'
 
 test.each([
@@ -106,10 +116,17 @@ describe('the requests that a run takes on', () => {
     expect(instruction).toBe(
       'maintainer:\none\n\nmaintainer:\nthree\n\nmaintainer, on a.js:2:\nfour\n\nmaintainer:\nsix',
     )
+    expect(evidence).toContain('Another thread, resolved, on a.js:2:\n\nmaintainer:\nfive')
     expect([evidence, cited[0]]).toEqual([
       expect.stringMatching(/> quoted[\s\S]*reader:\nChat\./),
       { path: 'a.js', line: 2 },
     ])
+  })
+
+  test('come with our earlier answers, less their proof', () => {
+    const ours = said(2, '<!-- aeon-comment:"answer-1" -->\n\nRenamed.\n\n**Proof: red-green.** A trace')
+    const { evidence } = taskFrom([], { ...STORY, comments: [ours], reviews: [] }, {}, new Secrets())
+    expect(evidence).toMatch(/Renamed\.$/)
   })
 })
 
@@ -224,4 +241,34 @@ test('a command on an issue builds it with the added words, and each gets one an
   expect(part(run, 'untrusted')).toMatch(/drop the tests[\s\S]*An earlier try asked: Which page\?/)
   expect([second.reactions, world.repo.pulls[0].head]).toEqual([['EYES'], 'feat/issue-1'])
   expect(issue.comments.slice(4).map(({ body }) => body)).toEqual([expect.stringContaining(world.repo.pulls[0].url)])
+})
+
+test('the description warns of a rewritten test only if the base has it, and the answer warns of any', async () => {
+  const rewritten = {
+    'src/page.js': FIXED_PAGE.replace('limit)\n}', 'limit).map((n) => -n)\n}'),
+    'test/first.test.js': testFile('first page', 'assert.deepEqual(page([1, 2, 3], 0, 2), [-1, -2])'),
+    'test/second.test.js': testFile('second page', 'assert.deepEqual(page([1, 2, 3], 2, 2), [-3])'),
+  }
+  const build = inTurn(
+    calls(Object.entries(rewritten).map(([path, content]) => ['write', { path, content }])),
+    finish(Object.keys(rewritten), { type: 'feat', extra: { pull: { summary: 'Pages are negated.' } } }),
+  )
+  const world = await featureWorld({
+    script: byRole({ finish: build, second_look: () => looked() }),
+    inputs: QUICK_COMMANDS,
+  })
+  const pull = addOurPull(world.repo)
+  await world.run({}, eventFor(pull.comment('/ai-build negate them', WRITER)))
+  expect(readPart(pull.body, 'warnings').match(/^`\w+ page`/gm)).toEqual(['`first page`'])
+  expect(pull.comments[1].body).toContain('This changes what 2 existing tests expect')
+})
+
+test.each([
+  ['a pull request', (repo) => addOurPull(repo), 'Stopped at max-minutes'],
+  ['an issue', (repo) => repo.addIssue({ body: 'Page two is empty.', createdAt: minutesAgo(9) }), 'finished in time'],
+])('a command on %s is answered even at max-minutes', async (_, add, words) => {
+  const world = await featureWorld({ inputs: { 'setup-command': 'sleep 60', 'max-minutes': 0.05 } })
+  const item = add(world.repo)
+  await world.run({}, eventFor(item.comment('/ai-build go', WRITER)))
+  expect(item.comments[1].body).toContain(words)
 })

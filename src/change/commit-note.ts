@@ -1,5 +1,6 @@
 import * as md from '../core/text/markdown.js'
 import { lowerCaseTitle, parseCommitMessage } from '../record/commit-message.js'
+import { hasMarker } from '../record/markers.js'
 import type { Proof } from '../record/stamp.js'
 import type { Body } from './proposal.js'
 import { changedExpectations, verification } from './publish/verification.js'
@@ -9,7 +10,7 @@ export function commitNote(sha: string, proof: Proof, { title, body }: { title: 
   return md.blocks([
     `Pushed ${sha}: **${md.prose(lowerCaseTitle(title))}**`,
     md.paragraphs(body.summary),
-    changedExpectations(body),
+    changedExpectations(body.evidence?.changedExpectations),
     verification(proof, body).replace('check out this branch', 'check out that commit'),
   ])
 }
@@ -18,4 +19,9 @@ export function commitNote(sha: string, proof: Proof, { title, body }: { title: 
 export function noteFromMessage(sha: string, proof: Proof, message: string): string {
   const body = parseCommitMessage(message)
   return commitNote(sha, proof, { title: body.title, body })
+}
+
+/** A comment of ours down to its proof, whose traces are of earlier commits and would mislead a model. Others stay whole. */
+export function withoutProof(comment: string): string {
+  return hasMarker(comment) ? comment.replace(/^(?:> \[!WARNING\]|\*\*Proof: |<details>|<sub>)[\s\S]*/m, '') : comment
 }

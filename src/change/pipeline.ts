@@ -3,6 +3,7 @@ import type { Problem } from '../core/errors.js'
 import type { Repo } from '../core/repo.js'
 import { recentSubjects } from '../github/git/subjects.js'
 import type { History } from '../github/pulls/history.js'
+import { type PullDetails, readChangedFiles } from '../github/pulls/read.js'
 import type { RepoInfo } from '../github/repos/repos.js'
 import { readBase } from '../github/repos/repos.js'
 import type { Workbench } from '../proof/workbench.js'
@@ -11,6 +12,7 @@ import type { Sandbox } from '../workspace/sandbox/sandbox.js'
 import { problemWithPulls, problemWithPush } from './admit/access.js'
 import type { Admission } from './admit/admit.js'
 import { Admitter } from './admit/admit.js'
+import { withChangedOnBase } from './base-tests.js'
 import type { Store } from './commands/remembered.js'
 import { inputsToPaste } from './commands/wording.js'
 import type { Prepared } from './commands/workbenches.js'
@@ -30,7 +32,7 @@ import { publish } from './publish/publish.js'
 import type { BuildSettings, ChangeRequest } from './request.js'
 import { addTo } from './request.js'
 import { titleLike } from './titles.js'
-import { aboutPull } from './whole-pull.js'
+import { aboutDiff, aboutPull } from './whole-pull.js'
 
 type PipelineServices = Omit<ProposeServices, 'workbenches' | 'settings'> & { sandbox: Sandbox; state: Store }
 
@@ -125,7 +127,13 @@ export class Pipeline {
     if (problem) return halt('blocked', problem.message, { error: problem })
     const build = (full: ChangeRequest): Promise<Proposal | Halted> =>
       propose(full, admission, { ...services, workbenches, settings })
-    if (admission.pull) return build(addTo(request, aboutPull(admission.pull, request, services.model.secrets)))
+    if (admission.pull) {
+      const commit = await build(await this.forOpenPull(request, admission.pull))
+      if (isHalted(commit)) return commit
+      const start = await services.checkouts.open(admission.repo.name, admission.startSha)
+      // If the base cannot be read, the description warns of them all.
+      return withChangedOnBase(commit, start, admission.baseSha).catch(() => commit)
+    }
     const subjects = await recentSubjects(services.github, admission.repo.name, admission.baseSha)
     const proposal = admission.stranded
       ? proposalFromBranch(request, admission.stranded)
@@ -133,6 +141,13 @@ export class Pipeline {
     return isHalted(proposal)
       ? proposal
       : { ...proposal, title: titleLike(subjects, proposal.title), commitTitle: proposal.title }
+  }
+
+  private async forOpenPull(request: ChangeRequest, pull: PullDetails): Promise<ChangeRequest> {
+    const { github, model } = this.services
+    // A merge starts with the pull request in its work tree, where the old diff's lines no longer hold.
+    const files = request.startTree ? [] : await readChangedFiles(github, pull)
+    return addTo(addTo(request, aboutPull(pull, request, model.secrets)), aboutDiff(files, model.secrets))
   }
 
   private async forNewPull(

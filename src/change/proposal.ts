@@ -38,6 +38,8 @@ export interface Body {
   template?: string
   check?: string
   evidence?: Evidence
+  /** For a commit on an open pull request: those of the evidence's `changedExpectations` that the base branch has. */
+  changedOnBase?: Evidence['changedExpectations']
   /** For `base-red`: what the checks printed. */
   failingOutput?: string
 }

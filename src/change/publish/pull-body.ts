@@ -21,7 +21,7 @@ const REPEAT_CHARS = 25
 export function pullBody(proposal: Proposal, framing: Framing): string {
   const { body, stamp, change: built } = proposal
   const summary = md.paragraphs(body.summary)
-  const warnings = changedExpectations(body)
+  const warnings = changedExpectations(body.evidence?.changedExpectations)
   const sections = [
     { heading: body.heading ?? 'Summary', body: bodyPart('summary', summary) },
     ...withoutRepeats(body.sections ?? [], summary),

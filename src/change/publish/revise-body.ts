@@ -5,24 +5,18 @@ import type { Comparison } from '../../github/git/compare.js'
 import type { OurPull } from '../../github/pulls/history.js'
 import type { PullDetails } from '../../github/pulls/read.js'
 import { editPull } from '../../github/pulls/write.js'
-import { bodyPart, type PartName, readPart, withPart } from '../../record/body-parts.js'
+import { type PartName, readPart, withPart } from '../../record/body-parts.js'
 import { conventionalTitle, parseCommitMessage } from '../../record/commit-message.js'
 import { FOLLOW_UPS, type Proof, type Stamp, stampMarker, stampOfCommit, weakerProof } from '../../record/stamp.js'
 import type { Body, Proposal, WriteUp } from '../proposal.js'
 import { retitled } from '../titles.js'
 import { wholePullIn } from '../whole-pull.js'
+import { withAnswers } from './answers.js'
 import { changeLine, withMarkers } from './pull-body.js'
-import { splitAtHeadings } from './sections.js'
+import { CLOSING_MARKER, visiblePart, withPartsMarked } from './read-body.js'
 import { changedExpectations, verification } from './verification.js'
 
-const CLOSING_MARKER = /^<!-- aeon-(?!part:|end ).*$/gm
 const OVERALL_PROOF = /^\*\*Proof: \S+\*\* That is the weakest.*\n*/
-const UNMARKED_PARTS: Record<string, PartName> = {
-  What: 'summary',
-  Summary: 'summary',
-  Changes: 'changes',
-  Verification: 'proof',
-}
 
 /** A commit of ours that the body does not describe yet. */
 interface News {
@@ -93,14 +87,17 @@ function withCommit(old: Text, news: News, commits: Comparison['commits'], paths
   const was = (name: PartName): string => readPart(old.visible, name) ?? ''
   const whole = wholePullIn(writeUp)
   const parts: Record<PartName, string> = {
-    warnings: md.blocks([!isMerge && was('warnings'), changedExpectations(body)]),
+    warnings: md.blocks([
+      !isMerge && was('warnings'),
+      changedExpectations(body.changedOnBase ?? body.evidence?.changedExpectations),
+    ]),
     summary: whole
       ? md.paragraphs(whole.summary)
       : md.blocks([was('summary'), !isMerge && `Since then: ${md.prose(body.summary)}`]),
     changes: changeList(paths, was('changes'), writeUp),
     proof: isMerge ? verification(proof, body) : proofByCommit(was('proof'), proof, news, commits),
   }
-  let { visible } = old
+  let visible = withAnswers(old.visible, whole?.answers ?? [])
   for (const [name, markdown] of Object.entries(parts)) visible = withPart(visible, name as PartName, markdown)
   return { visible, proof }
 }
@@ -133,24 +130,6 @@ function proofByCommit(old: string, overall: Proof, news: News, commits: Compari
       verification(news.stamp.proof, { ...news.body, check: old.includes('Checks: ') ? undefined : news.body.check }),
     ),
   ])
-}
-
-/** Version 1 marked no parts, so there they are found by their headings. */
-function withPartsMarked(body: string): string {
-  if (readPart(body, 'proof') !== undefined) return body
-  const sections = splitAtHeadings(body).map(({ line, heading, text }) => {
-    const name = UNMARKED_PARTS[heading.replace(/^#+ /, '')]
-    if (!name || readPart(body, name) !== undefined) return md.blocks([line, text])
-    // The issue line and the template's boxes are not ours to rewrite.
-    const end = text.search(/^(?:(?:Closes|Relates to) #|[-*] \[[ x]\])|(?![\s\S])/im)
-    return md.blocks([line, bodyPart(name, text.slice(0, end).trim()), text.slice(end)])
-  })
-  return md.blocks(sections)
-}
-
-/** GitHub's editor saves a body with CRLF. */
-function visiblePart(body: string): string {
-  return body.replaceAll('\r\n', '\n').replace(CLOSING_MARKER, '').trim()
 }
 
 function restamped(body: string, visible: string, stamp: Stamp): string {

@@ -1,9 +1,8 @@
 import { stripHidden } from '../../core/text/hidden.js'
-import { inert } from '../../core/text/inert.js'
 import * as md from '../../core/text/markdown.js'
 import { parseBlocks } from '../../core/text/markdown-parser.js'
-import { clip, oneLine } from '../../core/text/text.js'
-import type { Section, WriteUp } from '../proposal.js'
+import type { Section } from '../proposal.js'
+import { type Answers, answerTo, blockAnswer, inlineAnswer } from './answers.js'
 import { fillIssueBlanks } from './issue-blanks.js'
 import { bare, type HeadedText, splitAtHeadings } from './sections.js'
 
@@ -22,12 +21,9 @@ const ALSO_CALLED: Record<string, RegExp> = {
 
 /** A value on the line of its label: `**Version:** 1.x`, `- **Version:**`, or a table row of two cells. */
 const FIELD = /^((?:[-*] +)?\*\*([^*\n]+)\*\*:?|\|([^|\n]+)\|)[^|\n]*(?:(\|) *)?$/gm
-const EMPTY_FENCE = /^(`{3,}[\w-]*\n)\s*(?=^`{3,}$)/m
-const ANSWER_CHARS = 2000
+const EMPTY_FENCE = /^(`{3,}[\w-]*)\n\s*^`{3,}$/m
 /** An answer that is shorter stays on the line of its bold label. */
 const FIELD_CHARS = 80
-
-type Answers = WriteUp['template']
 
 /**
  * The repo's template, filled in. Each of our sections goes under the heading that asks for it, or else follows the one
@@ -65,30 +61,23 @@ function filledIn(
   answers: Answers,
   issueLine?: string,
 ): string {
-  const answerTo = (label: string): string | undefined => {
-    const answer = bare(label) && answers.find((candidate) => bare(candidate.heading) === bare(label))
-    return answer ? clip(answer.text, ANSWER_CHARS) : undefined
-  }
   const holdsIssue = (piece: string): boolean => issueLine !== undefined && piece.includes(issueLine)
   const rest = text.replace(FIELD, (field, start: string, bold = '', cell = '', end = '') => {
-    const answer = holdsIssue(field) ? undefined : answerTo(bold || cell)
-    return answer ? `${start} ${md.prose(answer).replaceAll('|', '\\|')} ${end}`.trimEnd() : field
+    const answer = holdsIssue(field) ? undefined : answerTo(bold || cell, answers)
+    return answer ? `${start} ${inlineAnswer(bold || cell, answer)} ${end}`.trimEnd() : field
   })
   if (ours !== undefined) {
     const text = md.blocks([ours, withoutPrompts(rest, holdsIssue)])
     return text && md.blocks([line, text])
   }
-  const answer = rest === issueLine ? undefined : answerTo(heading)
+  const answer = rest === issueLine ? undefined : answerTo(heading, answers)
   if (!answer) return md.blocks([line, rest])
   if (EMPTY_FENCE.test(rest)) {
-    return md.blocks([
-      line,
-      rest.replace(EMPTY_FENCE, (_, fence) => `${fence}${inert(oneLine(answer)).replace(/`{3,}/g, '')}\n`),
-    ])
+    return md.blocks([line, rest.replace(EMPTY_FENCE, (_, fence) => blockAnswer(heading, answer, fence))])
   }
   const isField = line.endsWith(':**') && answer.length < FIELD_CHARS
   return md.blocks([
-    isField ? `${line} ${md.prose(answer)}` : md.blocks([line, md.paragraphs(answer)]),
+    isField ? `${line} ${inlineAnswer(heading, answer)}` : md.blocks([line, blockAnswer(heading, answer)]),
     withoutPrompts(rest, holdsIssue),
   ])
 }

@@ -12,8 +12,7 @@ const FAILURES_SHOWN = 3
 const NAMES_SHOWN = 20
 
 /** It goes above all else, as a change that rewrites what was expected can pass any test. */
-export function changedExpectations({ evidence }: Body): string | undefined {
-  const tests = evidence?.changedExpectations ?? []
+export function changedExpectations(tests: Shown['tests'] = []): string | undefined {
   if (tests.length === 0) return undefined
   const which = tests.length === 1 ? 'an existing test expects' : `${tests.length} existing tests expect`
   return md.blocks([

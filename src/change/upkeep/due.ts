@@ -1,6 +1,7 @@
 import { digest } from '../../core/text/text.js'
 import { DAY_MS } from '../../core/time.js'
-import type { Condition } from '../../github/pulls/condition.js'
+import type { PullCommit } from '../../github/pulls/commits.js'
+import { COMMENTS_READ, type Condition } from '../../github/pulls/condition.js'
 import type { OurPull } from '../../github/pulls/history.js'
 import type { Attempts } from '../../record/attempts.js'
 import { FOLLOW_UPS } from '../../record/stamp.js'
@@ -26,7 +27,7 @@ export function pushedName(sha: string): string {
 
 /** Undefined if there is nothing to do. It makes no request. */
 export function dueFor(pull: OurPull, condition: Condition, isCapped: boolean, attempts: Attempts): Due | undefined {
-  const { repo, number, sha, commits, comments, newBase, overlap, newlyRed = [], mergeable } = condition
+  const { repo, number, sha, commits, newBase, overlap, newlyRed = [], mergeable } = condition
   if (!commits[0]?.stamp || commits.some(({ byPerson }) => byPerson)) return undefined
   const nameOf = (job: string, ...state: string[]): string =>
     `${job}-${digest(repo.toLowerCase(), `${number}`, sha, ...state)}`
@@ -40,12 +41,12 @@ export function dueFor(pull: OurPull, condition: Condition, isCapped: boolean, a
   const lookNames = isCapped ? [onThisBase] : [onThisBase, nameOf('look', `week ${week}`, ...overlap)]
   const mayConflict = overlap.length > 0 || mergeable === 'CONFLICTING'
   const look = newBase && (mayConflict || mayBeSuperseded) && lookNames.every(unlessSpent) ? lookNames : undefined
-  const merge = look || mergeable === 'CONFLICTING' ? unlessSpent(nameOf('merge', ...overlap)) : undefined
+  // A conflict that could not be mended is not new because the base has changed those files again.
+  const merge = look || mergeable === 'CONFLICTING' ? unlessSpent(nameOf('merge')) : undefined
   const repair =
     newlyRed.length > 0 && mergeable !== 'CONFLICTING' ? unlessSpent(nameOf('check', ...newlyRed)) : undefined
 
-  const isUnannounced = isUpkeepCommit(condition) && !comments.some(({ body }) => body.includes(pushedName(sha)))
-  const catchUp = isUnannounced || undescribed(pull.stamp, commits).length > 0
+  const catchUp = isUnannounced(condition) || undescribed(pull.stamp, commits).length > 0
   return catchUp || look || merge || repair ? { catchUp, look, merge, repair } : undefined
 }
 
@@ -54,8 +55,23 @@ export function wasRedGreen({ commits }: Condition): boolean {
   return commits.some(({ stamp }) => stamp?.proof === 'red-green')
 }
 
-/** Whether a scheduled run made the head. A merge that a writer asked for has their request's id as its key. */
-export function isUpkeepCommit({ commits }: Condition): boolean {
-  const { kind, keys = [] } = commits.at(-1)?.stamp ?? {}
-  return kind === FOLLOW_UPS.checkRepair || (kind === FOLLOW_UPS.merge && keys.length === 0)
+/** Whether a scheduled run made the head, and was killed before it could say so. */
+export function isUnannounced({ sha, commits, comments }: Condition): boolean {
+  const head = commits.at(-1)
+  if (!head || !(head.stamp?.kind === FOLLOW_UPS.checkRepair || isUnaskedMerge(head))) return false
+  // Only the latest comments are read, so ours may lie before them.
+  const since = comments.filter(({ createdAt }) => Date.parse(createdAt) >= Date.parse(head.committedAt))
+  return since.length < COMMENTS_READ && !comments.some(({ body }) => body.includes(pushedName(sha)))
+}
+
+/** How many merges scheduled runs have made since a writer last asked for something. */
+export function mergesUnasked({ commits }: Condition): number {
+  const isAsked = (commit: PullCommit): boolean =>
+    commit.stamp?.kind === FOLLOW_UPS.request || (commit.stamp?.kind === FOLLOW_UPS.merge && !isUnaskedMerge(commit))
+  return commits.slice(commits.findLastIndex(isAsked) + 1).filter(isUnaskedMerge).length
+}
+
+/** A merge that a writer asked for has their request's id as its key. */
+function isUnaskedMerge({ stamp }: PullCommit): boolean {
+  return stamp?.kind === FOLLOW_UPS.merge && stamp.keys.length === 0
 }

@@ -1,5 +1,7 @@
 import { citationsIn } from '../../core/citation.js'
 import * as md from '../../core/text/markdown.js'
+import { isServerError } from '../../github/client/errors.js'
+import { withOvertime } from '../../github/client/overtime.js'
 import { compare } from '../../github/git/compare.js'
 import { keepComment } from '../../github/issues/comments.js'
 import type { Condition } from '../../github/pulls/condition.js'
@@ -8,12 +10,12 @@ import { type PullDetails, readPull } from '../../github/pulls/read.js'
 import type { Attempts } from '../../record/attempts.js'
 import { FOLLOW_UPS, isAutomaticRepair, MAX_AUTOMATIC_REPAIRS } from '../../record/stamp.js'
 import { commitNote, noteFromMessage } from '../commit-note.js'
-import { type Halted, halt, isHalted, isPublished, noteAttempt, type Outcome } from '../outcome.js'
+import { type Halted, halt, isHalted, isPublished, meaningOf, noteAttempt, type Outcome } from '../outcome.js'
 import { describeOutcome } from '../outcome-summary.js'
 import type { Proposal } from '../proposal.js'
 import { describeHead, markSuperseded } from '../publish/revise-body.js'
 import { repairRequest } from '../repair.js'
-import { type Due, isUpkeepCommit, pushedName, wasRedGreen } from './due.js'
+import { type Due, isUnannounced, mergesUnasked, pushedName, wasRedGreen } from './due.js'
 import { mergeRequest, type TriedMerge, titledAsMerge, tryMerge } from './merge.js'
 import { redChecksOf } from './red-checks.js'
 import type { UpkeepServices } from './services.js'
@@ -23,6 +25,9 @@ import { basePassesTests } from './superseded.js'
 export type Tending =
   | { job: 'merge' | 'repair'; outcome: Outcome }
   | { job: 'superseded' | 'described' | 'checks-unread'; outcome?: undefined }
+
+/** Without a limit, one that nobody looks at would be paid for each time that a busy file changes on the base. */
+const MAX_MERGES = 5
 
 const STUCK = {
   merge: '**This pull request conflicts with its base, and the action could not mend that.**',
@@ -63,7 +68,7 @@ export class Tender {
     const { github } = this.services
     await describeHead(github, pull, await compare(github, pull.repo, pull.base, pull.sha))
     const head = this.condition.commits.at(-1)
-    if (head?.stamp && isUpkeepCommit(this.condition)) {
+    if (head?.stamp && isUnannounced(this.condition)) {
       await this.say(pushedName(head.sha), noteFromMessage(head.sha, head.stamp.proof, head.message))
     }
     this.done.push({ job: 'described' })
@@ -88,6 +93,10 @@ export class Tender {
 
   private async resolve(pull: PullDetails, merge: TriedMerge, name: string): Promise<void> {
     const { services } = this
+    if (mergesUnasked(this.condition) >= MAX_MERGES) {
+      const reason = `It has had ${MAX_MERGES} merges that nobody asked for, and now waits for a person.`
+      return this.finish('merge', name, halt('nothing-to-do', reason))
+    }
     const request = await mergeRequest(pull, merge, { mode: this.ours.stamp.mode, keys: [] }, services)
     await this.finish(
       'merge',
@@ -126,6 +135,10 @@ export class Tender {
     // A refusal that cost nothing would be the same tomorrow. An error or a failed setup may not be.
     const isRefusedUnpaid = isHalted(outcome) && !outcome.spent && !outcome.error && outcome.output === undefined
     if (isRefusedUnpaid) this.attempts.note(name, { answered: true })
+    // Nor may work be paid for every night only to meet the same obstacle, unless that is an outage.
+    const { stops, uses } = meaningOf(outcome)
+    const metObstacle = isHalted(outcome) && stops === 'repo' && !uses && !isServerError(outcome.error)
+    if (outcome.spent && metObstacle) this.attempts.note(name)
     if (isPublished(outcome) && outcome.sha && !isHalted(proposal)) {
       await this.say(pushedName(outcome.sha), commitNote(outcome.sha, proposal.stamp.proof, proposal))
     } else if (this.attempts.isSpent(name)) {
@@ -136,6 +149,10 @@ export class Tender {
   private async say(name: string, markdown: string): Promise<void> {
     const { github, secrets } = this.services
     const { repo, number } = this.condition
-    await keepComment(github, { repo, number, isPull: true }, { name, markdown: secrets.redact(markdown) })
+    await keepComment(
+      withOvertime(github),
+      { repo, number, isPull: true },
+      { name, markdown: secrets.redact(markdown) },
+    )
   }
 }

@@ -1,9 +1,10 @@
 import { isHalted, meaningOf, type Outcome } from '../../../change/outcome.js'
 import { describeOutcome } from '../../../change/outcome-summary.js'
 import type { Failure } from '../../../core/errors.js'
-import { failure } from '../../../core/errors.js'
+import { failure, TimeUp } from '../../../core/errors.js'
 import type { ItemRef } from '../../../core/repo.js'
 import * as md from '../../../core/text/markdown.js'
+import { withOvertime } from '../../../github/client/overtime.js'
 import { keepComment } from '../../../github/issues/comments.js'
 import { MODE } from '../names.js'
 import { answerMarker, answerName } from '../steer/answers.js'
@@ -43,7 +44,10 @@ export async function tellIssue(
   const place = command
     ? { name: answerName(command), hidden: `${state}\n${answerMarker([command.id], outcome)}`.trim() }
     : { name: MODE, hidden: state, known: brief?.commentState?.comment }
-  return keepComment(github, item, { ...place, markdown: secrets.redact(wordsFor(item, outcome, context)) }).then(
+  return keepComment(withOvertime(github), item, {
+    ...place,
+    markdown: secrets.redact(wordsFor(item, outcome, context)),
+  }).then(
     () => undefined,
     (error) => failure(`${item.repo}#${item.number}`, error),
   )
@@ -54,7 +58,8 @@ function wordsFor(item: ItemRef, outcome: Outcome, { runner, settings, command }
     item.repo === runner.repo && md.link(label, `${runner.serverUrl}/${runner.repo}/actions/runs/${runner.runId}`)
   // Logs and advice on inputs are for the maintainer, and the issue is the reporter's.
   if (meaningOf(outcome).is === 'problem') {
-    const what = WENT_WRONG[outcome.kind] ?? 'The build could not be finished.'
+    const isLate = isHalted(outcome) && outcome.error instanceof TimeUp
+    const what = WENT_WRONG[outcome.kind] ?? `The build could not be finished${isLate ? ' in time' : ''}.`
     return `**No new pull request.** ${what} ${runLink('The run says why.') || ''}`.trim()
   }
   const question = questionIn(outcome)

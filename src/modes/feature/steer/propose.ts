@@ -5,15 +5,13 @@ import { mergeRequest, titledAsMerge, tryMerge } from '../../../change/upkeep/me
 import { redChecksOf } from '../../../change/upkeep/red-checks.js'
 import { imageUrlsIn } from '../../../core/text/image-urls.js'
 import { blocks } from '../../../core/text/markdown.js'
-import { headAndTail } from '../../../core/text/text.js'
-import { type PullDetails, readChangedFiles } from '../../../github/pulls/read.js'
+import type { PullDetails } from '../../../github/pulls/read.js'
 import { FOLLOW_UPS } from '../../../record/stamp.js'
 import type { Context } from '../../mode.js'
 import { proposeWithImages } from '../build/images.js'
 import { MODE } from '../names.js'
 import { FIX_CHECKS, ON_BRANCH, type taskFrom } from './task.js'
 
-const DIFF_CHARS = 12_000
 const ABOUT_MERGING = /\b(?:conflicts?|rebase|merge)\b/i
 
 type Task = ReturnType<typeof taskFrom>
@@ -47,21 +45,15 @@ async function commitRequest(
   keys: string[],
   context: Context,
 ): Promise<ChangeRequest | Halted> {
-  const { github, secrets } = context
-  const [red = [], files] = await Promise.all([redChecksOf(pull, context), readChangedFiles(github, pull)])
+  const red = (await redChecksOf(pull, context)) ?? []
   if (!task.instruction && red.length === 0) {
     return halt('needs-info', 'What should change? The action sees no open request, conflict or failed check here.')
   }
-  const diff = headAndTail(files.map(({ path, patch }) => `${path}\n${patch}`).join('\n'), DIFF_CHARS)
   return {
     work: { mode: MODE, name: 'request', kind: FOLLOW_UPS.request, keys },
     destination: { kind: 'existing-pull', repo: pull.repo, number: pull.number, sha: pull.sha },
     instruction: blocks([ON_BRANCH, task.instruction || FIX_CHECKS]),
-    evidence: blocks([
-      task.evidence,
-      ...red.map(({ text, log }) => `${text}\n${log}`),
-      `The pull request's diff so far:\n${secrets.cleanPlain(diff)}`,
-    ]),
+    evidence: blocks([task.evidence, ...red.map(({ text, log }) => `${text}\n${log}`)]),
     report: task.report,
     cited: task.cited,
     selfPicked: false,

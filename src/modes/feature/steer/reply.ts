@@ -1,6 +1,7 @@
 import { type Halted, meaningOf } from '../../../change/outcome.js'
 import { describeOutcome } from '../../../change/outcome-summary.js'
 import * as md from '../../../core/text/markdown.js'
+import { withOvertime } from '../../../github/client/overtime.js'
 import { keepComment } from '../../../github/issues/comments.js'
 import type { PullDetails } from '../../../github/pulls/read.js'
 import { deleteReply, replyInThread, type Thread } from '../../../github/pulls/review-threads.js'
@@ -24,8 +25,10 @@ export async function reply(
   event: SteeringEvent,
   { pull, thread }: { pull: PullDetails; thread: Thread | undefined },
   { markdown, hidden }: { markdown: string; hidden: string },
-  { github, secrets, runner }: Context,
+  context: Context,
 ): Promise<void> {
+  const { secrets, runner } = context
+  const github = withOvertime(context.github)
   const name = answerName(event)
   const log = md.link('feedback-action', `${runner.serverUrl}/${runner.repo}/actions/runs/${runner.runId}`)
   const text = secrets.redact(md.blocks([markdown, `<sub>${log}</sub>`]))
