@@ -99,7 +99,7 @@ test("the repo's template keeps its headings, and no box is ticked", async () =>
     '### Risk',
     '## Checklist',
   ])
-  expect(body).toContain('### Risk\n\nLow.')
+  expect(body).toMatch(/### Risk\n\n<!--.*-->\nLow\./)
   expect(body).toContain('- [ ] I ran the tests\n- [ ] I signed the CLA')
   expect(body).not.toMatch(/\[x\]|Fixes #/)
 })
