@@ -16,7 +16,7 @@ const MAY_IMPORT = {
   'src/workspace': `src/core/** ${NODE} node:child_process p-limit @actions/exec`,
   'src/agent': `src/{core,workspace}/** ${NODE} zod @anthropic-ai/** google-auth-library`,
   'src/proof': `src/{core,record,workspace}/** ${NODE} zod picomatch fast-xml-parser tap-parser`,
-  'src/change/publish': 'src/change/{*,admit/*} src/{core,record,github}/**',
+  'src/change/publish': 'src/change/{*,admit/*,house-rules/titles.*} src/{core,record,github}/**',
   'src/change': `src/!(modes|action)/** ${NODE} zod picomatch`,
   'src/modes/*/': `src/modes/* src/!(modes)/** ${NODE} zod p-limit csv-parse/sync @exodus/bytes/*`,
   'src/modes': `src/*/** ${NODE} zod`,

@@ -1,6 +1,6 @@
-import type { Citation } from '../core/citation.js'
-import { blocks } from '../core/text/markdown.js'
-import { clip, oneLine } from '../core/text/text.js'
+import type { Citation } from '../../core/citation.js'
+import { blocks } from '../../core/text/markdown.js'
+import { clip, oneLine } from '../../core/text/text.js'
 
 const GUIDE = /^(?:\.github\/|docs?\/)?(?:AGENTS|CLAUDE|CONTRIBUTING|pull_request_template)(?:\.(?:md|rst|txt))?$/i
 const CHANGELOG = /^(?:docs?\/)?(?:CHANGELOG|CHANGES|HISTORY|NEWS|RELEASE[-_]NOTES)(?:\.(?:md|rst|txt))?$/i

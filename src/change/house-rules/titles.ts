@@ -1,4 +1,4 @@
-import { lowerCaseTitle, splitTitle, withInitial } from '../record/commit-message.js'
+import { lowerCaseTitle, splitTitle, withInitial } from '../../record/commit-message.js'
 
 // A commit always has a conventional title. A pull request's title takes the form of the repo's recent subjects.
 

@@ -1,8 +1,8 @@
-import type { Secrets } from '../core/secrets/secrets.js'
-import { clip } from '../core/text/text.js'
-import type { Checkout } from '../workspace/checkout.js'
+import type { Secrets } from '../../core/secrets/secrets.js'
+import { clip } from '../../core/text/text.js'
+import type { Checkout } from '../../workspace/checkout.js'
+import { addTo, type ChangeRequest } from '../request.js'
 import { changelogRule } from './changelog.js'
-import { addTo, type ChangeRequest } from './request.js'
 import { titlesToImitate } from './titles.js'
 
 const TITLE_RULE =
