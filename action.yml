@@ -89,7 +89,7 @@ inputs:
     description: How many pull requests a run may open, from 1 to 3.
     default: "1"
   min-weight:
-    description: The least weight (reports plus distinct reporters) that a cluster needs to be built.
+    description: The least weight (report counts plus distinct reporters) that a cluster needs to be built.
     default: "1"
 
   # feature

@@ -28,6 +28,7 @@ jobs:
           permission-contents: write
           permission-pull-requests: write
           permission-issues: read
+          # To repair red checks, give the App these too and ask for them here: checks, statuses and actions, all read.
 
       - uses: aeonfun/feedback-action@v1
         with:

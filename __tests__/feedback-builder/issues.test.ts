@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { openIssuePages } from '../../src/github/issues/open-issues.js'
+import { approvedIssue, fix } from '../feature/script.js'
 import { connect } from '../github/connect.js'
 import { call, inTurn } from '../stand-ins/model/index.js'
 import { reportsIn } from '../support/sample.js'
@@ -8,6 +9,17 @@ import { callsTo, feedbackWorld, judging, model, problems, verdictsOf } from './
 const issuesWorld = (options = {}) =>
   feedbackWorld({ ...options, inputs: { 'feedback-sources': 'issues', 'check-command': 'none', ...options.inputs } })
 const ours = ({ comments }) => comments.filter(({ author }) => author === 'github-actions[bot]')
+
+test('an issue whose pull request was declined in feature mode does not come back', async () => {
+  const world = await issuesWorld()
+  approvedIssue(world.repo)
+  world.model.script = fix
+  await world.run({ mode: 'feature' })
+  world.repo.pulls[0].close()
+  const run = await world.run()
+  expect(run).toMatchObject({ modelCalls: [], writes: [] })
+  expect(run.summary).toContain('1 item had a pull request from feature mode')
+})
 
 test('open issues become a pull request that closes them, and feature mode leaves them alone', async () => {
   const world = await issuesWorld()

@@ -3,6 +3,7 @@ import { isApp } from '../../../../github/client/actors.js'
 import { type Comment, claimsToBeKept, keptComment } from '../../../../github/issues/comments.js'
 import { type OpenIssue, openIssuePages } from '../../../../github/issues/open-issues.js'
 import type { History } from '../../../../github/pulls/history.js'
+import { answeredByFeature } from '../../../answered-issue.js'
 import { requireShowable } from '../../../privacy.js'
 import { LABEL, MODE } from '../../names.js'
 import { Allowance } from '../limits.js'
@@ -17,17 +18,20 @@ export const issues: SourceReader = {
   // They are only ever quoted in the repo that has them.
   isPrivate: () => false,
   async *read({ repo, label }, context) {
-    const history = await context.pipeline.history(repo, MODE, LABEL)
+    const [history, answered] = await Promise.all([
+      context.pipeline.history(repo, MODE, LABEL),
+      answeredByFeature(context, repo),
+    ])
     await requireShowable(context, history.repo)
     const allowance = new Allowance()
     for await (const page of openIssuePages(context.github, history.repo.name, label)) {
       allowance.take('item', page.length)
-      yield { status: 'github', items: page.map((issue) => toItem(issue, history)) }
+      yield { status: 'github', items: page.map((issue) => toItem(issue, history, answered)) }
     }
   },
 }
 
-function toItem(issue: OpenIssue, { repo, pulls }: History): Item {
+function toItem(issue: OpenIssue, { repo, pulls }: History, answered: Set<number>): Item {
   const { number, title, body, author, comments, mergedFix } = issue
   const byPeople = comments.filter(
     (comment) => !isApp(comment.author) && !comment.minimized && !claimsToBeKept(comment, MODE),
@@ -40,6 +44,7 @@ function toItem(issue: OpenIssue, { repo, pulls }: History): Item {
   const thread = { ours: keptComment({ viewer: repo.viewer, comments }, MODE), more: issue.hasOlderComments }
   return {
     ...byIssueRules(issue),
+    ...(answered.has(number) && { skipped: 'had a pull request from feature mode' }),
     ...(taken && { skipped: 'had an open pull request already' }),
     id: String(number),
     // What is left of a reopened issue is new work.
