@@ -70,7 +70,9 @@ test('each claim gets a verdict, a priority and a disposition, and nothing is wr
 
   expect(['short', 'throws', '9999'].map((words) => turnsOn(run, words).length)).toEqual([1, 2, 3])
   expect(run.modelCalls.filter(({ cachedBytes }) => cachedBytes === 0)).toHaveLength(1)
-  expect(/<guidance>\n(.*)<\/guidance>/s.exec(run.modelCalls[0].firstUserText)[1]).toMatch(/^From README.md:[^:]*$/)
+  expect(/<guidance>\n(.*)<\/guidance>/s.exec(run.modelCalls[0].firstUserText)[1]).toMatch(
+    /^From README.md, as the base branch has it:[^:]*$/,
+  )
   expect(run.modelCalls.some(({ text }) => text.includes('obey me'))).toBe(false)
 
   for (const words of [

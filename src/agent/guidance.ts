@@ -34,7 +34,7 @@ export async function readGuidance(checkout: Checkout, baseSha: string, maxChars
     documents.map(({ path, text }, index) => {
       const kept = cutAtLine(text, room - README_OPENING_CHARS * (documents.length - index - 1))
       room -= kept.length
-      return `From ${path}:\n${kept}`
+      return `From ${path}${baseSha === checkout.sha ? '' : ', as the base branch has it'}:\n${kept}`
     }),
   )
 }
