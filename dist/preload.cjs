@@ -44,9 +44,22 @@ if (!process.versions.deno && env.FEEDBACK_RECORDING && require('node:worker_thr
   const { nodeHooks, shims } = require('./settings.json')
   const script = mainScript()
   require('./chain.cjs').noteScript()
-  const found = nodeHooks.find((row) => (row.script && new RegExp(row.script).test(script)) || env[row.variable])
-  if (found) require(`./${found.hook}`)(script)
-  else if (usesNodeTest(script)) require('./node-test.cjs')()
+  const hookRunner = (main) => {
+    const found = nodeHooks.find((row) => (row.script && new RegExp(row.script).test(main)) || env[row.variable])
+    if (found) require(`./${found.hook}`)(main)
+    return found
+  }
+  if (hookRunner(script)) {
+    // The hook has taken over.
+  } else if (usesNodeTest(script)) require('./node-test.cjs')()
   else if (/\/(?:npm-cli|p?npm|yarn[^/]*)\.[cm]?js$/.test(script)) keepFirstOnPath(shims)
-  else watchModules(nodeHooks)
+  else {
+    watchModules(nodeHooks)
+    // Up to version 14, nyc starts a wrapper, which then makes the runner the main script.
+    const { runMain } = Module
+    Module.runMain = function (...given) {
+      if (mainScript() !== script) hookRunner(mainScript())
+      return runMain.apply(this, given)
+    }
+  }
 }
