@@ -4,8 +4,8 @@ export default defineConfig({
   test: {
     include: ['__tests__/**/*.test.ts'],
     globalSetup: '__tests__/support/global-setup.ts',
-    // A test spends part of its time waiting for its run, so there are more workers than cores.
-    maxWorkers: '150%',
+    // The default leaves one core idle, which on a two-core runner is half.
+    maxWorkers: '100%',
     // No test leaves loopback, and reading a bundle of certificates doubles the time that Node takes to start.
     env: { NODE_EXTRA_CA_CERTS: '' },
     // Each file would otherwise load GitHub's schemas afresh.
