@@ -1,6 +1,7 @@
 import { haltFor, settlingPull } from '../change/admit/history-rules.js'
 import type { Halted } from '../change/outcome.js'
 import type { Repo } from '../core/repo.js'
+import { labelledHistory } from '../github/pulls/history.js'
 import * as feature from './feature/names.js'
 import { LABEL, MODE } from './feedback-builder/names.js'
 import type { Context } from './mode.js'
@@ -27,8 +28,8 @@ export async function answeredByFeedback(
 }
 
 /** The issues for which feature has a pull request that is open or was declined. */
-export async function answeredByFeature({ pipeline }: Context, repo: Repo): Promise<Set<number>> {
-  const { pulls } = await pipeline.history(repo, feature.MODE, feature.LABEL)
+export async function answeredByFeature({ github }: Context, repo: Repo): Promise<Set<number>> {
+  const pulls = await labelledHistory(github, repo, feature.MODE, feature.LABEL)
   return new Set(
     pulls.flatMap(({ state, stamp }) => (state === 'open' || state === 'declined' ? (stamp.issue ?? []) : [])),
   )

@@ -30,6 +30,12 @@ export async function readHistory(github: GitHub, repo: Repo, mode: string, labe
   return { ...toHistory(info, [...labelled, ...created.flat()], mode), unlabelled }
 }
 
+/** Only those that carry the label, which takes one request where the whole history takes three. */
+export async function labelledHistory(github: GitHub, repo: Repo, mode: string, label: string): Promise<OurPull[]> {
+  const { info, labelled } = await labelledPulls(github, repo, label)
+  return toHistory(info, labelled, mode).pulls
+}
+
 export function toHistory(info: RepoInfo, nodes: PullNode[], mode: string): Omit<History, 'unlabelled'> {
   const pulls = uniqueBy(nodes, ({ number }) => number)
     .map(toPull)

@@ -53,6 +53,8 @@ export interface Brief extends Pick<ChangeRequest, 'instruction' | 'evidence' | 
   pictures?: Pictures
   /** For an issue that may be told what came of it. */
   commentState?: CommentState
+  /** A reason not to build that costs requests, and so is looked for only when the work has attempts left. */
+  lastCheck?(): Promise<Halted | undefined>
   /** Searches the clone for places to start from. It is called only when the build is about to begin. */
   findLeads?(): Promise<Pick<ChangeRequest, 'evidence' | 'cited'>>
 }

@@ -61,7 +61,7 @@ async function briefIfDue(job: Job, context: FeatureContext): Promise<Brief | Ha
   if (kept) attempts.merge({ ...kept, work: nameOf(job, kept.work) })
   // A schedule only repeats what the workflow has long said. On any other event a person has just asked.
   if (candidate.asked && context.runner.event.name !== 'schedule') attempts.forget(work)
-  if (!attempts.isSpent(work)) return brief
+  if (!attempts.isSpent(work)) return (await brief.lastCheck?.()) ?? brief
   const last = brief.commentState?.question ? 'asked a question on it' : 'ended without a pull request'
   return halt('nothing-to-do', `An earlier try ${last}, and nothing has changed since.`)
 }

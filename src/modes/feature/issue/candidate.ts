@@ -81,8 +81,6 @@ async function briefFor(
     const reason = `Pull request ${mergedFix.number} was merged for it. If more is needed, add the label ${settings.issueLabel} again.`
     return halt('covered', reason, { pull: mergedFix })
   }
-  const answered = await answeredByFeedback(context, repo, number, approvedAt)
-  if (answered) return answered
   const text = approvedAt === undefined ? asItStands(story) : await asItStood(story, approvedAt, isWriter)
   if (!text) {
     const fix = `Check what it says now, then remove the label ${settings.issueLabel} and add it again.`
@@ -109,6 +107,7 @@ async function briefFor(
     approved: approvedAt !== undefined,
     pictures: approvedAt === undefined ? undefined : { repo, number, urls: imageUrlsIn(approvedText) },
     selfPicked: origin === 'picked' && approvedAt === undefined,
+    lastCheck: () => answeredByFeedback(context, repo, number, approvedAt),
     // We comment only on an issue that was labelled for us, or where we have commented before.
     ...((labelledAt !== undefined || commentState.comment) && { commentState }),
   }
