@@ -1,7 +1,7 @@
 // Asks Jest for its JSON report, which leaves the project's reporters in place.
 const fs = require('node:fs')
 const path = require('node:path')
-const { claim, editArguments, only, reportPath } = require('./shared.cjs')
+const { claim, editArguments, only, reportPath, sayTestsRun } = require('./shared.cjs')
 
 function narrowing(script) {
   const { name, version } = require(path.join(script, '../../package.json'))
@@ -13,8 +13,22 @@ function narrowing(script) {
   return [...flags, `--testPathIgnorePatterns=^(?!(${wanted})$)`]
 }
 
+/** A reporter of ours would replace the project's, so this listens to theirs. */
+function noticeFirstPass() {
+  const { write } = process.stderr
+  let noticed = false
+  process.stderr.write = function (text, ...rest) {
+    if (!noticed && /^ ?PASS /m.test(text)) {
+      noticed = true
+      sayTestsRun()
+    }
+    return write.call(this, text, ...rest)
+  }
+}
+
 module.exports = (script) => {
   if (!claim()) return
+  noticeFirstPass()
   const report = reportPath('jest')
   const given = process.argv.slice(2).flatMap((argument) => argument.split('='))
   const at = given.findIndex((argument) => /^--output-?file$/i.test(argument))

@@ -30,6 +30,11 @@ function emit(event) {
   fs.writeSync(events, `${JSON.stringify(event)}\n`)
 }
 
+/** For a runner that reports only at its end, so that the model need not wait for that. */
+function sayTestsRun() {
+  fs.writeFileSync(path.join(__dirname, 'tests-run'), '')
+}
+
 /** The message, the two values if the error has them, and the stack. */
 function explain(error) {
   if (!error || typeof error !== 'object') return String(error)
@@ -50,4 +55,4 @@ function editArguments(drop, add) {
   process.argv.splice(2, Infinity, ...kept)
 }
 
-module.exports = { claim, editArguments, emit, explain, only: settings.only, reportPath, settings }
+module.exports = { claim, editArguments, emit, explain, only: settings.only, reportPath, sayTestsRun, settings }

@@ -1,3 +1,5 @@
+import { readdirSync } from 'node:fs'
+import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { recorded } from './project.js'
 import type { Sample } from './sample.js'
@@ -9,9 +11,11 @@ function testRunner(sample: Sample) {
   const run = (files = {}, only?: string[]) => recorded({ ...sample, files: { ...sample.files, ...files }, only })
 
   it('names each test once, with its file and how it ended', async () => {
-    const { lines, tests, loadFailures, status, output, root } = await run()
+    const { lines, tests, loadFailures, status, output, root, folder } = await run()
     expect(lines.toSorted(), output).toEqual(sample.results.toSorted())
     expect(loadFailures).toEqual([])
+    // These report only at their end, and the model must not wait for that.
+    if (/^(?:jest|vitest)/.test(sample.runner)) expect(readdirSync(join(folder, 'hooks'))).toContain('tests-run')
     expect(status).not.toBe(0)
     expect(output).toMatch(sample.prints ?? /41/)
     const { failure } = tests.find((test) => test.status === 'failed')

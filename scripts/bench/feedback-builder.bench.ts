@@ -43,6 +43,7 @@ async function inWorld<T>({ items = [report(1)], files = {}, scripts = {}, ...op
       mode: 'feedback-builder',
       'feedback-sources': feed.url,
       ...INSTANT_COMMANDS,
+      'setup-command': ':',
     },
   })
   try {
@@ -88,7 +89,7 @@ async function* firstRequest(): AsyncGenerator<Row> {
 async function* idle(): AsyncGenerator<Row> {
   const items = Array.from({ length: 20 }, (_, id) => report(id, `topic${id % 3} x`))
   const result = await inWorld({ items, github: { latency: { perRequestMs: ROUND_TRIP_MS } } }, async (world) => {
-    expecting('FEEDBACK_OK_BUILT', await world.run({ 'max-prs': 3, 'setup-command': ':' }))
+    expecting('FEEDBACK_OK_BUILT', await world.run({ 'max-prs': 3 }))
     const slow = () => new Promise((resolve) => setTimeout(resolve, ROUND_TRIP_MS))
     for (const server of [world.feed, world.cache]) server.intercept(slow)
     return repeat(async () => expecting('FEEDBACK_NO_NEW', await world.run()))

@@ -85,12 +85,14 @@ async function* ownWork(): AsyncGenerator<Row> {
     // Unpacking them is the quickest way to write them once.
     const inputs = { ...INSTANT_COMMANDS, 'setup-command': `tar -xof ${cwd}/installed.tar`, 'sandbox-paths': cwd }
     const result = await repeat(() => build({ repo: { files: SAMPLE_FILES } }, inputs))
+    const bare = await repeat(() => build({ repo: { files: SAMPLE_FILES } }, { ...inputs, 'setup-command': ':' }))
     const writing = median(result.runs.map((run) => msOf('Setup', run)))
     const own = median(result.runs.map((run) => run.wallMs - msOf('Setup', run)))
     yield footprint(`A build with ${entries.filter((entry) => entry.isFile()).length} installed files`, result)
     yield { measure: 'Writing them once', value: `${writing / 1000} s` }
     yield { measure: 'All else, start-up and clean-up included', value: `${(own / 1000).toFixed(1)} s` }
-    yield atMost('Own work against writing them once', own / writing, 1, 'x')
+    yield footprint('The same build with nothing installed', bare)
+    yield atMost('Own work that they add, against writing them once', (own - bare.median) / writing, 1, 'x')
   } finally {
     rmSync(cwd, { recursive: true, force: true })
   }

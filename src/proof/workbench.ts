@@ -87,8 +87,8 @@ export class Workbench {
     for (const until = Date.now() + waitMs; Date.now() < until; ) {
       const ended = await Promise.race([this.base, setTimeout(PEEK_MS)])
       if (ended) return ended.tests.size > 0
-      const reports = [...this.baseResults.values(), await this.latestRecording?.read()]
-      if (reports.some((report) => report?.tests.length)) return true
+      const named = [...this.baseResults.values()].some(({ tests }) => tests.length > 0)
+      if (named || (await this.latestRecording?.sawTest())) return true
     }
     return undefined
   }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { mkdir, readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { readReports } from './reports.js'
@@ -9,6 +10,8 @@ export interface Recording {
   /** A bash script that runs the command, passes its output through and exits with its status. */
   command: string
   read(): Promise<TestReport>
+  /** Whether a test has run yet. It can be asked while the command runs. */
+  sawTest(): Promise<boolean>
 }
 
 export interface RecordOptions {
@@ -35,9 +38,11 @@ export async function record(command: string, options: RecordOptions): Promise<R
     only: options.only?.map((file) => join(tree, file)) ?? [],
   }
   await install(command, layout)
+  const read = (): Promise<TestReport> => readReports(layout.reports, tree, files)
   return {
     command: recordingScript(command, layout, files, reportGlobs),
-    read: () => readReports(layout.reports, tree, files),
+    read,
+    sawTest: async () => existsSync(join(layout.hooks, 'tests-run')) || (await read()).tests.length > 0,
   }
 }
 

@@ -1,7 +1,7 @@
 // A reporter for Vitest, whose own JSON report leaves out the expected and actual values.
 import { createRequire } from 'node:module'
 
-const { emit, explain, only } = createRequire(import.meta.url)('./shared.cjs')
+const { emit, explain, only, sayTestsRun } = createRequire(import.meta.url)('./shared.cjs')
 
 function report(task, names, file) {
   const { state, errors = [] } = task.result ?? {}
@@ -19,6 +19,10 @@ export default class {
     this.vitest = vitest
     for (const { config } of [vitest, ...(vitest.projects ?? [])]) config.bail = 0
     if (only) vitest.config.coverage.thresholds = undefined
+  }
+
+  onTaskUpdate(updates) {
+    if (updates.some(([, result]) => result && result.state === 'pass')) sayTestsRun()
   }
 
   // Vitest 3 calls both of these.
