@@ -17,7 +17,7 @@ export const CHECK_PERMISSIONS: Permissions = { checks: 'read', statuses: 'read'
  */
 export async function keepFresh(
   histories: (History | Promise<History>)[],
-  attempts: Attempts,
+  attempts: () => Promise<Attempts>,
   context: Context,
 ): Promise<(report: RunReport) => RunReport> {
   if (context.runner.event.name !== 'schedule') return (report) => report
@@ -27,9 +27,11 @@ export async function keepFresh(
     return [history]
   }
   const showable = (await Promise.all(histories.map((history) => ifShowable(history).catch(() => [])))).flat()
+  // With nothing to tend, the mode need not wait here for its cache.
+  if (!showable.some(({ pulls }) => pulls.some(({ state }) => state === 'open'))) return (report) => report
   const upkeep = await tendPulls(
     uniqueBy(showable, ({ repo }) => repo.name),
-    attempts,
+    await attempts(),
     context,
   )
   return (report) => withUpkeep(report, upkeep)

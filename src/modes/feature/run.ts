@@ -74,7 +74,7 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
   const reads = await surveyListed(repos, sweeping ? settings.issueLabel : undefined, context)
   const own: FeatureContext = { ...context, settings, target, memory, isWriter, command: steering }
   const histories = reads.filter(isSurveyed).map(({ history }) => history)
-  const withUpkeep = await keepFresh(histories, (await memory).attempts, context)
+  const withUpkeep = await keepFresh(histories, async () => (await memory).attempts, context)
   const runs = sweeping
     ? await sweep(reads, ideasByRepo(list.repos, own), own)
     : await pickAndBuild(reads, strategy === 'dormant' ? dormant : external, own)

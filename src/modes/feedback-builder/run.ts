@@ -53,7 +53,7 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
   await followRenames(state, attempts, [...feedsByRepo.keys()], context.github)
 
   const histories = [...feedsByRepo.keys()].map((repo) => historyOf(repo, context))
-  const withUpkeep = await keepFresh(histories, attempts, context)
+  const withUpkeep = await keepFresh(histories, async () => attempts, context)
 
   const opened: OpenedRepo[] = []
   for (const [repo, repoFeeds] of feedsByRepo) {
