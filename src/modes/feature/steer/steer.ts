@@ -1,6 +1,7 @@
 import { readDiscussion } from '../../../github/issues/comments.js'
 import type { Context } from '../../mode.js'
 import type { Settings } from '../inputs.js'
+import { LABEL, MODE } from '../names.js'
 import type { FeatureContext, RepoRun } from '../work.js'
 import { ANSWERED, answersIn, react } from './answers.js'
 import { commandFor } from './command.js'
@@ -27,7 +28,11 @@ export async function steer(
     return typeof handled === 'string' ? handled : { repo: event.repo, handled: [handled], idle: '' }
   }
   const { comments, viewer } = await readDiscussion(context.github, event)
-  if (answersIn(comments, viewer).some(({ to }) => to.includes(event.id))) return ANSWERED
+  if (answersIn(comments, viewer).some(({ to }) => to.includes(event.id))) {
+    // The run that answered may have failed to label its pull request.
+    await context.pipeline.mendLabels(await context.pipeline.history(event.repo, MODE, LABEL), MODE, LABEL)
+    return ANSWERED
+  }
   await react(event, context)
   return event
 }
