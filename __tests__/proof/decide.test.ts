@@ -18,12 +18,12 @@ const NEW = text('test/new.js', '', "test('new', () => is(b, 2))\n")
 const EDITED = text('test/old.js', "test('old', () => {\n  is(a, 1)\n", '  is(a, 2)\n', '  is(a, 1)\n')
 const SNAPSHOT = text('test/__snapshots__/old.snap', 'one\n', 'two\n', 'one\n')
 
-/** `old new!` is a run in which `old` passed and `new` failed. `?` is skipped. */
+/** `old new!` is a run in which `old` passed and `new` failed. `?` is skipped. `unit` names no file. */
 function run(tests, { failure = 'expected 2', ...command } = {}) {
   const results = (tests.match(/\S+/g) ?? []).map((word) => {
     const name = word.replace(/\W/, '')
     const status = { '!': 'failed', '?': 'skipped' }[word.at(-1)] ?? 'passed'
-    return { name, file: `test/${name}.js`, status, failure }
+    return { name, file: name === 'unit' ? undefined : `test/${name}.js`, status, failure }
   })
   const usual = { command: 'test', passed: !tests.includes('!'), ending: 'exit code 1', output: '', loadFailures: [] }
   return toCheckRun([{ ...usual, tests: results, ...command }])
@@ -54,6 +54,8 @@ function decided(given, more = {}) {
 
 const FEATURE = { isFix: false, mustReproduce: false }
 const LACKS_B = run('old new!', { failure: 'TypeError: b is not a function' })
+const ONE_PROGRAM = { base: 'unit', change: 'unit', red: 'unit!', 'old-tests': 'unit' }
+const ROOT_TESTS = text('tests.c', 'CHECK(a == 1);\n', 'CHECK(a > 0);\n')
 const OLD_ONLY = { change: 'old', red: 'old!', 'old-tests': 'old!' }
 
 test.each([
@@ -79,6 +81,11 @@ test.each([
   ['a new test and no fix', {}, { files: [NEW] }, 'passes'],
   ['no test', { change: 'old' }, { files: [CODE] }, 'no-test'],
   ['only a new snapshot', OLD_ONLY, { files: [CODE, SNAPSHOT] }, 'no-test'],
+  ['a program of many cases that an edit turns red', ONE_PROGRAM, { files: [CODE, ROOT_TESTS] }, 'red-green'],
+  ['the same, if it stays green', { ...ONE_PROGRAM, red: 'unit' }, { files: [CODE, ROOT_TESTS] }, 'no-test'],
+  ['the same, if it was red already', { ...ONE_PROGRAM, base: 'unit!' }, { files: [CODE, ROOT_TESTS] }, 'no-test'],
+  ['the same, with only a new snapshot', ONE_PROGRAM, { files: [CODE, SNAPSHOT] }, 'no-test'],
+  ['the same, beside a new test that passes', { base: 'unit', change: 'unit new', red: 'unit! new' }, {}, 'passes'],
   ['an edited test', OLD_ONLY, { files: [CODE, EDITED] }, 'red-green'],
   [
     'only a new inline snapshot',

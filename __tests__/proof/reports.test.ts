@@ -97,6 +97,24 @@ test.each([
     { 'output.stdout': '> npm test\n1..3\nok 1 adds\nnot ok 2 totals\nok 3 later # skip soon\n' },
     ['passed ?: adds', 'failed ?: totals', 'skipped ?: later'],
   ],
+  [
+    'TAP from a loop over files',
+    { 'output.stdout': `TAP version 13\nok - ${CART}\nnot ok - ${PAGE}\n` },
+    [`passed ${CART}: ${CART}`, `failed ${PAGE}: ${PAGE}`],
+  ],
+  [
+    'the same, where a file did not compile',
+    { 'output.stdout': `1..2\nok - ${CART}\nnot ok - ${PAGE}\n`, 'output.stderr': `${PAGE}(1,1): error TS1: no\n` },
+    [`passed ${CART}: ${CART}`],
+  ],
+  [
+    'a CTest program that did not print what it had to',
+    {
+      'output.stdout':
+        '1/1 Test #1: unit .....***Failed  Required regular expression not found. Regex=[Failed: 0\nFine\n]  0.16 sec\n',
+    },
+    ['failed ?: unit'],
+  ],
   ['a line that only looks like TAP', { 'output.stdout': 'ok example.com/shop 0.01s\n' }, []],
   ['a file from test-report', { 'left.named': junit() }, [`passed ${CART}: adds`]],
   [
@@ -146,4 +164,12 @@ test('a link or a pipe among the reports is not read', async () => {
   symlinkSync(join(folderWith({ outside: junit() }), 'outside'), join(folder, 'link.junit'))
   execFileSync('mkfifo', [join(folder, 'pipe.junit')])
   expect((await readReports(folder, '/repo', [CART])).tests).toEqual([])
+})
+
+test("a test that fails with no reason gets the command's output as one", async () => {
+  const { tests } = await read({
+    'output.stdout': 'TAP version 13\nok - adds\nnot ok - totals\n',
+    'output.stderr': '/repo/test/cart.test.js:3\nTypeError: total is not a function\n',
+  })
+  expect(tests[1].failure).toBe('test/cart.test.js:3\nTypeError: total is not a function\nnot ok - totals')
 })

@@ -8,6 +8,8 @@ import { inTestFolder, isCode, isTestFile, testCasesIn } from './test-files.js'
 
 /** Rust keeps its unit tests at the end of the file that they test. */
 const INLINE_TESTS = /^#\[cfg\(test\)\]\s+(?:pub )?mod \w+ \{[\s\S]*/m
+/** A small project may keep all its tests in one file, such as `tests.c`. */
+const ROOT_TEST_FILE = /^tests?\.\w+$/
 /** An import, one name in a list of them, or a line with nothing but brackets. */
 const IMPORT =
   /^\s*(?:(?:import|from|use|using|require|#include)\b|[^=\n]*= require\(|\} from |[\w$]+,\s*$|[\s(){};]*$)/
@@ -34,7 +36,7 @@ export function holdsTests({ path, before, after }: ChangedText, run: CheckRun):
 export function testSide(files: ChangedText[], run: CheckRun): ChangedText[] {
   return files.filter((file) => {
     const { path, oldMode } = file
-    if (inTestFolder(path) || hasInlineTests(file)) return true
+    if (inTestFolder(path) || ROOT_TEST_FILE.test(path) || hasInlineTests(file)) return true
     // Outside a test folder, code with a test's name may be the product.
     if (isTestFile(path)) return !isCode(path) || oldMode === ABSENT || holdsTests(file, run)
     return oldMode === ABSENT && [...run.tests.values()].some((test) => test.file === path) && !path.endsWith('.rs')

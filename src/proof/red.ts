@@ -9,7 +9,7 @@ import {
   testSide,
 } from './change-parts.js'
 import type { CheckRun, NamedTest, RunRequest, Steps } from './check-run.js'
-import { isBlind, isFailed, outputBesideTests, WHOLE_CHANGE } from './check-run.js'
+import { isBlind, isFailed, outputBesideTests, passedIn, WHOLE_CHANGE } from './check-run.js'
 import { isCode, testCasesIn } from './test-files.js'
 
 /** How compilers and interpreters say that a name does not exist. Some give the name on the next lines. */
@@ -70,12 +70,15 @@ export function* findRed({ files, isFix }: ChangeFacts, base: CheckRun): Steps<R
   const passing = own.filter(({ status }) => status === 'passed')
   const isNew = ({ id }: NamedTest): boolean => !base.tests.has(id)
   const addsCases = tests.some(({ path, before, after }) => isCode(path) && testCasesIn(after) > testCasesIn(before))
-  const unseen = addsCases && !passing.some(isNew)
-  if (passing.length === 0) return { why: addsCases || own.length > 0 ? 'not-run' : 'no-test' }
   const mine = passing.some(isNew) ? passing.filter(isNew) : passing
-  if (code.length === 0) return unseen ? { why: 'not-run' } : { why: 'passes', tests: mine }
+  const unseen = passing.length === 0 || (addsCases && !passing.some(isNew))
+  const notShown: NoRed = unseen
+    ? { why: addsCases || own.length > 0 ? 'not-run' : 'no-test' }
+    : { why: 'passes', tests: mine }
+  const possible = passing.some(isNew) ? passing : [...new Set([...passing, ...untracedTests(tests, base, green)])]
+  if (possible.length === 0 || code.length === 0) return notShown
   const readers = tests.filter((file) => readsAsText(file, code)).map(({ path }) => path)
-  const candidates = passing.filter(({ file }) => (file ? !readers.includes(file) : readers.length === 0))
+  const candidates = possible.filter(({ file }) => (file ? !readers.includes(file) : readers.length === 0))
   if (candidates.length === 0) return { why: 'reads-source', tests: mine }
 
   const names = newNames(code, tests)
@@ -101,7 +104,7 @@ export function* findRed({ files, isFix }: ChangeFacts, base: CheckRun): Steps<R
         tests: those(why),
         output: red.tests.get(those(why)[0]?.id ?? '')?.failure ?? outputBesideTests(red),
       }
-    return unseen ? { why: 'not-run' } : { why: 'passes', tests: mine }
+    return notShown
   }
   const twice = those(counts, those(counts), yield { name: 'red-again', apply, only })
   if (twice.length === 0) return { why: 'flaky', tests: those(counts) }
@@ -126,6 +129,16 @@ export function ownTests(files: ChangedText[], base: CheckRun, run: CheckRun): N
     const lastPart = name.split(/ > |::/).at(-1) ?? name
     return !file && edited.some(({ after }) => after.includes(lastPart))
   })
+}
+
+/**
+ * The old tests that may be an edited file's under another name, as when CTest calls a whole program `unit`.
+ * They are those that name no file. One that the edit alone turns red is the change's own.
+ */
+function untracedTests(tests: ChangedText[], base: CheckRun, run: CheckRun): NamedTest[] {
+  const all = [...run.tests.values()]
+  const isUntraced = ({ path }: ChangedText): boolean => isCode(path) && !all.some(({ file }) => file === path)
+  return tests.some(isUntraced) ? all.filter((test) => !test.file && passedIn(base, test) && passedIn(run, test)) : []
 }
 
 function allWell(own: NamedTest[], base: CheckRun): boolean {

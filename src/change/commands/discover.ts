@@ -26,7 +26,7 @@ const OUTPUT_CHARS = 6000
 const SOURCES = [
   /^\.github\/workflows\/[^/]*(?:test|ci|build|main|check)[^/]*\.ya?ml$/i,
   /^(?:\.github\/|docs\/)?CONTRIBUTING(?:\.\w+)?$/i,
-  /^(?:package\.json|pyproject\.toml|tox\.ini|Makefile|justfile|\.travis\.yml|\.gitlab-ci\.yml|\.circleci\/config\.yml)$/,
+  /^(?:package\.json|pyproject\.toml|tox\.ini|Makefile|justfile|CMakeLists\.txt|meson\.build|Rakefile|(?:run[-_]?)?tests?\.sh|\.travis\.yml|\.gitlab-ci\.yml|\.circleci\/config\.yml)$/,
   /^\.github\/workflows\/(?!.*(?:codeql|publish|release|deploy|stale|label|lock|docs|scorecard))[^/]+\.ya?ml$/i,
 ]
 

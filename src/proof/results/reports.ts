@@ -5,6 +5,7 @@ import { combine } from './combine.js'
 import { RepoFiles } from './repo-files.js'
 import { RUNNERS } from './runners.js'
 import type { TestReport } from './test-result.js'
+import { explainFromOutput } from './unexplained.js'
 import { tidy } from './wording.js'
 
 const MAX_ENTRIES = 20_000
@@ -24,6 +25,7 @@ export async function readReports(folder: string, tree: string, repoFiles: strin
   const deadline = performance.now() + MAX_MS
   let bytesLeft = MAX_TOTAL_BYTES
   let testsLeft = MAX_TESTS
+  const outputs: string[] = []
   for (const name of await namesIn(folder).catch(() => [])) {
     const format = extname(name).slice(1)
     const readers = Object.values(RUNNERS).flatMap(
@@ -33,8 +35,10 @@ export async function readReports(folder: string, tree: string, repoFiles: strin
     const text = await textOf(join(folder, name), Math.min(MAX_FILE_BYTES, bytesLeft))
     if (!text) continue
     bytesLeft -= text.length
+    const isOutput = name.startsWith('output.')
+    if (isOutput) outputs.push(text)
     const cwd = (await textOf(join(folder, `${name}.cwd`), 4096)) || tree
-    const group = format === 'named' ? found.named : name.startsWith('output.') ? found.output : found.firsthand
+    const group = format === 'named' ? found.named : isOutput ? found.output : found.firsthand
     for (const load of readers) {
       const { read } = await load()
       try {
@@ -49,7 +53,7 @@ export async function readReports(folder: string, tree: string, repoFiles: strin
     }
   }
   const { tests, loadFailures } = combine(found.firsthand, [found.named, found.output])
-  return { tests, loadFailures: loadFailures.slice(0, MAX_LOAD_FAILURES) }
+  return explainFromOutput({ tests, loadFailures: loadFailures.slice(0, MAX_LOAD_FAILURES) }, outputs, tree)
 }
 
 async function namesIn(folder: string): Promise<string[]> {

@@ -1,7 +1,7 @@
 import { posix } from 'node:path'
 import { z } from 'zod'
 import type { TestReport, TestResult } from '../test-result.js'
-import { CUT_OFF, jsonLines, type Source } from './reader.js'
+import { CUT_OFF, errorsByFile, jsonLines, type Source } from './reader.js'
 
 const TARGET = /^ +Running .*\/([^/]+)\)$/
 const Artifact = z.object({ executable: z.string().nullish(), target: z.object({ src_path: z.string() }).optional() })
@@ -53,12 +53,8 @@ function moduleFile(root: string, name: string, { files }: Source): string {
   return paths.flatMap((path) => [`${path}/mod.rs`, `${path}.rs`]).findLast((file) => files.has(file)) ?? root
 }
 
-function compileErrors(output: string, { files, cwd }: Source): TestReport['loadFailures'] {
-  const errors = new Map<string | undefined, string>()
-  for (const [error, path] of output.matchAll(/^error\b.*\n +--> ([^:\n]+).*(?:\n.+)*/gm)) {
-    const file = files.at(path, cwd)
-    errors.set(file, `${errors.get(file) ?? ''}${error}\n`)
-  }
+function compileErrors(output: string, source: Source): TestReport['loadFailures'] {
+  const errors = errorsByFile(output.matchAll(/^error\b.*\n +--> ([^:\n]+).*(?:\n.+)*/gm), source)
   const other = /^error\b.*(?:\n.+)*/m.exec(output)?.[0]
-  return errors.size === 0 && other ? [{ message: other }] : [...errors].map(([file, message]) => ({ file, message }))
+  return errors.length === 0 && other ? [{ message: other }] : errors
 }

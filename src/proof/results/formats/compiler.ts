@@ -1,5 +1,5 @@
 import type { TestReport } from '../test-result.js'
-import type { Source } from './reader.js'
+import { errorsByFile, type Source } from './reader.js'
 
 /** Errors that stop a build before any runner can report. Each pattern's group is the file. */
 const ERRORS = [
@@ -19,14 +19,7 @@ const ERRORS = [
 ]
 
 /** Compile errors in the repo's own files, from a command's output. */
-export function read(text: string, { files, cwd }: Source): TestReport {
-  const errors = new Map<string, Set<string>>()
-  for (const [error, path] of ERRORS.flatMap((pattern) => [...text.matchAll(pattern)])) {
-    const file = files.at(path, cwd)
-    if (file) errors.set(file, (errors.get(file) ?? new Set<string>()).add(error))
-  }
-  return {
-    tests: [],
-    loadFailures: [...errors].map(([file, messages]) => ({ file, message: [...messages].join('\n') })),
-  }
+export function read(text: string, source: Source): TestReport {
+  const matches = ERRORS.flatMap((pattern) => [...text.matchAll(pattern)])
+  return { tests: [], loadFailures: errorsByFile(matches, source).filter(({ file }) => file) }
 }

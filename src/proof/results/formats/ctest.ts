@@ -1,7 +1,9 @@
 import type { TestReport } from '../test-result.js'
 import type { Source } from './reader.js'
 
-const RESULT = /^ *\d+\/\d+ Test +#\d+: (\S.{0,500}?) \.+(?: {3}|\*\*\*)?([A-Z].{0,200}?) +[\d.]+ sec$/gm
+/** The reason takes several lines where it quotes a `PASS_REGULAR_EXPRESSION`. */
+const RESULT =
+  /^ *\d+\/\d+ Test +#\d+: (\S.{0,500}?) \.+(?: {3}|\*\*\*)?([A-Z].{0,200}?(?:Regex=\[[\s\S]{0,1000}?\])?) +[\d.]+ sec$/gm
 const NEXT = /^(?: +Start +\d+: |\d+% tests passed)/m
 
 /** CTest's progress lines. `make test` starts it by its full path, so it cannot be given a flag. */

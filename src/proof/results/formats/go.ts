@@ -2,7 +2,7 @@ import { posix } from 'node:path'
 import { z } from 'zod'
 import { remember } from '../../../core/collections.js'
 import type { TestReport } from '../test-result.js'
-import { CUT_OFF, jsonLines, type Source } from './reader.js'
+import { CUT_OFF, errorsByFile, jsonLines, type Source } from './reader.js'
 
 const Event = z.object({
   Action: z.string(),
@@ -11,6 +11,7 @@ const Event = z.object({
   Output: z.string().default(''),
 })
 const STATUS = { pass: 'passed', fail: 'failed', skip: 'skipped' } as const
+const COMPILE_ERROR = /^(\S+\.go):\d+:\d+: .*(?:\n\t.*)*/gm
 const PROGRESS = /^\s*(?:=== |--- (?:FAIL|PASS|SKIP))/
 
 /** A test, or with no name its package. */
@@ -44,7 +45,7 @@ export function read(text: string, source: Source): TestReport {
   }
 
   const places = functionFiles(text, source)
-  const report: TestReport = { tests: [], loadFailures: compileErrors(build, source) }
+  const report: TestReport = { tests: [], loadFailures: errorsByFile(build.matchAll(COMPILE_ERROR), source) }
   const compiled = report.loadFailures.length === 0
   for (const { package: inPackage, name, output, status, parts } of runs.values()) {
     const failsItself =
@@ -81,12 +82,4 @@ function functionFiles(text: string, { files, cwd }: Source): Map<string, string
     places.set(`${modules.get(root)}${posix.dirname(path).slice(root.length)} ${name}`, files.at(path, cwd))
   }
   return places
-}
-
-function compileErrors(build: string, { files, cwd }: Source): TestReport['loadFailures'] {
-  const errors = new Map<string, string>()
-  for (const [line, path = ''] of build.matchAll(/^(\S+\.go):\d+:\d+: .*(?:\n\t.*)*/gm)) {
-    errors.set(path, `${errors.get(path) ?? ''}${line}\n`)
-  }
-  return [...errors].map(([path, message]) => ({ file: files.at(path, cwd), message }))
 }

@@ -14,6 +14,8 @@ interface Point {
 }
 
 const SCRIPT = /^\S+\.(?:[cm]?[jt]sx?|t)$/
+/** A subtest's heading, and the totals that the parser adds by itself. */
+const NOT_A_NOTE = /^(?:Subtest|test count\(|failed \d+ |todo: |skip: )/
 /** The parser's YAML gets slow on a huge block, and its recursion on deep nesting. */
 const MAX_LINE = 2000
 const MAX_INDENT = 100
@@ -31,8 +33,11 @@ export function readStream(stream: string, source: Source): TestReport {
   parser.end(`${lines.filter((line) => line.search(/\S/) < MAX_INDENT).join('\n')}\n`)
   const report: TestReport = { tests: [], loadFailures: [] }
   for (const point of points) {
-    if (SCRIPT.test(point.name)) addFile(report, point, source.files.at(point.name, source.cwd))
-    else add(report, point, [], undefined)
+    const file = source.files.at(point.name, source.cwd)
+    // A runner says more about a script than its name. A bare line is from a loop that ran the file as one test.
+    const isBare = !point.children && Object.keys(point.details).length === 0
+    if (SCRIPT.test(point.name) && !isBare) addFile(report, point, file)
+    else add(report, point, [], file)
   }
   return report
 }
@@ -49,7 +54,7 @@ function collect(parser: Parser, isGrouped: boolean): Point[] {
   parser.on('comment', (comment: string) => {
     const text = comment.replace(/^# ?/, '').trimEnd()
     if (isGrouped) heading = text
-    else if (!text.startsWith('Subtest')) points.at(-1)?.notes.push(text)
+    else if (!NOT_A_NOTE.test(text)) points.at(-1)?.notes.push(text)
   })
   parser.on('assert', ({ name, ok, skip, todo, diag, tapError }: Result) => {
     const point = {
@@ -92,15 +97,17 @@ function add(report: TestReport, point: Point, parents: string[], file: string |
     const broke = failed ?? (!point.ok && subtests.length === 0 ? point : undefined)
     const skipped = point.skipped || (assertions.length > 0 && assertions.every((one) => one.skipped))
     const status: TestResult['status'] = skipped ? 'skipped' : broke ? 'failed' : 'passed'
-    report.tests.push({ name: names.join(' > '), file, status, failure: broke && explain(broke) })
+    report.tests.push({ name: names.join(' > '), file, status, failure: broke && explain(broke, broke !== point) })
   }
   for (const subtest of subtests) add(report, subtest, names, file)
 }
 
-function explain({ name, details, notes }: Point): string {
+/** An assertion's name says what went wrong, where a test's own name adds nothing. */
+function explain({ name, details, notes }: Point, withName = true): string {
   const show = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value))
   const keys = ['error', 'message', 'expected', 'wanted', 'actual', 'found', 'diff', 'exitCode', 'signal']
   const facts = keys.filter((key) => details[key] != null).map((key) => `${key}: ${show(details[key])}`)
   const frames = typeof details.stack === 'string' ? details.stack.trim().split('\n') : []
-  return [name, ...facts, ...notes, ...frames.map((frame) => `    at ${frame.trim().replace(/^at /, '')}`)].join('\n')
+  const stack = frames.map((frame) => `    at ${frame.trim().replace(/^at /, '')}`)
+  return [...(withName ? [name] : []), ...facts, ...notes, ...stack].join('\n')
 }
