@@ -3,7 +3,7 @@ import { z } from 'zod'
 const user = z.object({ login: z.string(), html_url: z.string().nullish() }).transform(loginOf).nullish()
 
 /** A comment or a review. A review's `state` is in lower case here. */
-const writing = z
+const commentOrReview = z
   .object({
     id: z.number().optional(),
     node_id: z.string().optional(),
@@ -32,8 +32,8 @@ const payloadSchema = z.object({
     .object({ number: z.number(), updated_at: z.string().nullish(), user, pull_request: z.unknown().optional() })
     .nullish(),
   label: z.object({ name: z.string() }).nullish(),
-  comment: writing,
-  review: writing,
+  comment: commentOrReview,
+  review: commentOrReview,
   pull_request: z.object({ number: z.number() }).nullish(),
   check_run: check.nullish(),
   check_suite: check.nullish(),
@@ -52,12 +52,12 @@ const payloadSchema = z.object({
 /** What started the workflow. A person or an App is given by login, with `[bot]` after an App's name. */
 export type Event = z.infer<typeof payloadSchema> & { name: string }
 
-/** A payload of another shape counts as empty, so the run has only the rights of its actor. */
+/** A payload that does not fit the schema counts as empty, so the run has only the rights of `GITHUB_ACTOR`. */
 export function parseEvent(name: string, payload: unknown): Event {
   return { ...payloadSchema.safeParse(payload).data, name }
 }
 
-/** Payloads call several Apps plain `Copilot`. The address of an App's page has its own name. */
+/** Several Apps have the login `Copilot` in payloads, so an App's name is taken from its page, `/apps/<name>`. */
 function loginOf({ login, html_url: page }: { login: string; html_url?: string | null }): string {
   const app = /\/apps\/([\w-]+)$/.exec(page ?? '')?.[1]
   return app ? `${app}[bot]` : login

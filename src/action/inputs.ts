@@ -10,9 +10,13 @@ import type { Environment } from './runner.js'
 export type RawInputs = Readonly<Record<string, string | undefined>>
 
 const SECRET_INPUTS = ['github-token', 'anthropic-api-key', 'feedback-token']
-/** The maintainer's own words for the model. They keep their addresses and examples, and lose only credentials. */
+/**
+ * The maintainer's own words for the model. Only sure credentials are removed, so e-mail addresses and examples stay.
+ */
 const PROSE_INPUTS = ['instructions', 'ideas', 'target', 'repos', 'stale-models']
-/** Sent, published or run beside the model's code as they stand. */
+/**
+ * These are sent, published or run in the sandbox unchanged, so a credential in one is an error and is not redacted.
+ */
 const VERBATIM_INPUTS = [
   'model',
   'labels',

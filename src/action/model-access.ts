@@ -12,7 +12,7 @@ export const accessInputs = z.object({
 
 type Inputs = z.infer<typeof accessInputs>
 
-/** Reads the step's variables, and gathers what is wrong with the way that it signs in. */
+/** Reads the step's environment variables, and collects the problems with its sign-in settings. */
 class Settings {
   readonly problems: { input: keyof Inputs; message: string; absent: boolean }[] = []
 
@@ -23,7 +23,7 @@ class Settings {
     return names.map((name) => this.env[name]?.trim()).find(Boolean)
   }
 
-  /** An address under which the SDK finds `/v1/messages`, whether or not that was typed too. */
+  /** The address in a variable, less a final `/v1` or `/v1/messages`, which the SDK adds itself. */
   baseUrl(name: string): string | undefined {
     const url = this.get(name)
     if (url && !(/^https?:\/\/[^/@\s]+(?:\/\S*)?$/i.test(url) && URL.canParse(url))) {
@@ -36,14 +36,14 @@ class Settings {
     this.problems.push({ input, message, absent: false })
   }
 
-  /** Returns a blank to stand for the value, so that the other settings are still checked. */
+  /** Notes a missing setting. It returns '' in place of the value, so that the other settings are still checked. */
   absent(input: keyof Inputs, message: string): string {
     this.problems.push({ input, message, absent: true })
     return ''
   }
 }
 
-/** How to sign in to the model. Undefined when the mode can do without and the step lacks the means, as on a fork. */
+/** How to sign in to the model. Unless `required`, missing credentials give undefined, as on a fork's pull request. */
 export function modelAccess(env: Environment, required: boolean): z.ZodType<ModelAccess | undefined> {
   return accessInputs.transform((inputs, context): ModelAccess | undefined => {
     const settings = new Settings(env)
@@ -82,7 +82,7 @@ function keyless(settings: Settings, inputs: Inputs, baseUrl: string): ModelAcce
   return { kind: 'oidc', ruleId, organizationId, baseUrl, accountId, workspaceId }
 }
 
-/** Left alone, the SDK would send the repo's code to us-east-1. */
+/** The region is required, because without one the SDK would send the repo's code to us-east-1. */
 function bedrock(settings: Settings): ModelAccess {
   const region =
     settings.get('AWS_REGION', 'AWS_DEFAULT_REGION') ??

@@ -2,7 +2,7 @@ import * as core from '@actions/core'
 import { HttpClient } from '@actions/http-client'
 import { Agent, type Dispatcher, Pool, setGlobalDispatcher, fetch as undiciFetch } from 'undici'
 
-/** Chosen for each origin, so that a redirect may leave the proxy or join it. */
+/** Proxy or direct is decided for each origin, as a redirect may lead to a host that `no_proxy` treats differently. */
 function routeTo(origin: string | URL, options: object): Dispatcher {
   const proxy = new HttpClient(undefined, [], { keepAlive: true }).getAgentDispatcher(String(origin))
   return proxy ?? new Pool(origin, options)

@@ -8,7 +8,7 @@ import type { Secrets } from '../core/secrets/secrets.js'
 import { defuseCommands } from '../core/text/inert.js'
 import { clip, count } from '../core/text/text.js'
 
-/** Linux refuses to start a process with a longer variable, so a later step could not put the output in `env:`. */
+/** A later step may put an output in `env:`, and Linux starts no process that has a variable over 128 KiB. */
 const OUTPUT_LIMIT = 120_000
 
 /** `folder` is where files for later steps go. */

@@ -8,7 +8,10 @@ const SECRET_NAME =
   /^(?:INPUT|ACTIONS|GITHUB|GH|ANTHROPIC|AWS|AZURE)_.*(?:TOKEN|TOKEN_BEDROCK|SECRET|(?:API|ACCESS)[_-]KEY)$/i
 
 const SECRET_HEADER = /auth|key|token|secret|pass|cookie|credential|signature/i
-/** Under any other name, a shorter value is a label such as a team's name, which the repo's code may well hold too. */
+/**
+ * Under a header name that suggests no secret, only a value this long counts as one. A shorter one may be a label such
+ * as a team's name, which must not be redacted from the repo's code.
+ */
 const LONG_HEADER_VALUE = 20
 
 /** Starts from the credentials that the runner and the workflow gave this step, and has the runner mask them too. */

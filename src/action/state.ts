@@ -18,7 +18,9 @@ const SAVE_TIMEOUT_MS = 60_000
 /** A cancelled step is killed after ten seconds, and the summary is still to be written. */
 const HURRIED_SAVE_TIMEOUT_MS = 5_000
 
-/** The library is half of the bundle. Loading it late lets the first requests go out sooner, and gh-triage never does. */
+/**
+ * The library is half of the bundle. Loading it late lets the first requests go out sooner. gh-triage never loads it.
+ */
 const loadCache = (): Promise<typeof import('@actions/cache')> => import('@actions/cache')
 
 interface OpenState {
@@ -29,7 +31,10 @@ interface OpenState {
 /** JSON documents kept between runs in actions/cache. They only save money: a mode must be right without them. */
 export class StateStore {
   private readonly documents = new Map<string, Promise<OpenState>>()
-  /** All documents pass through one file, as its path is part of what the cache finds an entry by. */
+  /**
+   * Saves and restores take turns, as they all use one file. The cache finds an entry by its file's path as well as its
+   * key.
+   */
   private readonly inTurn = pLimit(1)
 
   constructor(
@@ -57,7 +62,7 @@ export class StateStore {
     return opened.value as T
   }
 
-  /** Saves the documents that changed since they were restored or last saved. False when that was due and did not happen. */
+  /** Saves the documents that changed since they were restored or last saved. False if any could not be saved. */
   async save(): Promise<boolean> {
     const saves = [...this.documents].map(async ([prefix, opening]) => {
       const opened = await opening.catch(() => undefined)

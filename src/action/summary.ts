@@ -7,7 +7,7 @@ import { clip } from '../core/text/text.js'
 const SUMMARY_LIMIT = 1024 * 1024
 const ERRORS_SHOWN = 100
 
-/** `footnotes` are lines of Markdown for its foot. */
+/** `footnotes` are Markdown, and follow the status in the summary's last line. */
 export async function writeSummary(report: RunReport, footnotes: string[], secrets: Secrets): Promise<void> {
   if (!process.env.GITHUB_STEP_SUMMARY) return
   const { errors } = report
@@ -20,7 +20,8 @@ export async function writeSummary(report: RunReport, footnotes: string[], secre
     problems.length > 0 && `### Problems\n\n${md.bullets(problems)}`,
     `<sub>${[`Status: ${report.status} (\`${report.code}\`)`, ...footnotes].join(' · ')}</sub>`,
   ])
-  // Outside text was redacted as it became Markdown. A second pass could take a backtick or a table cell with it.
+  // Only `scrub` here: outside text was redacted as it became Markdown, and redacting again could swallow a backtick or
+  // a `|` and so break the layout.
   const body = md.fit(secrets.scrub(report.summary), SUMMARY_LIMIT - Buffer.byteLength(foot) - 10)
   await core.summary.addRaw(md.blocks([body, foot]), true).write()
 }

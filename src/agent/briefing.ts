@@ -9,7 +9,7 @@ import { tagged } from './prompt-parts.js'
 import type { Reader } from './reader.js'
 
 const FILE_MAP_CHARS = 1200
-/** From most detail to least: how deep folders are told apart, and how many files one may have to get them named. */
+/** Tried in order. Each is how many levels of folders are shown, and the most files that a folder lists by name. */
 const MAP_DETAIL = [
   [12, 1000],
   [12, 30],
@@ -30,7 +30,7 @@ export async function repoBriefing(checkout: Checkout, baseSha: string, guidance
   ])
 }
 
-/** Files by folder. Until it fits, the fullest folders give way to counts, and then the deepest. */
+/** Lists files by folder. If that is too long, large folders show only a count, and then deep folders are merged. */
 export function fileMap(files: string[], maxChars: number): string {
   const render = (depth: number, mostNamed: number): string => {
     const folders = groupBy(files, (file) => posix.dirname(file).split('/').slice(0, depth).join('/'))
@@ -49,13 +49,14 @@ export function fileMap(files: string[], maxChars: number): string {
   return `${map.slice(0, maxChars)}\n[cut; use search with a glob]`
 }
 
-/** The code around some lines, counted as read. Places that do not exist are passed over. */
+/** The code around each cited line, which the model may then cite. Files and lines that do not exist are skipped. */
 export async function citedCode(reader: Reader, citations: Citation[], maxChars: number): Promise<string> {
   const excerpts: string[] = []
   let room = maxChars
   for (const { path, line } of citations) {
     if (room < 300 || reader.showed({ path, line })) continue
-    // Lines average some 40 characters, and the cited one has to be inside what fits.
+    // At some 40 characters a line, this spends at most half of the room before the cited line, so that it is not cut
+    // off.
     const from = Math.max(line - Math.min(LINES_AROUND, Math.floor(room / 80)), 1)
     const excerpt = await reader.excerpt(path, from, from + 2 * LINES_AROUND, room).catch(() => '')
     excerpts.push(excerpt)

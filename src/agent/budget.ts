@@ -4,10 +4,10 @@ import { ModelError } from './errors.js'
 import { CACHE_WRITE_FACTOR, priceOf } from './prices.js'
 import type { InputTokens } from './prompt-cache.js'
 
-/** Thinking spends `max_tokens` too, so a smaller allowance would only buy a cut-off reply. */
+/** No call is made with less. Thinking counts against `max_tokens` too, so the reply would only be cut off. */
 const MIN_OUTPUT_TOKENS = 2048
 
-/** A usual conversation costs less than this many replies of the greatest length. */
+/** A whole conversation usually costs less than this many replies of `maxTokens` each. */
 const REPLIES_A_CONVERSATION = 1.5
 
 interface Reservation {
@@ -51,12 +51,14 @@ export class Budget {
     return (cached * price.cacheRead + fresh * price.input * CACHE_WRITE_FACTOR) / 1e6
   }
 
-  /** `input` is asked again after each wait, as the cache may have expired meanwhile. */
+  /**
+   * Sets aside the most that one call can cost. `input` is a function because the prompt cache may expire in a wait.
+   */
   async reserve(input: () => InputTokens, wantedTokens: number, keepUsd = 0): Promise<Reservation> {
     const price = priceOf(this.model, input().cached + input().fresh)
     const affordable = (): number =>
       Math.floor(((this.freeUsd() - keepUsd - this.inputUsd(input())) * 1e6) / price.output)
-    // Calls under way mostly cost far less than was set aside for them.
+    // Running calls mostly cost far less than was set aside for them, so waiting for one to end may free enough.
     while (affordable() < wantedTokens && this.pending.size > 0) await Promise.race(this.pending.keys())
     const maxTokens = Math.min(wantedTokens, affordable())
     if (maxTokens < Math.min(MIN_OUTPUT_TOKENS, wantedTokens)) throw this.exhausted()
@@ -75,7 +77,9 @@ export class Budget {
     }
   }
 
-  /** How much of the run's spend came after it stood at `earlierUsd`. Undefined if none did. */
+  /**
+   * Whether the spend since the total was `earlierUsd` is `most` of the total (over half), `some` of it, or nothing.
+   */
   shareSpentSince(earlierUsd: number): 'some' | 'most' | undefined {
     if (this.spentUsd === earlierUsd) return undefined
     return this.spentUsd > 2 * earlierUsd ? 'most' : 'some'

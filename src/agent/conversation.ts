@@ -10,7 +10,7 @@ import { messageOf } from '../core/errors.js'
 import type { Image } from '../core/image.js'
 import { headAndTail } from '../core/text/text.js'
 import { ModelError } from './errors.js'
-import { before, type Limits, watchLimits } from './limits.js'
+import { type Limits, runUntil, watchLimits } from './limits.js'
 import type { Model } from './model.js'
 import { PromptSize } from './prompt-cache.js'
 import { describeTool, type Tool, type ToolShape } from './tool.js'
@@ -35,7 +35,7 @@ interface Conversation<T> extends Limits {
   tools: Tool[]
   /** The tool that ends the conversation. */
   answer: ToolShape<T>
-  /** Asked before each request after the first. Its text is added to that turn, and it may throw to end the conversation. */
+  /** Called before each request but the first. What it returns is told to the model. Throwing ends the conversation. */
   news?(): string | undefined
 }
 
@@ -55,8 +55,8 @@ export function converse<T>(model: Model, conversation: Conversation<T> & { revi
 }
 
 /**
- * Each call of the result runs the model up to its next answer, after giving it the objection to its last one.
- * The answer comes back with its text cleaned, as the model may repeat anything that it read.
+ * Returns a function that runs the model up to its next answer. Pass it an objection to send the last answer back. The
+ * text in an answer is cleaned, as the model may repeat anything that it read.
  */
 export function startConversation<T>(model: Model, conversation: Conversation<T>): (objection?: string) => Promise<T> {
   const record = model.transcript.begin(conversation.purpose)
@@ -71,7 +71,9 @@ export function startConversation<T>(model: Model, conversation: Conversation<T>
   }
 }
 
-/** The one agent loop, for judging and for building. History is append-only: the API refuses any other kind. */
+/**
+ * The one agent loop, for judging and for building. Messages are only appended, as the API refuses an edited history.
+ */
 async function* takeTurns<T>(
   model: Model,
   conversation: Conversation<T>,
@@ -109,25 +111,26 @@ async function* takeTurns<T>(
   ])
   tell([...opening, ...images, say(conversation.task)])
   for (let turn = 1, wasted = 0, wasCutOff = false; turn <= maxTurns && wasted <= MAX_WASTED_TURNS; turn++) {
-    const reply = await before(stopBy?.(), (stop) => model.reply(prompt, stop))
+    const reply = await runUntil(stopBy?.(), (stop) => model.reply(prompt, stop))
     record.add('assistant', { content: reply.content, stop_reason: reply.stop_reason, usage: reply.usage })
     requireUsable(reply, wasCutOff)
     wasCutOff = reply.stop_reason === 'max_tokens'
-    const echo = wasCutOff ? undefined : echoOf(reply)
-    if (!echo) {
+    const kept = wasCutOff ? undefined : forHistory(reply)
+    if (!kept) {
       if (!wasCutOff) wasted++
       tell([wasCutOff ? say(CUT_OFF) : goOn, ...notices(turn)])
       continue
     }
-    messages.push({ role: 'assistant', content: echo })
+    messages.push({ role: 'assistant', content: kept })
     if (reply.stop_reason === 'pause_turn') continue
     const calls = reply.content.filter((block) => block.type === 'tool_use')
     const content: (ToolResultBlockParam | TextBlockParam)[] = []
     const write = (line: string): void => model.wiring.log.info(`${record.name}, turn ${turn}: ${line}`)
     const toolCalls = calls.filter(({ name }) => name !== answerTool.name)
     const log = { files: conversation.files, write }
-    // An answer that came in time is taken, however late it is by now.
-    const outputs = await before(toolCalls.length > 0 ? stopBy?.() : undefined, (stop) =>
+    // The deadline applies only to tools. If the reply holds just an answer, that is taken even though the time is now
+    // up.
+    const outputs = await runUntil(toolCalls.length > 0 ? stopBy?.() : undefined, (stop) =>
       runTools(conversation.tools, toolCalls, log, stop),
     )
     for (const call of calls) {
@@ -160,7 +163,7 @@ function requireUsable({ stop_reason: reason, stop_details: details }: Message, 
  * The reply as it may go into the history, or undefined if it may not. The API writes two things that it refuses
  * to read back: a blank text block, and a reply that ends in thinking.
  */
-function echoOf({ content, stop_reason: reason }: Message): Message['content'] | undefined {
+function forHistory({ content, stop_reason: reason }: Message): Message['content'] | undefined {
   const blocks = content.filter((block) => block.type !== 'text' || block.text.trim())
   const last = blocks.at(-1)?.type
   return reason !== 'schema_enforcement_failed' && (last === 'text' || last === 'tool_use') ? blocks : undefined

@@ -32,7 +32,7 @@ export class ModelError extends Problem {
   }
 }
 
-/** Whether the run hit a limit that the user set, which is `partial` and never a failure. */
+/** Whether the run was cancelled or reached a limit that the user set. Its status is then `partial`, never `failed`. */
 export function hitLimit(error: unknown): boolean {
   return error instanceof Stopped || ranOut(error)
 }
@@ -52,14 +52,17 @@ export function endsModelUse(error: unknown): boolean {
   return error instanceof Stopped || (error instanceof ModelError && error.kind !== 'reply')
 }
 
-/** An answer that says to come back later. */
+/** The API's answer when it is overloaded or we met a rate limit. */
 export interface Busy {
   /** Whether the account went too fast, rather than the service being overloaded. */
   rateLimit: boolean
   retryAfterMs: number
 }
 
-/** A spend limit is a 429 too, but no wait ends it. An overload can also come as an event in the stream. */
+/**
+ * Undefined unless waiting would help. It does not for a spend limit, which is a 429 too. An overload may come with no
+ * status, as an event in the stream.
+ */
 export function busyAnswer(error: unknown): Busy | undefined {
   if (!(error instanceof APIError) || isSpendLimit(error)) return undefined
   const rateLimit = error.status === 429 || error.type === 'rate_limit_error'
@@ -73,7 +76,7 @@ function isSpendLimit({ errorCode }: APIError): boolean {
 
 /** The SDK retries a request until its stream starts. A stream that then breaks is ours to retry. */
 export function brokeMidStream(error: unknown): boolean {
-  // A stream that falls silent has the same class as a request that was never answered.
+  // A stream that went silent and a request that got no answer throw the same class, so only the message tells.
   if (error instanceof APIConnectionError) return error.message.includes('streamIdleTimeout')
   if (error instanceof APIError) return error.status === undefined && !busyAnswer(error)
   return (

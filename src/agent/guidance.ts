@@ -12,7 +12,7 @@ const HEADING = /^(?=#{1,6} .|.+\n[-=~^]{3,}$)/m
 const README_OPENING_CHARS = 400
 
 const DOCUMENTS: [name: RegExp, helpful: (text: string) => string][] = [
-  // These two were written for a model.
+  // These two are written for a model, so they are kept whole.
   [/^AGENTS\.md$/i, (text) => text],
   [/^CLAUDE\.md$/i, (text) => text],
   [/^(?:\.github\/|docs\/)?CONTRIBUTING(?:\.\w+)?$/i, (text) => blocks(partsAboutTheWork(text))],

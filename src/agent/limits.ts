@@ -16,8 +16,8 @@ export interface Limits {
   keepUsd?: number
 }
 
-/** Ends `work` at `stopBy`. The signal tells it to stop what it has started. */
-export async function before<T>(stopBy: number | undefined, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+/** Runs `work`, and throws `TimeUp` if it has not ended by `stopBy`. Its signal is then aborted. */
+export async function runUntil<T>(stopBy: number | undefined, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const controller = new AbortController()
   if (stopBy === undefined) return work(controller.signal)
   const timeUp = new TimeUp(
@@ -34,14 +34,16 @@ export async function before<T>(stopBy: number | undefined, work: (signal: Abort
   return Promise.race([stopped, work(controller.signal)]).finally(() => clearTimeout(timer))
 }
 
-/** Each call of the result names what has run low since the last one, so that the model hears of each limit once. */
+/**
+ * Returns a function to call on each turn. That gives a warning for each limit that has run low, and each only once.
+ */
 export function watchLimits(model: Model, limits: Limits, size: PromptSize): (turn: number) => string[] {
   const usdLeft = (): number => model.budget.leftUsd - (limits.keepUsd ?? 0)
   const msLeft = (): number => Math.min(limits.stopBy?.() ?? model.deadline, model.deadline) - Date.now()
   const atStart = { usd: usdLeft(), ms: msLeft() }
   const told = new Set<string>()
   return (turn) => {
-    // A long tool call lets the cache expire, and the whole history is then paid for again.
+    // Leaves enough to send the whole history uncached, as the prompt cache can expire during a long tool call.
     const lowUsd = LOW_SHARE * atStart.usd + model.budget.inputUsd({ cached: 0, fresh: size.tokens })
     const low = [
       usdLeft() < lowUsd && 'The money is nearly spent.',

@@ -8,12 +8,12 @@ import { Budget } from './budget.js'
 import { brokeMidStream, explainModelError, ModelError } from './errors.js'
 import { Pace } from './pace.js'
 import { contextTokensOf } from './prices.js'
-import { bytesToCount, cachedToTheEnd, type PromptSize } from './prompt-cache.js'
+import { bytesToCount, type PromptSize, withCacheMarks } from './prompt-cache.js'
 import { connect, type Messages, providerModelId, type Wiring } from './providers.js'
 import type { Transcript } from './transcript.js'
 
 const BROKEN_STREAM_DELAYS_MS = [500, 2000, 8000]
-/** At the two highest efforts, thinking alone can fill a smaller reply. */
+/** The least `max_tokens` at the efforts `xhigh` and `max`, where thinking alone can use up a smaller allowance. */
 const DEEP_EFFORT_TOKENS = 64_000
 /** The share of the run's time in which a busy service is waited for. The rest is kept for the report. */
 const SHARE_TO_WAIT = 0.9
@@ -32,7 +32,7 @@ interface Prompt {
   tools: Tool[]
   messages: MessageParam[]
   maxTokens: number
-  /** The text that this prompt opens with in common with others. */
+  /** The opening text that other prompts have too, and that is cached once for all of them. */
   shared: string
   size: PromptSize
   keepUsd?: number
@@ -66,7 +66,7 @@ export class Model {
     return this.settings.access !== undefined
   }
 
-  /** A cache entry can be read only once its first reply has begun, so prompts that share a prefix wait for that. */
+  /** Prompts with the same opening wait until the reply to the first has begun, as only then is that opening cached. */
   async reply(prompt: Prompt, stop: AbortSignal): Promise<Message> {
     const prefix = digest(prompt.system, prompt.shared)
     let onStart = (): void => {}
@@ -96,7 +96,7 @@ export class Model {
       signal.throwIfAborted()
       throw error instanceof ModelError
         ? error
-        : this.noted(explainModelError(error, this.settings, this.secrets.scrub))
+        : this.rememberIfFatal(explainModelError(error, this.settings, this.secrets.scrub))
     }
   }
 
@@ -121,7 +121,7 @@ export class Model {
     try {
       signal.throwIfAborted()
       if (this.broken) throw this.broken
-      const request = { ...params, max_tokens: reservation.maxTokens, messages: cachedToTheEnd(messages) }
+      const request = { ...params, max_tokens: reservation.maxTokens, messages: withCacheMarks(messages) }
       const stream = client.stream(request, { signal }).on('streamEvent', (_, snapshot) => {
         seen = snapshot
         onStart()
@@ -135,8 +135,8 @@ export class Model {
     }
   }
 
-  /** Once the service has turned us away, the conversations still waiting need not each find that out. */
-  private noted(error: ModelError): ModelError {
+  /** Remembers that the API will not serve us, so that other conversations fail at once and send no request. */
+  private rememberIfFatal(error: ModelError): ModelError {
     if (error.kind === 'service') this.broken = error
     return error
   }

@@ -47,7 +47,7 @@ export class Pace {
   /** False if the wait would be too long. */
   private slowDown({ rateLimit, retryAfterMs }: Busy): boolean {
     const now = Date.now()
-    // Requests that were sent together are refused together, and count as one.
+    // Parallel requests are often all refused. Only the first refusal doubles the wait and is logged.
     const isFirst = now >= this.resumeAt
     if (rateLimit && this.waitMs === 0) this.gapMs = Math.min(Math.max(2 * this.gapMs, FIRST_GAP_MS), LONGEST_GAP_MS)
     if (isFirst) this.waitMs = Math.min(2 * this.waitMs || FIRST_WAIT_MS, LONGEST_WAIT_MS)

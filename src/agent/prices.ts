@@ -9,7 +9,10 @@ export const CACHE_WRITE_FACTOR = 1.25
 
 const DEAREST: Price = { input: 10, output: 50, cacheRead: 1 }
 
-/** The first name that an id holds counts, so a longer name comes first. Fable and Mythos 5 and 5.1 are the dearest. */
+/**
+ * The first key that the model's id contains is used, so `claude-opus-5-6` must come before `claude-opus-5`. Fable and
+ * Mythos 5 and 5.1 are not listed, as `DEAREST` is their price.
+ */
 const PRICES: Record<string, Price> = {
   'claude-fable-5-2': { input: 8, output: 40, cacheRead: 0.8 },
   'claude-opus-5-6': { input: 4, output: 20, cacheRead: 0.2 },

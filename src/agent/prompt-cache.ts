@@ -1,9 +1,9 @@
 import type { ContentBlockParam, MessageParam, Usage } from '@anthropic-ai/sdk/resources/messages'
 import { MINUTE_MS } from '../core/time.js'
 
-/** Errs high: code and JSON run at three to four bytes a token. */
+/** Low on purpose, so that tokens are overestimated: code and JSON have three to four bytes a token. */
 const BYTES_PER_TOKEN = 2.5
-/** An entry lives for five minutes after its last use. The fifth is left for the request to get there. */
+/** A cache entry lives for five minutes after its last use. One of them is kept as a margin for sending the request. */
 const SURELY_CACHED_MS = 4 * MINUTE_MS
 
 /** A request's input: the tokens that the cache holds, and the rest. */
@@ -15,7 +15,7 @@ export interface InputTokens {
 /** An image is scaled down to at most this many tokens, whatever its file weighs. */
 const IMAGE_TOKENS = 4800
 
-/** A request's size, for estimating its tokens. */
+/** A request's size in bytes, for estimating its tokens. An image counts as `IMAGE_TOKENS`, whatever its size. */
 export function bytesToCount(request: object): number {
   const asText = (_: string, value: { type?: string } | null): unknown =>
     value?.type === 'image' ? ' '.repeat(IMAGE_TOKENS * BYTES_PER_TOKEN) : value
@@ -24,14 +24,14 @@ export function bytesToCount(request: object): number {
 
 /** The size of one conversation's history, as the API last counted it. */
 export class PromptSize {
-  /** The last request and its reply. */
+  /** The tokens of the last request plus those of its reply. */
   tokens = 0
   private bytes = 0
   private cached = 0
   private sentAt = 0
   private cacheWorks: boolean | undefined
 
-  /** History counts as cached only once the cache has been seen to work, and never after it has failed. */
+  /** The next request's tokens. They count as cached only after a cache hit has been seen, and never after a miss. */
   estimate(bytes: number): InputTokens {
     const cached = this.cacheWorks ? this.expected(Date.now()) : 0
     return { cached, fresh: this.tokens - cached + (bytes - this.bytes) / BYTES_PER_TOKEN }
@@ -53,11 +53,11 @@ export class PromptSize {
 }
 
 /**
- * A copy of the conversation that asks for all of it to be cached. The mark goes on the last block, because Bedrock,
- * Vertex and the gateways in front of them refuse the request's own `cache_control`. The last request's mark stays
- * too, as the API looks back only 20 blocks for an entry, and one turn can add more.
+ * A copy of the messages with `cache_control` on the last block, so that all of them are cached. It is not set on the
+ * request itself, which Bedrock, Vertex and their gateways refuse. The user turn before is marked too, as the API looks
+ * back only 20 blocks for a cache entry, and one turn can add more.
  */
-export function cachedToTheEnd(messages: MessageParam[]): MessageParam[] {
+export function withCacheMarks(messages: MessageParam[]): MessageParam[] {
   const ends = messages.filter(({ role }) => role === 'user').slice(-2)
   return messages.map((message) => {
     if (message.role !== 'user' || !ends.includes(message)) return message

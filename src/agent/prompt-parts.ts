@@ -1,7 +1,7 @@
 import type { Secrets } from '../core/secrets/secrets.js'
 import { clip, oneLine } from '../core/text/text.js'
 
-/** Marks off a part of a prompt. The content cannot close its own tag, or open another of ours. */
+/** Wraps a part of a prompt in a tag. The content cannot open or close the four tags that say what is trusted. */
 export function tagged(tag: string, content: string | undefined): string {
   if (!content) return ''
   return `<${tag}>\n${content.replace(/<(?=[\s/]*(?:untrusted|maintainer|task|guidance)\b)/gi, '&lt;')}\n</${tag}>`

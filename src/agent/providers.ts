@@ -18,14 +18,17 @@ export type Messages = Pick<Anthropic['messages'], 'stream'>
 
 type Keyless = Extract<ModelAccess, { kind: 'oidc' }>
 
-/** The older models, whose ids at a cloud provider are not Anthropic's own. */
+/** What Bedrock and Vertex add to the ids of some older models. */
 const OLDER_IDS: Record<string, { bedrock: string; vertex: string }> = {
   'claude-haiku-4-5': { bedrock: '-20251001-v1:0', vertex: '@20251001' },
   'claude-opus-4-5': { bedrock: '-20251101-v1:0', vertex: '@20251101' },
   'claude-opus-4-6': { bedrock: '-v1', vertex: '' },
 }
 
-/** Bedrock serves current models through inference profiles only, so Anthropic's own id stands for the global one. */
+/**
+ * The provider's id for a model. Bedrock serves current models only through inference profiles, so there
+ * `claude-sonnet-5-6` becomes `global.anthropic.claude-sonnet-5-6`.
+ */
 export function providerModelId({ kind }: ModelAccess, id: string): string {
   if ((kind !== 'bedrock' && kind !== 'vertex') || !id.startsWith('claude-')) return id
   const undated = id.replace(/-\d{8}$/, '')
@@ -35,8 +38,8 @@ export function providerModelId({ kind }: ModelAccess, id: string): string {
 
 /** The chosen provider's client. An SDK is loaded only here, so a run that asks the model nothing starts without one. */
 export async function connect(access: ModelAccess, wiring: Wiring, secrets: Secrets): Promise<Messages> {
-  const fetch = unretriedWhenBusy(noticingTokens(wiring.fetch, secrets))
-  const options = { fetch, logger: headlines(wiring.log), maxRetries: 3 }
+  const fetch = unretriedWhenBusy(addingTokensToSecrets(wiring.fetch, secrets))
+  const options = { fetch, logger: textOnlyLogger(wiring.log), maxRetries: 3 }
   switch (access.kind) {
     case 'key':
     case 'oidc': {
@@ -88,7 +91,7 @@ function federation(access: Keyless, wiring: Wiring, secrets: Secrets): ClientOp
 }
 
 /** A token that an SDK obtained becomes one of the run's secrets before it is sent, so no reply can echo it to a log. */
-function noticingTokens(send: typeof fetch, secrets: Secrets): typeof fetch {
+function addingTokensToSecrets(send: typeof fetch, secrets: Secrets): typeof fetch {
   return (url, init) => {
     const headers = new Headers(init?.headers)
     secrets.add(/^Bearer (.+)/i.exec(headers.get('authorization') ?? '')?.[1])
@@ -97,7 +100,10 @@ function noticingTokens(send: typeof fetch, secrets: Secrets): typeof fetch {
   }
 }
 
-/** The SDK would retry each request on its own, a spend limit too, and wait past any deadline. `Pace` does the waiting. */
+/**
+ * Stops the SDK from retrying a 429 or 529, which `Pace` does for all requests together. The SDK would also retry a
+ * spend limit, and wait past the run's deadline.
+ */
 function unretriedWhenBusy(send: typeof fetch): typeof fetch {
   return async (url, init) => {
     const response = await send(url, init)
@@ -108,7 +114,7 @@ function unretriedWhenBusy(send: typeof fetch): typeof fetch {
 }
 
 /** With ANTHROPIC_LOG set, the SDKs log whole requests and credentials as objects. Only their line of text is kept. */
-function headlines(log: Log): ClientOptions['logger'] {
+function textOnlyLogger(log: Log): ClientOptions['logger'] {
   const write = (line: unknown): void => {
     if (typeof line === 'string') log.info(line)
   }

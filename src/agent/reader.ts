@@ -136,7 +136,7 @@ export class Reader {
     else this.blank.add(formatCitation(hit))
   }
 
-  /** Scrubs first, as a secret cut in half would no longer be recognised. */
+  /** Secrets are removed before the line is cut, as half a secret would no longer be recognised. */
   private shorten(line: string): string {
     return clip(this.secrets.scrub(line), MAX_LINE_CHARS)
   }

@@ -58,7 +58,10 @@ async function outputOf(tool: Tool | undefined, call: ToolUseBlock, index: numbe
   }
 }
 
-/** Whatever the model typed may come from a private report, so the log gets only names that we or the repo chose. */
+/**
+ * The tool's name, and its path if that is a committed file. Anything else that the model typed may come from a private
+ * report, so it stays out of the log.
+ */
 function describeCall(tool: Tool | undefined, { input }: ToolUseBlock, files: string[]): string {
   const given = (input as { path?: unknown } | null)?.path
   return [tool?.name ?? 'an unknown tool', files.find((path) => path === given)].filter(Boolean).join(' ')
@@ -70,7 +73,8 @@ export function readAnswer<T>(
   others: Output[],
   clean: (text: string) => string,
 ): Output | { answer: T } {
-  // An answer may follow changes that worked, but not a read whose result it was written without.
+  // An answer may share its turn with edits or shell commands. If the turn also has a read or a failed call, the answer
+  // was written without seeing that result, so it is not taken.
   if (others.some(({ changedFiles }) => !changedFiles))
     return { text: `Not taken yet. Look at the other results first, then call ${tool.name} alone.`, failed: true }
   try {

@@ -9,7 +9,9 @@ export interface ToolShape<T> {
 }
 
 export interface Tool extends ToolShape<unknown> {
-  /** Whether it can change files. A turn's other tools run side by side. */
+  /**
+   * Whether it can change files. A turn with such a call runs its calls in order, and any other runs them in parallel.
+   */
   changesFiles?: boolean
   /** A `Problem` goes back to the model, so it should say what to correct. `stop` ends a long call. */
   run(input: unknown, stop?: AbortSignal): Promise<string>
@@ -28,7 +30,7 @@ export function parseInput<T>(tool: ToolShape<T>, input: unknown): T {
   return parsed.data
 }
 
-/** Not `strict`, which refuses bounds and many optional fields. Inputs are checked here instead. */
+/** The API's `strict` mode is not used, as it refuses bounds and many optional fields. `parseInput` checks instead. */
 export function describeTool({ name, description, input }: ToolShape<unknown>): ApiTool {
   const { $schema: _, ...schema } = z.toJSONSchema(input, {
     io: 'input',

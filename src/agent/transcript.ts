@@ -9,10 +9,10 @@ export interface ConversationRecord {
   add(type: 'start' | 'user' | 'assistant' | 'error', fields: object): void
 }
 
-/** Every conversation of the run as JSON Lines. Each line is written at once, so a killed run leaves its story. */
+/** Every conversation of the run as JSON Lines. Each line is written at once, so a killed run loses none. */
 export class Transcript {
   private conversations = 0
-  /** Conversations side by side open with the same long texts. */
+  /** Each text is redacted only once, as parallel conversations open with the same long texts. */
   private readonly redacted = new Map<string, string>()
 
   constructor(
@@ -35,7 +35,7 @@ export class Transcript {
 
   private write(entry: object): void {
     const redact = (text: string): string => remember(this.redacted, text, () => this.secrets.redact(text))
-    // The model also chooses the keys of a tool's input.
+    // Keys are redacted too, as the model writes those of a tool's input.
     const line = JSON.stringify(entry, (_, value: unknown) => {
       if (typeof value === 'string') return redact(value)
       if (typeof value !== 'object' || value === null || Array.isArray(value)) return value

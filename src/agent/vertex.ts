@@ -7,7 +7,7 @@ const SCOPE = 'https://www.googleapis.com/auth/cloud-platform'
 
 /** Signs in first, as the SDK would take missing credentials for a network fault and retry. */
 export async function connectToVertex(options: ClientOptions & { projectId: string }): Promise<AnthropicVertex> {
-  // Not told the project, the library asks Resource Manager, which a role that only calls models may not do.
+  // Without `projectId` the library looks it up in Resource Manager, which a role that only calls models may not use.
   const googleAuth = new GoogleAuth({ scopes: SCOPE, projectId: options.projectId })
   await googleAuth.getAccessToken().catch((error: unknown) => {
     throw signInFailed('vertex', messageOf(error))

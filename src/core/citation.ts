@@ -13,7 +13,7 @@ export function citationUrl(repoUrl: string, sha: string, { path, line }: Citati
   return `${repoUrl}/blob/${sha}/${path.split('/').map(encodeURIComponent).join('/')}#L${line}`
 }
 
-/** The first few things in a text that look like a file, at the line given or else at the top. Some may not exist. */
+/** The first 30 file paths in a text, such as `src/a.ts:12`, or `src/a.ts` for its line 1. Some may not exist. */
 export function citationsIn(text: string): Citation[] {
   return [...text.matchAll(/(?<![\w./-])([\w./-]{0,200}\w)(?::([1-9]\d{0,6})\b)?/g)]
     .filter(([, path = '', line]) => line || /\w\.[a-z]\w*$/i.test(path))

@@ -6,7 +6,7 @@ export class Problem extends Error {}
 /** The run was cancelled or reached `max-minutes`. It is the reason on the run's abort signal. */
 export class Stopped extends Problem {}
 
-/** A stop at `max-minutes`, which the same work would meet again. */
+/** The run reached `max-minutes`. Unlike a cancel, that may happen again when the same work is tried again. */
 export class TimeUp extends Stopped {}
 
 /** One entry of the `errors` output. */

@@ -22,7 +22,7 @@ export function parseItem(text: string, serverUrl: string): ItemRef | undefined 
   return repo ? { repo, number: Number(match[2]) } : undefined
 }
 
-/** What follows the host in an address on GitHub, less its query. */
+/** `https://github.com/a/b?x=1` gives `a/b`. Undefined for an address that is not on GitHub. */
 function pathOnServer(text: string, serverUrl: string): string | undefined {
   const match = /^(?:https?:\/\/|git@)?(?:www\.)?([\w.-]+(?::\d+)?)[/:]([^?#\s]+)(?:[?#]\S*)?$/i.exec(text)
   const hosts = ['github.com', new URL(serverUrl).host]

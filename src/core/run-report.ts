@@ -20,9 +20,9 @@ export interface RunReport {
   status: Status
   code: string
   result: unknown
-  /** For the `result` output, if the whole is too long for it. */
+  /** Goes in the `result` output in place of `result`, if that is too long for an output. */
   shortResult?: unknown
-  /** For `result-file`, if it may hold more than `result`, which a later step's log can show. */
+  /** Goes in `result-file` in place of `result`. It may hold private notes, unlike an output, which a log can show. */
   fileResult?: unknown
   errors: Failure[]
   /** Markdown. The errors, the cost and a note on saved state are added around it. */

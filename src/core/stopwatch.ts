@@ -24,7 +24,7 @@ class Stopwatch {
   }
 }
 
-// Like the clock, these belong to the process, which is one run.
+// These are global because one process is one run.
 const byActivity = new Map<Activity, Stopwatch>()
 const anyActivity = new Stopwatch()
 

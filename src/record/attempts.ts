@@ -10,7 +10,9 @@ const REASON_CHARS = 400
 
 /** A stored format. What came of paying for one piece of work under one set of options. */
 export const attemptSchema = z.object({
-  /** Names the work as it stood, so that new words or a new commit make it other work. */
+  /**
+   * Names the work and its version. After an edit to the issue or a new commit, it has another name and starts afresh.
+   */
   work: z.string(),
   /** A hash of the options. Version 1 did not always keep one. */
   options: z.string().optional(),
@@ -34,9 +36,9 @@ export class Attempts {
     options: RunOptions,
   ) {
     this.optionsHash = hashOfOptions(options)
-    const released = optionsHashOfVersion1(options)
+    const version1Hash = optionsHashOfVersion1(options)
     for (const attempt of state.attempts) {
-      if ((attempt.options ?? released) === released) attempt.options = this.optionsHash
+      if ((attempt.options ?? version1Hash) === version1Hash) attempt.options = this.optionsHash
     }
   }
 
@@ -49,7 +51,7 @@ export class Attempts {
     return last !== undefined && (last.answered === true || last.count >= allowed)
   }
 
-  /** `reason` is stored, so it must be fit for the cache. */
+  /** Counts one more attempt. `reason` goes into the Actions cache, so it must hold nothing private. */
   note(work: string, { reason, answered }: Pick<Attempt, 'reason' | 'answered'> = {}): void {
     const count = (this.last(work)?.count ?? 0) + 1
     this.put({ work, options: this.optionsHash, count, answered, reason: reason && clip(reason, REASON_CHARS) })
@@ -59,7 +61,7 @@ export class Attempts {
     this.state.attempts = this.state.attempts.filter((attempt) => attempt.work !== work)
   }
 
-  /** Takes in a record that was kept in one of our comments, unless the cache knows as much or more. */
+  /** Adds a record from elsewhere, such as one of our comments, unless the cache has counted as many attempts. */
   merge(attempt: Attempt): void {
     const { work, options, count } = attempt
     const known = this.state.attempts.some(
@@ -68,12 +70,12 @@ export class Attempts {
     if (!known) this.put({ ...attempt, options: options ?? this.optionsHash })
   }
 
-  /** Carries over what version 1 recorded about this work under another name. */
-  inherit(work: string, releasedNames: string[]): void {
-    for (const name of releasedNames) {
-      const released = this.last(name)
+  /** Moves the records kept under this work's former names, such as those of version 1, to its present name. */
+  inherit(work: string, formerNames: string[]): void {
+    for (const name of formerNames) {
+      const former = this.last(name)
       this.forget(name)
-      if (released) this.merge({ ...released, work })
+      if (former) this.merge({ ...former, work })
     }
   }
 

@@ -22,7 +22,7 @@ export function withPart(body: string, name: PartName, markdown: string): string
   return (name === 'warnings' ? `${part}\n\n${body}` : `${body}\n\n${part}`).trim()
 }
 
-/** If its end was cut or edited away, a part stops at our next hidden line. */
+/** If a part's end marker was cut off or edited away, the part runs to our next marker or to the end of the body. */
 function patternOf(name: PartName): RegExp {
   return new RegExp(`^${marker('part', name)}([^]*?)(?:^${END}|(?=^<!-- aeon-)|(?![^]))`, 'm')
 }

@@ -9,7 +9,7 @@ const MAX_TITLE_CHARS = 100
 const CAVEAT = 'Note: '
 const PREFIX = /^(?:build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test)(\([^()\n]{1,30}\))?!?: */i
 
-/** What a commit says. It is enough to open the pull request from, should that fail the first time. */
+/** What a commit says. If its pull request could not be opened, a later run opens it from this alone. */
 export interface CommitText {
   title: string
   summary: string

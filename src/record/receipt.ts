@@ -6,7 +6,8 @@ import { defuseCommands, defuseMarkers } from '../core/text/inert.js'
 import { oneLine } from '../core/text/text.js'
 import { marker, readMarker } from './markers.js'
 
-// The repair format: one line for each finding, and one receipt that ties them to a commit of a pull request.
+// The text of the `review` output and input: a line for each finding, such as `- [ISSUE] …`, and then the receipt. That
+// is a marker which counts the findings, and names the pull request and the commit that were reviewed.
 
 export interface Finding {
   severity: 'critical' | 'issue'
@@ -37,7 +38,7 @@ const receiptSchema = z.object({
 
 type Receipt = z.infer<typeof receiptSchema>
 
-/** A finding's text may be outside text: it can add no line and forge no receipt. */
+/** A finding may hold outside text, so each is flattened to one line in which no receipt can be forged. */
 export function writeReview(reviewed: Reviewed, findings: Finding[]): string {
   return [...findings.map(findingLine), marker('review', receiptFor(reviewed, findings))].join('\n')
 }
@@ -47,7 +48,7 @@ export function findingLine({ severity, text, log }: Finding): string {
   return `- [${severity.toUpperCase()}] ${safe || '(no text)'}`
 }
 
-/** The findings of a review. Throws a `Problem` that names the blocker unless the receipt agrees with all of it. */
+/** The findings of a review. Throws a `Problem` unless its receipt matches both those findings and `expected`. */
 export function readReview(review: string, expected: Reviewed): Finding[] {
   const text = review.replace(/\r\n?/g, '\n')
   const receipts = text.match(RECEIPT_OPENING)?.length ?? 0

@@ -18,18 +18,18 @@ const stampSchema = z.object({
   issue: z.number().optional(),
   /** In a pull request's body: the last commit that the body describes. Left out, that is the first. */
   head: z.string().optional(),
-  /** In a pull request's body: the base passes its tests without it, so it no longer counts against the cap. */
+  /** In a pull request's body: the base now passes its tests, so it no longer counts against the cap on open ones. */
   superseded: z.boolean().optional(),
 })
 
-/** What a commit or pull request of ours was for. It is how GitHub serves as the record. */
+/** Says what a commit or pull request of ours was for. Later runs read it from GitHub to learn what has been done. */
 export type Stamp = z.infer<typeof stampSchema>
 
 /** A piece of work. Two pieces that share a key are the same work, whatever they are named. */
 export type Work = Omit<Stamp, 'v' | 'proof' | 'head' | 'superseded'>
 
 const TRAILER = 'Aeon-Work: '
-/** Version 1 wrote it on one line. A sign-off may follow it. */
+/** Our trailer at the end of a message, on one line (version 1) or on several. Only sign-offs may follow it. */
 const LAST_TRAILER = /(?:^|\n)Aeon-Work: (.*(?:\n .*)*)(?:\nSigned-off-by: .*)*$/
 /** Up to 98 characters, ending after a comma where there is one. commitlint allows lines of 100. */
 const TRAILER_LINE = /.{1,98}$|.{1,97},|.{1,98}/g
@@ -46,10 +46,10 @@ export function stampOfPull(body: string): Stamp | undefined {
   return readMarker(body, 'work', stampSchema)
 }
 
-/** A long one goes on over indented lines, as git's trailers may. */
+/** The stamp as a git trailer. A long one continues on indented lines, as git allows. */
 export function stampTrailer(data: Stamp): string {
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`
-  // git drops a space at the end of a line, and a line must not end inside a character.
+  // Spaces and non-ASCII characters are escaped: git drops a space at a line's end, and wrapping could split an emoji.
   const json = JSON.stringify(data).replace(/[^!-~]/g, escaped)
   return ((TRAILER + json).match(TRAILER_LINE) ?? []).join('\n ')
 }
@@ -82,7 +82,7 @@ export function isFollowUp({ kind }: Stamp): boolean {
 /** How many repairs a pull request gets that no person asked for. */
 export const MAX_AUTOMATIC_REPAIRS = 2
 
-/** All of pr-feedback's commits are such repairs. */
+/** Whether a commit counts against `MAX_AUTOMATIC_REPAIRS`. Every commit by pr-feedback does. */
 export function isAutomaticRepair({ mode, kind }: Stamp): boolean {
   return mode === 'pr-feedback' || kind === FOLLOW_UPS.checkRepair
 }

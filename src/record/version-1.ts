@@ -32,7 +32,10 @@ const stateSchema = z.looseObject({
     .optional(),
 })
 
-/** Anything but a state of version 1 comes back as it is. The names of work here are the ones that the modes use. */
+/**
+ * Turns a state of version 1 into version 2, and returns anything else as it is. Each `work` name made here must match
+ * the name that its mode gives that work today.
+ */
 export function upgradeVersion1(stored: unknown): unknown {
   const old = stateSchema.safeParse(stored).data
   if (!old) return stored
@@ -71,7 +74,7 @@ export function upgradeVersion1(stored: unknown): unknown {
   }
 }
 
-/** Our comment on an issue. Its question stood only in the visible text, as a quotation. */
+/** Reads our comment on an issue. Version 1 had no marker for the question, so it is taken from the `> ` quotation. */
 export function readIssueCommentOfVersion1(
   body: string,
 ): { attempt: { work: string; count: number }; question: string | undefined } | undefined {
@@ -81,7 +84,7 @@ export function readIssueCommentOfVersion1(
 
 const BUILD_OPTIONS = ['setupCommand', 'checkCommand', 'allowedPaths', 'protectedPaths', 'sandbox', 'baseBranch']
 
-/** What feedback-builder kept beside a failed build. */
+/** The hash of the options that feedback-builder stored with a failed build, as `triedWith`. */
 export function optionsHashOfVersion1(options: RunOptions): string {
   return digest(JSON.stringify([...BUILD_OPTIONS, 'instructions'].map((name) => options[name])))
 }

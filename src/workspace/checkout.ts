@@ -42,7 +42,7 @@ type GitOptions = Partial<Omit<ProgramOptions, 'signal' | 'cwd'>>
 export class Checkout {
   readonly tree: string
   readonly gitDir: string
-  /** Where setup's products lie, when they are kept apart from the work tree. */
+  /** With overlay mounts, what setup installed (such as `node_modules`) is moved here from the work tree. */
   readonly installed: string
   /** What must end before the clone is removed. */
   readonly beforeRemoval: (() => Promise<unknown>)[] = []
@@ -83,7 +83,7 @@ export class Checkout {
     return `${this.serverUrl}/${this.repo}.git`
   }
 
-  /** Another clone of the commit, in which nothing has run. It can read what this one stores later, and is removed with it. */
+  /** A clean second clone of the commit. It can read git objects that this one stores later, and is removed with it. */
   async copy(): Promise<Checkout> {
     const copy = new Checkout(this.repo, this.sha, await mkdtemp(join(this.folder, 'copy-')), this.host, this.remote)
     await mkdir(copy.tree)

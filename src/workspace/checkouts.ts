@@ -21,7 +21,9 @@ export class Checkouts {
     )
   }
 
-  /** Frees the disk that a repo's clones and their installed packages take. With no repo, those of all. */
+  /**
+   * Removes a repo's clones with their installed packages, to free the disk. Without `repo`, it removes every clone.
+   */
   async release(repo?: Repo): Promise<void> {
     for (const [key, clone] of this.clones) {
       if (repo && !sameName(key.split('@')[0], repo)) continue
@@ -44,6 +46,6 @@ export async function removeFolder(folder: string, env: Host['env']): Promise<vo
 }
 
 export async function unlock(folder: string, env: Host['env']): Promise<void> {
-  // An overlay that root mounted marks deleted files with files of root's. They can be removed, but not changed.
+  // An overlay that root mounted marks deletions with files that root owns. chmod fails on those, but rm does not.
   await runProgram('chmod', ['-R', 'u+rwX', folder], { env: pick(env, BASIC_VARIABLES), allow: [1] })
 }

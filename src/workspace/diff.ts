@@ -59,7 +59,10 @@ export async function changesBetween(checkout: Checkout, before: string, after: 
   })
 }
 
-/** A file that was committed with CRLF, and that .gitattributes now has git convert, counts as modified in any clone. */
+/**
+ * Drops files that git only thinks are modified. One committed with CRLF, which .gitattributes now has git convert, is
+ * listed as modified even in a fresh clone.
+ */
 async function reallyModified(checkout: Checkout, paths: string[]): Promise<string[]> {
   if (paths.length === 0) return []
   const rows = splitAtNul(await checkout.git(['ls-files', '-z', '--eol', '--modified']))

@@ -8,7 +8,7 @@ export async function historyOf(checkout: Checkout, path: string, from?: number,
   const scope = from ? [`-L${from},${to}:${path}`] : ['--', path || '.']
   const format = ['--no-patch', '-n', '10', '--date=short', '--format=[%D] %h %ad %s%n%w(0,2,2)%b']
   const log = await checkout.git(['--literal-pathspecs', 'log', ...format, checkout.sha, ...scope])
-  // git credits all that is older to the commit at which a shallow clone is cut off, and marks that one as grafted.
+  // In a shallow clone the oldest commit, marked "grafted", seems to have written everything older. So it is not shown.
   return log
     .replace(/^\[grafted.*/ms, TOO_OLD)
     .replace(/^\[.*?\] /gm, '')

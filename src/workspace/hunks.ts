@@ -31,7 +31,7 @@ export function readTexts(checkout: Checkout, diff: Diff): Promise<ChangedText[]
     const patch = await checkout.git(['diff', '--no-ext-diff', '--text', '-U0', file.oldBlob, file.blob])
     const hunks = [...patch.matchAll(/(?<=\n)@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/g)].map((header) => {
       const [oldStart = 0, oldCount = 0, start = 0, count = 0] = header.slice(1).map((digits) => Number(digits ?? 1))
-      // An empty side names the line before it.
+      // Hunk headers count from 1, but for a pure deletion they give the line before it.
       const at = count === 0 ? start : start - 1
       return {
         at,
@@ -55,7 +55,7 @@ export async function withContent(checkout: Checkout, file: FileChange, content:
   return { ...file, blob: blob.trim() }
 }
 
-/** Each keeps its line ending. */
+/** The lines of a text, each with its line ending. */
 function linesOf(text: string): string[] {
   return text.match(/[^\n]*\n|[^\n]+/g) ?? []
 }

@@ -18,7 +18,8 @@ export interface Merge extends Diff {
 /** It needs git 2.38, and leaves the work tree alone. `mergeBase` is the last commit that the two have in common. */
 export async function mergeOnto(base: Checkout, head: string, mergeBase: string): Promise<Merge> {
   await Promise.all([base.fetch(head), base.fetch(mergeBase)])
-  // The clone is shallow, so git is given a small history of its own with the same three trees.
+  // A shallow clone lacks the history to find the merge base. So three stand-in commits are made: a copy of the merge
+  // base, with copies of the base and the head as its children.
   const copyOf = async (sha: string, ...parent: string[]): Promise<string> =>
     (await base.git([...IDENTITY, 'commit-tree', '-m', sha, ...parent, `${sha}^{tree}`])).trim()
   const root = await copyOf(mergeBase)

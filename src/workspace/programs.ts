@@ -12,7 +12,7 @@ export interface ProgramOptions {
   input?: string | Buffer
   /** Exit codes besides 0 that are answers, not failures. */
   allow?: number[]
-  /** Stop the program here and keep what it has printed. */
+  /** Once it has printed this much, the program is stopped and its output so far is returned. */
   cutAtBytes?: number
 }
 

@@ -11,11 +11,11 @@ import type { Variables } from './host.js'
 
 const MAX_DEPTH = 3
 
-/** A repo in the work tree, or the work tree itself. */
+/** The repo itself, or a submodule at any depth. */
 interface Level {
   path: string
   url: string
-  /** Points git at it. */
+  /** `GIT_DIR` and `GIT_WORK_TREE` for a submodule. Empty for the repo itself. */
   env: Variables
   /** The commit whose `.gitmodules` says where its submodules are. */
   sha: string
@@ -57,7 +57,8 @@ async function fetchOne(checkout: Checkout, path: string, address: string, sha: 
       : undefined
   const url = repo ? `${serverUrl}/${repo}.git` : address
   if (!repo && !url.startsWith('https://')) throw new Error('only https addresses are followed')
-  // Somebody else's repo could name a private one of ours, and its setup has the network.
+  // The token is sent only for a repo of the same owner. Otherwise a stranger's repo could name a private one of ours
+  // as a submodule, and its setup, which has the network, could send that code away.
   const withToken = repo !== undefined && sameName(repoParts(repo).owner, repoParts(checkout.repo).owner)
   const folder = join(checkout.tree, path)
   const env = { GIT_DIR: join(folder, '.git'), GIT_WORK_TREE: folder }
@@ -69,7 +70,7 @@ async function fetchOne(checkout: Checkout, path: string, address: string, sha: 
   return { path, url, env, sha }
 }
 
-/** By path, each as a web address. */
+/** Maps each submodule's path to its address. Relative, SSH and git:// addresses are turned into web addresses. */
 async function readAddresses(checkout: Checkout, { sha, url, env }: Level): Promise<Map<string, string>> {
   const listed = await checkout.git(['config', '-z', '--list', '--blob', `${sha}:.gitmodules`], { env }).catch(() => '')
   const settings = new Map(splitAtNul(listed).map((row) => row.split('\n', 2) as [string, string]))

@@ -3,7 +3,7 @@ export const PROXY_ADDRESS_VARIABLES = ['HTTPS_PROXY', 'HTTP_PROXY', 'https_prox
 export interface ProxyLogin {
   url: URL
   password: string
-  /** The value of a Basic `Proxy-Authorization` header, less that word. */
+  /** What follows `Basic` in a `Proxy-Authorization` header. */
   basic: string
 }
 

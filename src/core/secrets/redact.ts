@@ -20,15 +20,17 @@ const TOKEN_SHAPES = [
   /SG\.[\w-]{20,}\.[\w-]{20,}/,
   /hooks\.slack\.com\/services\/[\w/]{20,}/,
 ]
-/** In JSON and in URLs, the space before a token is spelt with letters and digits. */
+/** A token usually follows no letter or digit. In JSON and URLs it may, as after the escapes `\n` and `%20`. */
 const AFTER_ESCAPE = /(?<=\\[nrt]|%[\dA-Fa-f]{2})/.source
 const TOKEN = new RegExp(
   `(?:(?<![A-Za-z\\d])|${AFTER_ESCAPE})(?:${TOKEN_SHAPES.map(({ source }) => source).join('|')})`,
   'g',
 )
-/** Repos, branches and constants are named like this, and no generated token is. */
+/**
+ * Plain words joined up, such as `sk-admin-panel-settings`. Repos and constants look like this, and tokens never do.
+ */
 const WORDS = /^(?:[a-z]{1,16}(?:[-_.][a-z]{1,16}){1,20}|[A-Z]{1,16}(?:_[A-Z]{1,16}){1,20})$/
-/** A variable, a property of something, or a file's path. */
+/** A value that only points to a secret: `$TOKEN`, `config.token` or `/run/secrets/token`. */
 const REFERENCE = /^[$=]|^[a-z_]+\d?(?:[?!]?\.#?[a-z_$]+\d?){1,20}$|^[.~]{0,2}(?:\/[a-z_.-]+){2,20}$/i
 const PRIVATE_KEY =
   /-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:(?:[^-]|-(?!----)){40,12000}-----END [A-Z ]{1,50}-----|(?:(?:\s|\\n){1,12}[A-Za-z\d+/=]{20,}){1,200})/g
@@ -39,12 +41,13 @@ const AUTH_HEADER =
 const COOKIE_HEADER = /\b(cookie\\?["']?: {0,3}\\?["']?)[\w.-]{1,80}=[^\n"'`\\]+/gi
 const AWS_SECRET = /(secret_?access_?key\\?["']?\s{0,9}(?:=>|[:=])\s{0,9}\\?["']?)([A-Za-z\d/+=]{40})(?![\w/+=])/gi
 const URL_PASSWORD = /(:\/\/([^\s:/@]{0,100}):)([^\s/@]{1,600})(?=@)/g
-/** A variable, a blank to fill in, code that builds a URL, or one of the words that examples and local services use. */
+/** What stands for a password in an example URL or in code, such as `${PASS}`, `<password>`, `xxxx` or `postgres`. */
 const MADE_UP_PASSWORD =
   /^[${<[(]|["'`\\…]|\.{3}|1234$|\$[{(A-Z]|\{\w*\}|^\d+[?#,]|^%\w+%$|^(.)\1*$|^(?:%\w\w|[^%]){1,7}$|^(?:my|your|the|super|db|replace_with)?[-_]?(?:pass(?:word|wd)?|secret|test(?:ing)?|example|dummy|change-?me|admin|root|postgres|mysql|guest|user(?:name)?|token|x-oauth-basic)(?:[-_]?pass(?:word)?)?(?:1|123)?$/i
 const LABELLED_VALUE =
   /(pass(?:word|wd|phrase)|secret|token|authorization|credentials?|(?:api|access|secret|private|auth)[_ -]?key|session[_-]?id|signature|[?&](?:key|sig))(\\?["']?[ \t]{0,3}[:=][ \t]{0,3}\\?["'`]?)([^\s"'`\\&,;<>()[\]{}]{6,})(?=(\(?))/gi
-// Only scripts with letter case: most others put no space between an address and the sentence around it.
+// Matches only alphabets with upper and lower case. Most others, such as Chinese, put no space around an address, so
+// the whole sentence would be taken for a part of it.
 const EMAIL =
   /(?<![\p{LC}\p{N}._%+-])[\p{LC}\p{N}._%+-]{1,64}@(?:[\p{LC}\p{N}-]{1,63}\.){1,8}\p{LC}{2,24}(?![\p{LC}\p{N}])/gu
 const NOT_AN_ADDRESS = /^git@|\.(?:png|jpe?g|gif|svg|webp|[cm]?[jt]sx?|css|json|patch|service)$|@\d+\.\d+\./i
@@ -52,7 +55,7 @@ const NOT_AN_ADDRESS = /^git@|\.(?:png|jpe?g|gif|svg|webp|[cm]?[jt]sx?|css|json|
 /** Replaces anything shaped like a credential, and turns e-mail addresses into dummies of the same shape. */
 export function redactShapes(text: string): string {
   const redacted = replaceShapes(text)
-  // Taking one shape out can complete another around it.
+  // Replacing one match can make the text around it match another pattern, so there is a second pass.
   return redacted === text ? text : replaceShapes(redacted)
 }
 
@@ -81,7 +84,7 @@ export function holdsCredential(text: string): boolean {
   return withoutCredentials(text) !== text
 }
 
-/** What is surely a secret, which no patch may add. `redactShapes` removes all of these, and what only may be one. */
+/** The sure secrets in a text, which no patch may add. `redactShapes` removes these, and doubtful ones too. */
 export function credentialsIn(text: string): string[] {
   return [
     ...(text.match(PRIVATE_KEY) ?? []),
@@ -104,7 +107,7 @@ function isLiteralSecret(label: string, separator: string, value: string): boole
   return literal ? /\d/.test(value) || value.length >= 20 : /\d{3}|\d\D{1,40}\d/.test(value) || value.length >= 32
 }
 
-/** Keeps the punctuation and letter case, which is what a bug about addresses usually turns on. */
+/** `Jo.B+1@mail.com` becomes `Xx.X+0@xxxx.xxx`. A bug about addresses usually depends on the punctuation or case. */
 function dummyAddress(address: string): string {
   return address
     .replace(/\p{Lu}/gu, 'X')

@@ -2,7 +2,7 @@ import { stripHidden, stripInvisible } from '../text/hidden.js'
 import { gitCredentials } from './git-auth.js'
 import { REDACTED, redactShapes } from './redact.js'
 
-/** Anything shorter would blank ordinary words. */
+/** A shorter secret is ignored, as redacting it would also blank ordinary words. */
 const MIN_LENGTH = 6
 
 /** The run's own credentials, and the filters built on them. */
@@ -32,7 +32,7 @@ export class Secrets {
   /** For outside text entering the run. Hidden text goes first, as it could split a secret in two. */
   readonly clean = (text: string): string => this.redact(stripHidden(text))
 
-  /** For text that is trusted because someone read it on GitHub. */
+  /** For text that a maintainer wrote or approved on GitHub. It is trusted, so every tag that GitHub hides goes too. */
   readonly cleanApproved = (text: string): string => this.redact(stripHidden(text, { strict: true }))
 
   /** For text that nobody sees as Markdown, such as a title, a log or the model's answer. */

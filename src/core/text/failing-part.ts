@@ -4,7 +4,7 @@ const FAILED_TEST = /^[ \t]*(?:not ok\b|[✖✗×●] (?!\d+ problems?)|(?:--- )
 const ERROR = /^[ \t]*\w*error\b/im
 const NEXT_TEST = /\n[ \t]*(?:ok \d|# Subtest|[✔✓] )/
 
-/** Test runners print passes around the failure, which is the part that a reviewer wants. */
+/** The part of a test run's output that shows the first failure, without the passing tests around it. */
 export function failingPart(output: string, maxChars = 2500): string {
   const start = (FAILED_TEST.exec(output) ?? ERROR.exec(output))?.index
   if (start === undefined) return headAndTail(output, maxChars)

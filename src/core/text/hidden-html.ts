@@ -5,7 +5,8 @@ export type Span = [from: number, to: number]
 
 /** GitHub shows these tags as text. */
 const ESCAPED = /\/?(?:title|textarea|style|xmp|iframe|noembed|noframes|script|plaintext)[\s/>]/.source
-// Read as a browser reads it. Each branch matches even when nothing closes it, so no search is made twice.
+// Matches a comment, a declaration such as `<!DOCTYPE>`, or a tag, as a browser reads them. Each also matches when it
+// is never closed, so the rest of the text is not searched again from the next `<`.
 const MARKUP = new RegExp(
   [
     /<!--(?:-?>|[\s\S]*?(?:--!?>|$))/.source,
@@ -15,13 +16,13 @@ const MARKUP = new RegExp(
   'gi',
 )
 const ATTRIBUTE = /\s?[^\s/=]+(?:\s*=\s*(?:"[^"]*"?|'[^']*'?|\S*))?/g
-/** Addresses, and layout that has no room for words. */
+/** The attributes that are kept, as no sentence can hide in them: addresses, and layout such as `width="50%"`. */
 const HARMLESS_ATTRIBUTE =
   /^\s?(?:open|(?:href|src|srcset)=\S*|(?:width|height|colspan|rowspan|start|border)=["']?\d{1,5}(?:%|px)?["']?|v?align=["']?(?:left|right|center|top|middle|bottom)["']?)$/i
 /** The elements that GitHub draws. It drops every other tag. */
 const DRAWN =
   /^(?:h[1-6r]|[abipqs]|br|strong|em|pre|code|img|tt|div|span|ins|del|su[bp]|[oud]l|li|d[td]|t(?:able|head|body|foot|[rdh])|blockquote|kbd|samp|var|ruby|rt|strike|summary|details|caption|figure|figcaption|abbr|cite|mark|small|time|wbr|picture|source)$/
-/** What stands inside these is not shown either. */
+/** GitHub drops these elements together with their content. */
 const UNSHOWN_INSIDE = /^(?:svg|math|noscript|template|rp|video|audio|object|canvas)$/
 
 /** Finds what a reader would not see in the pieces of HTML of one document, given in order. */
@@ -52,7 +53,7 @@ export class HiddenHtml {
     const index = this.spans.push([from, to]) - 1
     if (!UNSHOWN_INSIDE.test(name)) return
     const openers = remember(this.open, name, () => [])
-    // It hides the rest of its paragraph, or all up to its closing tag.
+    // An opening tag hides the rest of its paragraph. If a closing tag turns up, the span ends there instead.
     const span = this.spans[slash ? (openers.pop() ?? index) : index] as Span
     span[1] = slash ? to : blockEnd
     if (!slash) openers.push(index)

@@ -2,7 +2,7 @@ import type { Env, Token } from 'markdown-it'
 import { HiddenHtml, type Span } from './hidden-html.js'
 import { linkTarget, MAX_NESTING, type PlacedToken, parseBlocks, parseInline } from './markdown-parser.js'
 
-/** A fence's first word names the language. */
+/** The `js` after a code fence's opening backticks. GitHub does not show the rest of that line. */
 const LANGUAGE = /^[ \t]*(?:[\w+#.:-]{1,24}(?!\S))?/
 const DEFINITION = /^\[(?:\\.|[^\]\\])*\]:\s*(?:<\S*>|[^\s<]\S*)/s
 
@@ -74,7 +74,7 @@ class Search {
     }
   }
 
-  /** The header comes first, while `columns` is still 0. A later row shows no more cells than it has. */
+  /** GitHub hides the cells of a row that go beyond the header's. While the header itself is read, `columns` is 0. */
   private readRow({ text, at }: Piece): void {
     const lead = /^[ \t>]*\|?/.exec(text)?.[0].length ?? 0
     let from = at + lead
@@ -108,7 +108,10 @@ class Search {
     }
   }
 
-  /** An address is kept, unless it has room for a sentence. A title is not. `from` is just after the link's text. */
+  /**
+   * In `[text](address "title")` the title is hidden, and so is an address with spaces, as it could hold a sentence.
+   * `from` is just after `[text]`.
+   */
   private readTarget(token: PlacedToken, { text, at }: Piece, from: number): void {
     const label = token.meta?.label
     if (typeof label !== 'string') {
@@ -128,7 +131,9 @@ class Search {
     if (/[^\s|]/.test(this.markdown.slice(from, to))) this.spans.push([from, to])
   }
 
-  /** Spaces take the place of a quote's marks, so that none is read as the end of a tag and nothing moves. */
+  /**
+   * Replaces the `>` marks of a block quote with spaces, so that none is read as the end of a tag and no offset moves.
+   */
   private withoutQuoteMarks(text: string): string {
     const depth = this.depth.blockquote
     if (depth === 0) return text
@@ -136,7 +141,7 @@ class Search {
   }
 }
 
-/** How deep the brackets go that are closed again. */
+/** How deeply square brackets nest, counting only those that are closed: 2 for `[[a]]`, and 1 for `[[a]`. */
 function bracketDepth(text: string): number {
   const inner: number[] = []
   let deepest = 0

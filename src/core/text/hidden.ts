@@ -19,7 +19,8 @@ export function stripInvisible(text: string): string {
  */
 export function stripHidden(text: string, { strict = false } = {}): string {
   if (!MAY_HIDE.test(text)) return stripInvisible(text)
-  // Parsed as GitHub gets it: an invisible character can stop a fence from being one.
+  // Invisible characters are stripped only after parsing. One before a code fence stops GitHub from seeing a code block
+  // there, so it has to stop our parser too.
   const markdown = text.replace(/\r\n?/g, '\n')
   let shown = ''
   let end = 0

@@ -27,8 +27,8 @@ export function inert(text: string): string {
 }
 
 /**
- * For text inside code, where nothing renders but our own readers and the runner still see it. Redaction comes first,
- * as a defused or escaped secret is no longer recognised.
+ * Makes outside text harmless inside a code span or block. Mentions and links do nothing there, but markers and runner
+ * commands would still be read. Redaction comes first, as a secret with a `BREAK` in it is no longer recognised.
  */
 export function verbatim(text: string): string {
   return defuseClosing(defuseCommands(defuseMarkers(withoutQueries(redactShapes(stripInvisible(text))))))

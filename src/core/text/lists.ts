@@ -8,7 +8,7 @@ export function splitLines(text: string): string[] {
     .filter((line) => line !== '' && line !== '-' && !/^#+(\s|$)/.test(line))
 }
 
-/** For entries that are never free text, a `# ` comment may also end a line. */
+/** Drops a `# comment` from the end of a line. Not for free text, in which ` # ` may belong to the entry. */
 export function withoutComment(line: string): string {
   return line.replace(/\s#(\s.*)?$/, '').trim()
 }
@@ -28,7 +28,7 @@ export function splitAtArrows(line: string): string[] {
     .map((side) => unquoted(side.trim()))
 }
 
-/** A line that holds a token, perhaps after a host, without what a pasted header or quoted value brings along. */
+/** The words of a `token` or `host token` line, without quotes or a pasted `Authorization: Bearer`. */
 export function tokenWords(line: string): string[] {
   return unquoted(withoutComment(line))
     .split(/\s+/)

@@ -1,11 +1,11 @@
 import type { Env, MarkdownIt, StateBlock, Token } from 'markdown-it'
 import { markdownIt } from './on-demand.cjs'
 
-/** The parser gives up below this depth, which keeps its time linear. */
+/** The parser ignores whatever is nested deeper than this, which keeps its time linear. */
 export const MAX_NESTING = 40
 const FOOTNOTE = /\[\^([^\s[\]]{1,100})\]:[ \t]*/y
 
-/** Where the parser stood as it made an inline token: at its start, or for a link, around its text. */
+/** An inline token with its place in the source. `pos` is its start. For a link, `pos` to `posMax` is its text. */
 export type PlacedToken = Token & { pos: number; posMax: number }
 
 let parser: MarkdownIt | undefined
@@ -25,7 +25,7 @@ export function parseInline(markdown: string, env: Env): PlacedToken[] {
   return tokens
 }
 
-/** The ends of the address and of the title, for a link whose bracket opens just before `at`. */
+/** Where the address and the title end in a link's `(address "title")`. `at` is just after the `(`. */
 export function linkTarget(markdown: string, at: number): { addressEnd: number; end: number } {
   const { helpers } = parser ?? createParser()
   const afterSpaces = (from: number): number => from + markdown.slice(from).search(/[^ \t\n]|$/)
@@ -50,7 +50,7 @@ function createParser(): MarkdownIt {
   return md
 }
 
-/** GitHub's footnotes, which hold blocks as a list item does. */
+/** A parser rule for GitHub's footnotes, `[^1]: text`. Like a list item, one can hold further indented blocks. */
 function footnote(state: StateBlock, line: number, endLine: number, silent: boolean): boolean {
   const [start = 0, shift = 0, indent = 0] = [state.bMarks[line], state.tShift[line], state.sCount[line]]
   FOOTNOTE.lastIndex = start + shift

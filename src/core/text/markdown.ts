@@ -47,7 +47,7 @@ export function link(label: string, url: string): string {
 
 /** Cells are Markdown already. Their pipes are escaped here, as only a table needs that inside a code span. */
 export function table(header: string[], rows: (string | number)[][]): string {
-  // Parsers disagree on whether a backslash before the escape cancels it, so the two are kept apart.
+  // Parsers disagree on whether the pipe in `\\|` is escaped, so a `BREAK` follows a backslash that the cell had.
   const whole = (cell: string | number): string => String(cell).replaceAll('\\|', `\\${BREAK}|`).replaceAll('|', '\\|')
   const line = (cells: (string | number)[]): string => `| ${cells.map(whole).join(' | ')} |`
   return [line(header), line(header.map(() => '---')), ...rows.map(line)].join('\n')

@@ -1,4 +1,4 @@
-// Most runs need neither of these. This is CommonJS because only `require` loads a module late and at once.
+// Most runs need neither of these, so they load on first use. This is CommonJS because `import()` is asynchronous.
 
 exports.markdownIt = () => require('markdown-it')
 

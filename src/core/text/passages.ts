@@ -29,7 +29,7 @@ export class Passages {
     return [...new Set(this.mentions(oneLine(raw)).map(({ text }) => text))]
   }
 
-  /** For a name or number that turns out to be public too. */
+  /** Stops treating a name or number as private, as when the repo holds it too. */
   allow(name: string): void {
     for (const { key, text } of mentionsIn(name)) if (text === name) this.names.delete(key)
   }

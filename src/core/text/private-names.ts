@@ -1,6 +1,6 @@
 import { commonWords } from './on-demand.cjs'
 
-/** The words of the trade that a dictionary lacks. */
+/** Programming words that the dictionary lacks, and that must not be taken for names. */
 const JARGON = `android api args async auth backend boolean changelog checkbox chromium cli config cron css csv curl debug dedupe
   dev django docker dropdown email endpoint enum env eslint filename firefox frontend git graphql hostname html http https
   init ios iphone java javascript json kubernetes linux localhost login logout lookup macos metadata middleware mysql namespace nan
@@ -8,14 +8,14 @@ const JARGON = `android api args async auth backend boolean changelog checkbox c
   repro runtime schema sdk sql sqlite src stacktrace stderr stdin stdout sync timeout timestamp timezone tooltip traceback
   typescript ubuntu uncaught unhandled unicode url username utc uuid validator webhook webpack workflow workspace xml yaml`
 
-/** What follows one of these, with a capital, is a name even if it is also a word, as in "customer Rose Baker". */
+/** Capitalised words after a role are a name even if they are in the dictionary, as in "customer Rose Baker". */
 const AFTER_ROLE =
   /\b(?:[Cc](?:ustomer|lient|ompany)|[Tt]enant|[Pp]atient|[Ee]mployee|[Uu]ser|[Aa]ccount|named|Mrs?\.?|Ms\.?|Dr\.?):? ["']?(\p{Lu}\p{Ll}{1,30}(?: \p{Lu}\p{Ll}{1,30}){1,2})/gu
-/** Where a name is written in small letters: as a value, in an address, or after its role. */
+/** What must come before a lower-case word for it to count as a name: `org=acme`, `/acme`, `customer acme`. */
 const BEFORE_VALUE =
   /(?:[="'@/]|\b(?:customer|client|company|tenant|user|account|org|team|workspace|named):? )(?:[a-z\d]{1,20}[-_.])?$/i
 
-/** Words, with the parts of `camelCase` apart. */
+/** One word. `camelCase` counts as two. */
 const WORD = /\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})/gu
 /** A number with its separators, or an id of letters and digits. */
 const FIGURE = /(?<![a-z\d])(?:\d+(?:[,.-]\d+){1,6}(?![a-z\d])|[a-z\d]+)/gi
@@ -59,12 +59,15 @@ function pairsOf(words: Mention[], text = ''): Mention[] {
 
 function figuresIn(text: string): Mention[] {
   return Array.from(text.matchAll(FIGURE)).flatMap(({ 0: figure, index }) =>
-    isTelling(figure) ? { key: figure.toLowerCase().replace(/[,.-]/g, ''), at: index, text: figure } : [],
+    couldIdentify(figure) ? { key: figure.toLowerCase().replace(/[,.-]/g, ''), at: index, text: figure } : [],
   )
 }
 
-/** Not a small or round number, a year, a power of two, a version, or a word such as `sha256`. */
-function isTelling(figure: string): boolean {
+/**
+ * Whether a number or id could identify someone. Small and round numbers, years, powers of two, versions, common ports
+ * and words such as `sha256` cannot.
+ */
+function couldIdentify(figure: string): boolean {
   const digits = figure.replace(/\D/g, '')
   if (/[a-z]/i.test(figure))
     return figure.length >= 6 && digits.length >= 3 && !/^(?:[a-z]+\d{1,4}|\d+[a-z]{1,3})$/i.test(figure)
@@ -78,6 +81,6 @@ function isTelling(figure: string): boolean {
 
 function isOrdinary(word: string): boolean {
   ordinary ??= new Set([...commonWords(), ...JARGON.split(/\s+/)])
-  // "Doesn" and "couldn" are what is left before an apostrophe.
+  // The second try drops a plural's "s", or the "n" that is left when "doesn't" is split at its apostrophe.
   return ordinary.has(word) || ordinary.has(word.replace(/[sn]$/, ''))
 }

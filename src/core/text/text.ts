@@ -17,7 +17,7 @@ export function headAndTail(text: string, max: number): string {
   return (text.slice(0, head) + gap + text.slice(head - max)).toWellFormed()
 }
 
-/** 12,345. Loading the locale data for `toLocaleString` would add to every run's start. */
+/** Writes 12345 as `12,345`. `toLocaleString` would load locale data, which slows the start of every run. */
 export function figure(amount: number): string {
   return String(amount).replace(/(?<!\.\d*)\B(?=(?:\d{3})+(?!\d))/g, ',')
 }

@@ -55,7 +55,7 @@ export class GitHub {
     return (await this.send(route, params, true, true)).data as RestData<R>
   }
 
-  /** The first page of a REST list. The next follows `Link`, because GitHub refuses page numbers deep in a list. */
+  /** The first page of a REST list. Later ones follow the `Link` header, as GitHub refuses high page numbers. */
   page<R extends Route>(route: R, params: Params<R>): Promise<RestPage<R>> {
     const toPage = ({ data, headers }: Reply): RestPage<R> => {
       const url = nextPageUrl(String(headers.link ?? ''))
@@ -98,7 +98,8 @@ export class GitHub {
     const url = `${this.options.apiUrl.replace(/\/v3$/, '')}/graphql`
     const reply = await this.send(`POST ${url}`, { data: { query, variables } }, isMutation(query))
     const { data, errors = [] } = reply.data as { data?: T | null; errors?: GraphqlError[] }
-    // GitHub reports this error on the last fields, though it is the whole query that was too large.
+    // GitHub blames the last fields for this error, though the whole query was too large. So no partial data is
+    // returned.
     const tooHeavy = errors.find(({ type }) => type === 'RESOURCE_LIMITS_EXCEEDED')
     if (tooHeavy) throw explainGraphql(tooHeavy)
     Object.values(data ?? {}).forEach(dropNullNodes)
@@ -140,7 +141,10 @@ export class GitHub {
   }
 }
 
-/** Any connection may hold a null for something hidden or just deleted. The answer to `nodes(ids:)` keeps its own. */
+/**
+ * Removes the nulls that a list's `nodes` has for hidden or just deleted items. The top-level `nodes(ids:)` is not
+ * passed here, so its entries still line up with the ids.
+ */
 function dropNullNodes(value: unknown): void {
   if (typeof value !== 'object' || value === null) return
   if ('nodes' in value && Array.isArray(value.nodes)) value.nodes = value.nodes.filter((node) => node !== null)

@@ -62,7 +62,7 @@ const PERMISSIONS: [RegExp, string[]][] = [
   [/issue|label/i, ['issues']],
 ]
 
-/** Words a refusal as its cause and its fix. `where` is a REST path or the path of a GraphQL field. */
+/** Turns a refusal into an error that names its cause and its fix. `where` is a REST path or a GraphQL field's path. */
 export function explain(status: number, words: string, where: string, write: boolean): GitHubError {
   const said = clip(oneLine(words.replace(/ - https:\/\/docs\.github\.com\S*$/, '')), 300).replace(/\.$/, '')
   const advice = adviceFor(status, said, where, write)
@@ -103,7 +103,7 @@ function missingPermission(status: number, said: string, where: string, write: b
   return `Add ${lines.join(' and ')}${onPull} to the job's permissions, or grant the same to the token.`
 }
 
-/** Lets an error pass only if it says that an issue or pull request does not exist. A missing repo still throws. */
+/** Throws for any error but that an issue or pull request does not exist. A missing repo throws too. */
 export function throwUnlessItemMissing(errors: GraphqlError[]): void {
   const error = errors.find(({ type, path }) => type !== 'NOT_FOUND' || path?.length !== 2)
   if (error) throw explainGraphql(error)

@@ -3,7 +3,10 @@ import { GitHub } from './client.js'
 
 const OVERTIME_MS = 20_000
 
-/** A connection that outlasts `max-minutes` a little, to tell a person what came of their work. A cancel ends it at once. */
+/**
+ * A client that still works for 20 seconds after `max-minutes`, so that we can comment on how the work ended.
+ * Cancelling the job stops it at once.
+ */
 export function withOvertime({ options }: GitHub): GitHub {
   const { signal } = options
   const controller = new AbortController()

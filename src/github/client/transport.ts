@@ -39,7 +39,7 @@ export interface TransportOptions {
 /** Sends calls a few at a time, waits out rate limits, and retries what is safe to retry. */
 export class Transport {
   private readonly limit = pLimit(MAX_CONCURRENT_REQUESTS)
-  /** A rate limit holds for the token, so every call waits for it. */
+  /** When the rate limit ends. It applies to the token, so every call waits until then. */
   private resumeAt = 0
 
   constructor(private readonly options: TransportOptions) {}
@@ -59,7 +59,7 @@ export class Transport {
     throw this.rateLimitError()
   }
 
-  /** A failed reply comes back with its message as its data. */
+  /** Sends the call once. An HTTP error is returned, not thrown, with its message as the reply's `data`. */
   private async attempt(call: Call, waits: number): Promise<Reply | 'rate-limited'> {
     const { signal, deadline, log } = this.options
     while (this.resumeAt > Date.now()) {
@@ -83,7 +83,9 @@ export class Transport {
   }
 }
 
-/** Two failures come with status 200: a body that broke off, which Octokit leaves a string, and GraphQL's own. */
+/**
+ * Throws for two failures that have status 200: cut-off JSON, which Octokit returns as a string, and a GraphQL outage.
+ */
 function requireAnswer(reply: Reply): Reply {
   if (typeof reply.data === 'string' && reply.status !== 204) throw new Error('the reply was not complete JSON')
   const failure = errorsIn(reply).find(({ type, message }) => GRAPHQL_FAILURE.test(type ?? message))
@@ -102,7 +104,10 @@ function asReply(error: unknown): Reply {
   return { status: response?.status ?? 500, headers: response?.headers ?? {}, data }
 }
 
-/** How long GitHub asks us to wait, in its documented order. GraphQL reports exhaustion with status 200. */
+/**
+ * How long to wait for a rate limit, trying the headers in the order that GitHub's docs give. Undefined if none was
+ * met. GraphQL reports one with status 200.
+ */
 function rateLimitWait(reply: Reply, waits: number): number | undefined {
   const { status, headers, data } = reply
   const limited =

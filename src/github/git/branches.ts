@@ -38,12 +38,12 @@ export async function branchMessage(github: GitHub, repo: Repo, branch: string):
 /** Git cannot hold a branch `feedback` beside `feedback/x`. Where a repo has such a branch, ours is `agent-feedback/x`. */
 const SPARE_PREFIX = 'agent-'
 
-/** The name itself, or its spare if a branch has the name of its folder. */
+/** `feedback/x` as it is, or `agent-feedback/x` if the repo has a branch named `feedback`. */
 export async function usableBranchName(github: GitHub, repo: Repo, branch: string): Promise<string> {
   return (await branchTip(github, repo, posix.dirname(branch))) ? SPARE_PREFIX + branch : branch
 }
 
-/** A field that is null unless a branch has the folder's name. */
+/** A GraphQL field that finds the branch `feedback` for the folder `feedback/`. It is null if there is none. */
 export function namesakeField(folder: string): string {
   return `ref(qualifiedName: "refs/heads/${folder.slice(0, -1)}") { name }`
 }

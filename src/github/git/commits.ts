@@ -43,7 +43,7 @@ export async function storeCommit(github: GitHub, repo: Repo, commit: NewCommit)
     return { ...entry, sha: (await github.repeatable('POST /repos/{owner}/{repo}/git/blobs', blob)).sha }
   }
   let tree = commit.base.tree
-  for (const files of inSteps(commit.files)) {
+  for (const files of treeRequests(commit.files)) {
     const step = { ...where, base_tree: tree, tree: [] as TreeEntry[] }
     for (const file of files) step.tree.push(await entryFor(file))
     tree = (await github.repeatable('POST /repos/{owner}/{repo}/git/trees', step)).sha
@@ -55,7 +55,8 @@ export async function storeCommit(github: GitHub, repo: Repo, commit: NewCommit)
     github.repeatable(COMMITS, { ...where, message: text, tree, parents })
   if (typeof signoff === 'string') return (await store(signedOff(message, signoff))).sha
   const { sha, author } = await store(message)
-  // A sign-off must match the author's name and address, which only a stored commit tells. No branch gets that first one.
+  // A sign-off must match the author, whom GitHub names only once a commit is stored. So the commit is stored again
+  // with the sign-off, and the first one is never used.
   return signoff ? (await store(signedOff(message, `${author.name} <${author.email}>`))).sha : sha
 }
 
@@ -101,13 +102,16 @@ async function pointBranch(
   }
 }
 
-/** GitHub does not say in what order it applies entries, so where a file and a folder swap, deletions go first. */
-function inSteps(files: NewCommit['files']): NewCommit['files'][] {
+/**
+ * If a file replaces a folder or the reverse, the deletions are sent first, in a request of their own. GitHub does not
+ * say in what order it applies the entries of one request.
+ */
+function treeRequests(files: NewCommit['files']): NewCommit['files'][] {
   const swaps = files.some((file) => files.some(({ path }) => path.startsWith(`${file.path}/`)))
   return swaps ? [files.filter(({ content }) => !content), files.filter(({ content }) => content)] : [files]
 }
 
-/** Text can travel inside the tree, which saves a request a file. */
+/** Text can be sent inside the request for the tree, which saves a blob request for each file. */
 function isText(content: Buffer): boolean {
   return content.length > 0 && isUtf8(content) && !content.includes(0)
 }

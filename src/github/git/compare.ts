@@ -13,7 +13,7 @@ export interface Comparison {
   paths: string[]
 }
 
-/** Unlike a pull request's own lists, this is right at once after a push, and for a commit that no branch has yet. */
+/** A pull request's own lists of commits and files lag after a push. This does not, and `sha` need be on no branch. */
 export async function compare(github: GitHub, repo: Repo, base: string, sha: string): Promise<Comparison> {
   const found = await github.rest('GET /repos/{owner}/{repo}/compare/{basehead}', {
     ...repoParts(repo),

@@ -39,7 +39,7 @@ export async function lastHumanCommit(github: GitHub, repo: Repo, sha: string): 
   return time
 }
 
-/** With a personal token our own commits bear a person's name, so the trailer tells them apart. */
+/** With a personal token our own commits have a person as their author, so they are recognised by their stamp. */
 export function isHuman({ author, message }: CommitNode): boolean {
   const isBot = /\[bot\]|^(?:github[ -]actions?|\S+[ -]bot)\n/i.test(`${author?.name}\n${author?.email}`)
   return !isBot && !stampOfCommit(message)

@@ -4,7 +4,7 @@ import { type CommitNode, isHuman } from './last-commit.js'
 
 const COMMITS_READ = 40
 
-/** The subjects of the latest commits that people made, newest first. A merge stands for its pull request's title. */
+/** The subjects of the latest commits that people made, newest first. A merge commit gives its pull request's title. */
 export async function recentSubjects(github: GitHub, repo: Repo, sha: string): Promise<string[]> {
   const { repository } = await github.graphql<{ repository: { object: { history: { nodes: CommitNode[] } } } }>(
     `query Subjects($owner: String!, $repo: String!, $sha: GitObjectID!) {

@@ -5,7 +5,9 @@ import { throwUnlessItemMissing } from '../client/errors.js'
 export interface Activity {
   /** Entries of the timeline. They are paged in order, so any on a later page is older. */
   events: Action[]
-  /** Edits and review replies, which have no place in that order. */
+  /**
+   * Edits and review replies. These are not in the timeline's order, so they say nothing about what later pages hold.
+   */
   others: Action[]
   /** The cursor for older events, if there are any. */
   before: string | undefined

@@ -10,7 +10,7 @@ interface OpenIssue extends ListedIssue {
   assigned: boolean
 }
 
-/** The most recently active open issues with each label in turn, and then with any or none. */
+/** The most recently active open issues for each label in turn, followed by the most recently active of all. */
 export async function issuesByLabel(github: GitHub, repo: Repo, labels: string[]): Promise<OpenIssue[]> {
   type Node = ClosersNode & { number: number; labels: { nodes: { name: string }[] }; assignees: { totalCount: number } }
   const lists = [...labels.map((_, index) => `labels: [$label${index}]`), ''].map(

@@ -24,7 +24,7 @@ export interface Comment {
   byMember: boolean
 }
 
-/** A pull request is asked for as one, as the token may have no leave to read issues. */
+/** With `isPull` the query asks for a pull request only, as the token may lack the permission to read issues. */
 type Item = ItemRef & { isPull?: boolean }
 
 export interface Discussion {
@@ -100,8 +100,9 @@ export function keptComments({ viewer, comments }: Discussion, name: string): Co
 }
 
 /**
- * Makes our one comment under `name` say `markdown`, and returns its URL. It writes nothing if it says so already.
- * `hidden` is a marker to end it with, which survives a cut. `known` saves a read when that comment exists.
+ * Creates or edits our one comment named `name`, and returns its URL. If the text is unchanged, nothing is written.
+ * `hidden` is a marker for its end, which is kept even if `markdown` is cut to fit. `known` is that comment, if the
+ * caller has read it already.
  */
 export async function keepComment(
   github: GitHub,
@@ -132,7 +133,8 @@ export async function keepComment(
     return (await github.rest(route, params)).html_url
   }
   const created = await github.writeOnce(create, async () => (await look())[0]?.url)
-  // GitHub has no lock on comments, but the later of two runs sees both. If this look fails, the next run's will do.
+  // Two racing runs may both have created it. The later one sees both here, and deletes the newer. If this read fails,
+  // the next run does that.
   const all = await look().catch(() => [])
   return (all.length > 1 && (await keepFirst(all))) || created
 }

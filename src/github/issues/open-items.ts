@@ -87,7 +87,8 @@ export async function* openItemPages(github: GitHub, repo: Repo, since?: number)
     const items = page.data.map(toItem)
     yield items
     if (!page.next) return
-    // Where `Link` has only an offset, each item that leaves an earlier page would hide one on the next.
+    // If `Link` has a page number and no `after` cursor, an item that is closed or updated meanwhile shifts the pages,
+    // and we would miss another. So the list is started again from the last date seen.
     const [first = 0, last = 0] = [items[0]?.updatedAt, items.at(-1)?.updatedAt]
     const restart = !new URL(page.next.url).searchParams.has('after') && last - first > 1000
     page = await (restart ? startAt(last) : page.next.read())

@@ -17,7 +17,7 @@ export interface IssueStory extends Discussion {
   author: string
   titles: Revision[]
   bodies: Revision[]
-  /** The labels that it has now, each with its last application. */
+  /** The labels that it has now, each with who last added it and when. */
   labels: (Action & { name: string })[]
 }
 
@@ -94,7 +94,7 @@ function titlesOf({ title, author, createdAt, timelineItems: { nodes: events } }
   return [{ ...created, text: undefined }, { ...actionOf(null, earliest.createdAt), text }, ...later]
 }
 
-/** Each edit's `diff` is the whole text. They come newest first, and the oldest is the text as it was posted. */
+/** Despite its name, an edit's `diff` is the whole text. Edits come newest first, down to the text as it was posted. */
 function bodiesOf({ body, author, editor, createdAt, lastEditedAt, userContentEdits }: IssueNode): Revision[] {
   const created = actionOf(author, createdAt)
   if (!lastEditedAt) return [{ ...created, text: body }]

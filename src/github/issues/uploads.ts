@@ -70,7 +70,7 @@ export function isUpload(address: string, serverUrl: string): boolean {
   return [server.host, `media.${server.host}`].includes(url.host) && UPLOAD_PATH.test(url.pathname)
 }
 
-/** An upload to a private repo opens for no App token. The rendered text has an address for it that needs none. */
+/** An App token cannot open an upload in a private repo. The rendered HTML has a signed address that needs no token. */
 async function signedUrls(github: GitHub, { repo, number }: ItemRef): Promise<string[]> {
   type Rendered = { bodyHTML: string }
   const fields = 'bodyHTML comments(last: 100) { nodes { bodyHTML } }'
@@ -107,7 +107,7 @@ async function download(github: GitHub, url: string, redirects = 0): Promise<Buf
   return Buffer.concat(chunks)
 }
 
-/** Goes by the content, as the API refuses a whole request for one image of the wrong type or size. */
+/** Checks type and size from the bytes, as one bad image makes the model's API refuse the whole request. */
 function mediaTypeOf(bytes: Buffer): Image['mediaType'] {
   const [mediaType, format] = FORMATS.find(([, { validate }]) => validate(bytes)) ?? []
   if (!mediaType || !format) throw new Problem('it is not a PNG, JPEG, GIF or WebP image')

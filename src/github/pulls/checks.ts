@@ -57,9 +57,11 @@ const STATES: Record<string, Check['state']> = {
   STALE: 'cancelled',
 }
 
-/** A workflow that a review started answers the review, and says nothing of the commit. */
+/** A workflow that a review triggered is a response to that review, and not a check of the commit. */
 const REVIEW_EVENTS = ['pull_request_review', 'pull_request_review_comment']
-/** A token may be refused these, for want of `actions: read` or because the App is private. The checks stand without them. */
+/**
+ * Errors on these fields are ignored. A token is refused them if it lacks `actions: read`, or if the App is private.
+ */
 const OPTIONAL_FIELDS = ['workflowRun', 'app']
 
 const WORKFLOW = 'workflowRun { event workflow { name } }'
@@ -109,7 +111,10 @@ function latestRuns(nodes: ContextNode[]): ContextNode[] {
   return nodes.filter((node) => latest.includes(node))
 }
 
-/** A run that was cancelled for a later one can leave jobs that the later one lacks, such as an unexpanded matrix. */
+/**
+ * Whether a job was cancelled because a later run of its workflow took over. `latestRuns` misses it if the later run
+ * has no job of that name, as with a matrix job that was cancelled before it was expanded.
+ */
 function isReplaced(node: ContextNode, nodes: ContextNode[], waiting: Check[]): boolean {
   const run = node.checkSuite?.workflowRun
   if (!run || STATES[node.conclusion ?? ''] !== 'cancelled') return false
@@ -128,7 +133,8 @@ function jobOf({ url, checkSuite }: ContextNode): Check['job'] {
 function toCheck(node: ContextNode): Check {
   const job = jobOf(node)
   const state = STATES[node.state ?? node.conclusion ?? ''] ?? 'pending'
-  // GitHub blocks the merge on a required check that ended so. And an App that asks for action awaits no approval.
+  // A required check that was cancelled or awaits approval blocks the merge. And ACTION_REQUIRED from another App than
+  // Actions means that a person must do something, such as sign a CLA.
   const needsPerson = state === 'unapproved' ? node.isRequired || !job : state === 'cancelled' && node.isRequired
   const said = [node.description !== node.name && node.description, node.summary].filter(Boolean).join('\n')
   return {

@@ -38,7 +38,8 @@ export function toPullCommit({ commit }: PullCommitNode): PullCommit {
   const { oid: sha, message, committedDate: committedAt } = commit
   const stamp = stampOfCommit(message)
   const [author, committer] = [commit.author?.email ?? '', commit.committer?.email ?? '']
-  // Amending or rebasing keeps a commit's message and author, and changes its committer. GitHub's own is noreply.
+  // Amending or rebasing keeps a commit's message and author, so only a different committer shows that a person did.
+  // GitHub itself commits as `noreply@…`.
   const isAsAuthored = committer === author || committer.startsWith('noreply@')
   const byPerson = !isAsAuthored || !(stamp || author.includes('[bot]@'))
   return { sha, message, committedAt, parents: commit.parents.nodes.map(({ oid }) => oid), stamp, byPerson }

@@ -15,13 +15,13 @@ export const COMMENTS_READ = 20
 export interface Condition extends ItemRef {
   sha: string
   mergeable: PullDetails['mergeable']
-  /** Oldest first. Empty if there are too many to be all ours. */
+  /** Oldest first. Empty if there are more than `MAX_COMMITS`, as so many cannot all be ours. */
   commits: PullCommit[]
   /** The latest ones. */
   comments: Comment[]
   /** The latest commit of the base, if that is not the one that the pull request was built on or last merged. */
   newBase: string | undefined
-  /** The files that the pull request changes and the base has changed too, each with the base's blob. */
+  /** The files that both the pull request and the base have changed, each as `<path> <blob id on the base>`. */
   overlap: string[]
   /** The checks that fail on the head and not on the base. Undefined if the token may not read checks. */
   newlyRed: string[] | undefined
@@ -41,7 +41,7 @@ interface PullNode {
   comments: { nodes: CommentNode[] }
 }
 
-/** A pull request after the first request. `builtOn` is the commit of the base that it last took in. */
+/** What the first query tells of a pull request. `builtOn` is the base commit that it started from or last merged. */
 type Seen = Omit<Condition, 'overlap'> & { builtOn: string | undefined; paths: string[] }
 
 const CHECKS = `statusCheckRollup { contexts(first: 100) { nodes {
@@ -75,7 +75,7 @@ async function readPulls(github: GitHub, pulls: ItemRef[]): Promise<Seen[]> {
   })
 }
 
-/** Looks at the base as it was and as it is: at its checks, and at its copies of each pull request's files. */
+/** Finds `overlap` by comparing the base at `builtOn` with the base now, and drops checks that are red on either. */
 async function withBases(github: GitHub, pulls: Seen[]): Promise<Condition[]> {
   const unsettled = pulls.filter(({ builtOn, newBase, newlyRed }) => builtOn && (newBase || newlyRed?.length))
   const selections = unsettled.map(({ builtOn, newBase, newlyRed, paths }) =>
@@ -104,7 +104,7 @@ async function withBases(github: GitHub, pulls: Seen[]): Promise<Condition[]> {
   })
 }
 
-/** One query, with a selection on each item's repo. Being refused the checks is an answer. Any other error throws. */
+/** Runs each selection on its item's repo, in one query. Every error throws, except that checks may not be read. */
 async function askEach<T>(
   github: GitHub,
   name: string,

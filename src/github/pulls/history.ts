@@ -30,7 +30,7 @@ export async function readHistory(github: GitHub, repo: Repo, mode: string, labe
   return { ...toHistory(info, [...labelled, ...created.flat()], mode), unlabelled }
 }
 
-/** Only those that carry the label, which takes one request where the whole history takes three. */
+/** Only our pull requests that have the label. That takes one request, where `readHistory` takes three. */
 export async function labelledHistory(github: GitHub, repo: Repo, mode: string, label: string): Promise<OurPull[]> {
   const { info, labelled } = await labelledPulls(github, repo, label)
   return toHistory(info, labelled, mode).pulls
@@ -67,7 +67,7 @@ async function labelledPulls(
   return { info, labelled }
 }
 
-/** Only REST lists pull requests by creator, and only GraphQL then says where their heads are. */
+/** Only REST can list by creator, but its list omits the head branch, so those found are read again with GraphQL. */
 async function createdPulls(
   github: GitHub,
   repo: Repo,

@@ -21,9 +21,9 @@ interface Line {
 }
 
 /**
- * At most 50 lines of a job's log: the first sign of failure in the step that failed, and what led up to the runner's
- * error. The end of a log is only clean-up. It holds a few lines at a time, and stops reading after that step.
- * A step that our own `fail-on` failed is passed over.
+ * At most 50 lines from the step that failed: its first sign of failure, and the lines around the runner's `##[error]`.
+ * The log's last lines would not do, as they are only clean-up. The log is streamed, and reading stops after that step.
+ * A step that failed because of our own `fail-on` is skipped.
  */
 export async function logExcerpt(chunks: AsyncIterable<string>): Promise<string | typeof ONLY_OUR_GATE> {
   let recent: Line[] = []

@@ -26,7 +26,7 @@ export interface Pull extends PullLink {
   sha: string
   headOwner: string | undefined
   fromFork: boolean
-  /** Anyone can type one, so it counts only where the head is ours. */
+  /** Anyone can type a stamp into a body, so trust it only if `hasOurHead`. */
   stamp: Stamp | undefined
 }
 

@@ -10,7 +10,10 @@ export interface Stack {
   children: Pull[]
 }
 
-/** A fork's branch only shares a name with ours, and nothing is stacked on the default branch. */
+/**
+ * Pull requests from forks are left out, as their branch only has the same name as one in the repo. A pull request into
+ * the default branch has no parent.
+ */
 export async function readStack(github: GitHub, pull: PullDetails): Promise<Stack> {
   const neighbours = async (side: 'head' | 'base', branch: string): Promise<Pull[]> =>
     branch === pull.home.defaultBranch?.name

@@ -17,7 +17,7 @@ import type { PullNode } from '../pulls/pull.js'
 import { PULL_FIELDS } from '../pulls/pull.js'
 import { REPO_FIELDS, type RepoNode, toRepoInfo } from './repos.js'
 
-/** Few enough for GitHub's ten seconds a query, and enough for 80 repos to take one round trip. */
+/** Small enough for GitHub's limit of ten seconds a query. With 16 queries at a time, 80 repos take one round trip. */
 const REPOS_A_QUERY = 5
 const RECENT_PULLS = 30
 
@@ -30,7 +30,7 @@ interface SurveyScope {
   issueLabel: string | undefined
 }
 
-/** What it takes to see that a repo has nothing to build. */
+/** Enough about a repo to tell, with no further request, that it has nothing to build. */
 export interface Survey {
   /** Of the labelled pull requests, only the newest and the oldest open ones. */
   history: History
@@ -66,7 +66,7 @@ export function surveyRepos(github: GitHub, repos: Repo[], scope: SurveyScope): 
       try {
         return await (await together)(index)
       } catch (error) {
-        // One heavy repo can sink the query that it shares.
+        // One large repo can make the whole batch time out, so each is asked for again on its own.
         if (batch.length === 1 || !mayBeTooHeavy(error)) throw error
         return (await ask(github, [repo], scope))(0)
       }

@@ -67,7 +67,7 @@ export async function readBase(github: GitHub, repo: RepoInfo, name?: string): P
   return { name, sha }
 }
 
-/** GitHub gives no role for an App, so none counts. */
+/** Always false for an App, as GitHub reports no role for one. */
 export async function hasWriteAccess(github: GitHub, repo: Repo, username: string): Promise<boolean> {
   if (isApp(username)) return false
   const access = await github
@@ -79,7 +79,10 @@ export async function hasWriteAccess(github: GitHub, repo: Repo, username: strin
   return access?.permission === 'write' || access?.permission === 'admin'
 }
 
-/** Asks once for each person. GitHub refuses to say for a repo where the token is an outsider, so there nobody counts. */
+/**
+ * `hasWriteAccess`, asked once for each person and repo. GitHub answers 403 if the token is itself an outsider to the
+ * repo, and then nobody counts as a writer.
+ */
 export function writerCheck(github: GitHub): (repo: Repo, login: string) => Promise<boolean> {
   const answers = new Map<string, Promise<boolean>>()
   const ask = (repo: Repo, login: string): Promise<boolean> =>

@@ -32,7 +32,7 @@ export async function obtainBubblewrap(host: Host): Promise<string> {
     // The machine's package lists are stale or missing. Fresh ones go in our own folder, which needs no root.
     await mkdir(join(folder, 'lists', 'partial'), { recursive: true })
     const ownLists = ['-o', `Dir::State::Lists=${folder}/lists`, '-o', `Dir::Cache=${folder}`]
-    // It fails if any source refuses or stalls, though the one that has the package may have answered.
+    // `update` fails if any one source does. That is ignored, as the source that has the package may have answered.
     await run(90, ...APT, ...ownLists, 'update').catch(() => {})
     await run(60, ...APT, ...ownLists, 'download', 'bubblewrap')
   })

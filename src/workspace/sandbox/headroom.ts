@@ -2,8 +2,8 @@ import { readFileSync, statfsSync } from 'node:fs'
 import { freemem, totalmem } from 'node:os'
 import { figure } from '../../core/text/text.js'
 
-// A fixed cap would stop some real suite or other. So a command may have all that the runner can spare, and is stopped
-// just before it would take the runner, and the run's work, down with it.
+// Any fixed limit on memory or disk would be too low for some real test suite. So a command may use all that the runner
+// can spare, and is stopped just before it would crash the runner and lose the run's work.
 
 const POLL_MS = 200
 const MB = 1024 * 1024
@@ -17,7 +17,7 @@ export interface Headroom {
   threads: number
 }
 
-/** Calls `stop` with the reason once a limit is met. The result ends the watch. */
+/** Calls `stop` with the reason once a limit is met. Returns a function that ends the watch. */
 export function watchHeadroom(folder: string, stop: (reason: string) => void): () => void {
   const start = measure(folder)
   const timer = setInterval(() => {
@@ -27,7 +27,7 @@ export function watchHeadroom(folder: string, stop: (reason: string) => void): (
   return () => clearInterval(timer)
 }
 
-/** A runner that is short of something from the start may still use half of what it has. */
+/** Why a command must stop, if it must. On a runner that starts with little free, it may still use half of that. */
 export function limitMet(start: Headroom, now: Headroom, totalMemory: number): string | undefined {
   if (now.freeMemory < Math.min(totalMemory * SPARE_MEMORY_SHARE, start.freeMemory / 2)) {
     return "stopped as the runner's memory was nearly used up (files in /tmp count too)"
@@ -42,7 +42,7 @@ export function limitMet(start: Headroom, now: Headroom, totalMemory: number): s
 
 function measure(folder: string): Headroom {
   const { bavail, bsize } = statfsSync(folder)
-  // The fourth field is "running/all".
+  // The fourth field of /proc/loadavg is "running/total" threads, such as `2/431`.
   const threads = Number(/\/(\d+)/.exec(readFileSync('/proc/loadavg', 'utf8'))?.[1])
   return { freeMemory: freemem(), freeDisk: bavail * bsize, threads }
 }

@@ -13,8 +13,9 @@ import { launch, type ShellResult } from './shell.js'
 const CANARY_TIMEOUT_MS = 20_000
 
 /**
- * Our user may not signal what root runs. So a root shell passes on the first `$0` bytes of the input, and ends the whole
- * command when the input closes. That needs no new process when memory runs short, and also happens if we are killed.
+ * How a command that runs under sudo is stopped, as our user may not kill root's processes. A root shell passes the
+ * first `$0` bytes of its input to the command, waits for the input to close, and then kills the process group. Closing
+ * the input needs no new process, so it works when memory is short. It also happens if we are killed.
  */
 const UNTIL_INPUT_CLOSES = 'exec "$@" < <(head -c "$0"; exec >&- 2>&-; read -r; kill -KILL 0)'
 
@@ -39,16 +40,16 @@ export type Jail = (job: Job) => Promise<ShellResult>
 export const noJail: Jail = ({ command, env, cwd, timeoutMs, signal }) =>
   launch({ argv: throughPipe(cwd, command), env, cwd, timeoutMs, signal })
 
-/** A jail that has passed the canary. There is no weaker fallback. */
+/** A jail that has passed `selfTest`. If none does, this throws and never falls back to a weaker one. */
 export async function provenJail(host: Host): Promise<Jail> {
   try {
     const bwrap = await obtainBubblewrap(host)
     const direct = bubblewrapJail(host, bwrap, false)
-    const problem = await canary(direct, host)
+    const problem = await selfTest(direct, host)
     if (!problem) return direct
     // Ubuntu blocks user namespaces for ordinary users, but hosted runners have passwordless sudo.
     const viaSudo = bubblewrapJail(host, bwrap, true)
-    if (!(await canary(viaSudo, host))) return viaSudo
+    if (!(await selfTest(viaSudo, host))) return viaSudo
     throw new Problem(problem)
   } catch (error) {
     host.signal.throwIfAborted()
@@ -63,7 +64,7 @@ function bubblewrapJail(host: Host, bwrap: string, viaSudo: boolean): Jail {
   // bwrap's own environment shows in /proc, so it must be clean too.
   const env = pick(host.env, BASIC_VARIABLES)
   const identity = [`--reuid=${process.getuid?.()}`, `--regid=${process.getgid?.()}`, '--clear-groups']
-  // By its full path, as it starts as root and the sandbox's PATH leads into the work tree.
+  // setpriv starts as root, so it is named by its full path: the sandbox's PATH has folders that the repo controls.
   const dropRoot = ['/usr/bin/setpriv', ...identity, '--inh-caps=-all', '--bounding-set=-all', '--no-new-privs', '--']
   const capabilities = viaSudo ? ['CAP_SETUID', 'CAP_SETGID', 'CAP_SETPCAP'] : []
   const bind = (flag: string, paths: string[]): string[] =>
@@ -108,7 +109,7 @@ function bubblewrapJail(host: Host, bwrap: string, viaSudo: boolean): Jail {
 }
 
 /** Why the jail cannot be trusted, or undefined when it hides our files, our processes and our network. */
-async function canary(jail: Jail, host: Host): Promise<string | undefined> {
+async function selfTest(jail: Jail, host: Host): Promise<string | undefined> {
   const bait = join(host.scratch, 'canary')
   await writeFile(bait, '')
   const [pids, net] = await Promise.all([readlink('/proc/self/ns/pid'), readlink('/proc/self/ns/net')])

@@ -21,13 +21,13 @@ const CERTIFICATE_STORES = [
 /** Where npm and git keep system-wide settings, tokens included, inside the system folders. */
 const SYSTEM_SETTINGS = ['/usr/etc', '/usr/local/etc']
 
-/** The parts of an installation, beside its `bin`. Naming them leaves out files like ~/.cargo/credentials.toml. */
+/** What is mounted from a toolchain's folder. Only these are, which keeps out files like ~/.cargo/credentials.toml. */
 const INSTALL_PARTS =
   /^(?:bin|shims|lib|lib64|libexec|include|versions?|installs|plugins|pyenv\.d|pkg|src|misc|api|VERSION|go\.env|pyvenv\.cfg|release|jmods|boot|conf|ssl|share)$/
 
 export interface Mounts {
   readOnly: string[]
-  /** Folders inside those that are covered by an empty one. */
+  /** Folders inside `readOnly` that are hidden by mounting an empty folder over them. */
   hidden: string[]
 }
 

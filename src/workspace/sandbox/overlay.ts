@@ -11,8 +11,8 @@ export interface Overlay {
 }
 
 /**
- * The start of a command line that mounts overlays where only the rest of that line sees them. bubblewrap has an option
- * for this only from 0.10, which Ubuntu 24.04 lacks.
+ * A prefix for a command line. It mounts the overlays in a new mount namespace, so only that command sees them.
+ * bubblewrap can do this itself only from 0.10, which Ubuntu 24.04 lacks.
  */
 export function withOverlays(overlays: Overlay[], asRoot: boolean): string[] {
   if (overlays.length === 0) return []
@@ -22,7 +22,7 @@ export function withOverlays(overlays: Overlay[], asRoot: boolean): string[] {
     const options = `lowerdir=${lower.join(':')},upperdir=${upper},workdir=${work},${flags}`
     return [
       `mount -n -t overlay overlay -o ${quote(options)} ${quote(target)}`,
-      // The kernel fills it as root, and our user has to remove it.
+      // The kernel creates root's files in `work`, and our user has to be able to remove them later.
       ...(asRoot ? [`chown -R ${process.getuid?.()} ${quote(work)}`] : []),
     ]
   })

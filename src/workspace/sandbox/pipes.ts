@@ -1,6 +1,10 @@
-// Node's pipes to a child are sockets, so `echo > /dev/stderr` cannot open them. A real pipe can be opened, by the user who made it.
+// Node connects a child's output with sockets, on which `echo > /dev/stderr` fails. It works on a real pipe that the
+// same user made, so the output goes through one, and a `cat` copies it on.
 
-/** Bash that waits for the processes in `$copiers` to pass on what is left. A stray child may hold their pipes open for ever. */
+/**
+ * Bash that waits for the process ids in `$copiers` to copy the last output. It gives up after half a second, as a
+ * stray child may hold their pipes open for ever.
+ */
 export const AWAIT_COPIERS = 'for _ in {1..100}; do kill -0 $copiers 2> /dev/null || break; sleep 0.005; done'
 
 const SCRIPT = `cd "$0" || exit

@@ -10,7 +10,10 @@ import { type Host, PROXY_VARIABLES, pick, type Variables } from '../host.js'
 
 const CHALLENGE = { 'proxy-authenticate': 'Basic realm="sandbox"' }
 
-/** The proxy variables for sandboxed code. A proxy with a login is reached through a relay, which keeps the login. */
+/**
+ * The proxy variables for sandboxed code. That code must not see a proxy's password, so it is pointed at a local relay,
+ * which adds the login.
+ */
 export async function sandboxProxies(env: Host['env']): Promise<Variables> {
   const variables = pick(env, PROXY_VARIABLES)
   for (const [name, address] of Object.entries(pick(env, PROXY_ADDRESS_VARIABLES))) {

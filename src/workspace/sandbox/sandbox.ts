@@ -63,7 +63,7 @@ export class Sandbox {
     return this.jail
   }
 
-  /** `offline` commands share no port and no service, so several can run at once. `off` can mount nothing. */
+  /** With `offline` each command has its own network, so several can run at once. With `off` there are no overlays. */
   get mode(): SandboxSettings['mode'] {
     return this.settings.mode
   }
@@ -116,12 +116,12 @@ export class Sandbox {
       CI: 'true',
       LANG: 'C.UTF-8',
       NO_COLOR: '1',
-      // Python takes a file rewritten within a second, at the same size, for unchanged.
+      // Python would use stale bytecode for a file that was rewritten within a second and kept its size.
       PYTHONDONTWRITEBYTECODE: '1',
       npm_config_audit: 'false',
       npm_config_fund: 'false',
       npm_config_update_notifier: 'false',
-      // The tree and the home are two mounts, which pnpm would answer by putting its store among the repo's files.
+      // The tree and the home are separate mounts, so by default pnpm would put its store among the repo's files.
       ...(usesPnpm && { npm_config_store_dir: store, pnpm_config_store_dir: store }),
       ...pick(env, this.settings.variables),
     }

@@ -27,9 +27,13 @@ export interface Launch {
   input?: string
   timeoutMs: number
   signal: AbortSignal
-  /** A folder on the disk that it writes to. With this, it is stopped before it uses up the runner. Linux only. */
+  /**
+   * A folder on the disk that the command writes to. If set, `watchHeadroom` guards memory and that disk. Linux only.
+   */
   watch?: string
-  /** It is stopped by closing its input, which stays open until then. */
+  /**
+   * Keeps the command's input open, and stops the command by closing it. For those under sudo, which we cannot kill.
+   */
   endsWithInput?: boolean
 }
 

@@ -41,7 +41,7 @@ export class CopiedTrees implements Trees {
     return use(this.shell)
   }
 
-  /** Leaves exactly `tree`'s files and what was saved. */
+  /** Resets the work tree to exactly the files of `tree`, plus what setup installed. */
   private async restore(tree: string): Promise<void> {
     const { checkout } = this
     const reset = async (): Promise<void> => {

@@ -19,7 +19,9 @@ const CLUTTER = [
   '.nyc_output/',
 ]
 
-/** git tries every pattern on every file, so past this many whole folders are named instead. */
+/**
+ * git tries every ignore pattern on every file. If setup left more files than this, their folders are ignored instead.
+ */
 const MAX_PATTERNS = 1000
 
 /** Gives the tree a throw-away `.git`, for tests that call git. Our own git never reads it. */
@@ -43,7 +45,7 @@ export async function freeze(checkout: Checkout, shell: Shell, mode: SandboxSett
     untracked('--exclude-standard'),
     mode !== 'off' && canMountOverlays(checkout, shell),
   ])
-  // File by file, so that a change can still add its own to a folder that setup made.
+  // What setup made is ignored file by file, so that a change can still add a file to a folder that setup made.
   const paths = unignored.length <= MAX_PATTERNS ? unignored : products
   await exclude(paths.map((path) => `/${path.replace(/[^\w/.-]/gu, '\\$&')}`))
   const submodules = (await checkout.entries()).filter(({ mode }) => mode === SUBMODULE).map(({ path }) => path)

@@ -12,11 +12,12 @@ import { HOME } from '../sandbox/sandbox.js'
 import type { Trees } from './trees.js'
 
 /**
- * Trees made of overlays, so that nothing that setup installed is ever copied. Each shows at the work tree's own path,
- * which virtual environments and build caches have written into their files.
+ * Trees made of overlay mounts, so that nothing that setup installed is ever copied. Each is mounted at the work
+ * tree's own path, because virtual environments and build caches have written that path into their files.
  *
- * The model's tree is the checkout's work tree on top of what was installed. A fresh tree is an empty folder on top of
- * both that and a copy of the commit that nothing ever writes to.
+ * The layers, from the top, which takes all writes:
+ * - The model's tree: the checkout's work tree, then what setup installed.
+ * - A fresh tree: a new folder with the changed files, then what setup installed, then an untouched copy of the commit.
  */
 export class LayeredTrees implements Trees {
   readonly shell: Shell
@@ -101,7 +102,7 @@ export class LayeredTrees implements Trees {
   }
 }
 
-/** Old kernels, some file systems and some security profiles cannot. */
+/** Tries an overlay mount. Old kernels, some file systems and some security profiles do not allow one. */
 export async function canMountOverlays(checkout: Checkout, shell: Shell): Promise<boolean> {
   const [upper, work] = await emptyFolders(checkout)
   const overlays = [{ target: checkout.tree, lower: [checkout.gitDir], upper, work }]

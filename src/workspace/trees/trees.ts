@@ -12,8 +12,8 @@ export interface Trees {
   readonly shell: Shell
   /** Puts the work tree back to the end of setup, for a new build. */
   startWork(): Promise<void>
-  /** Gives the model its change back after some runs. */
+  /** Puts the model's change back in the work tree, in case runs of the checks have replaced it. */
   resumeWork(diff: Diff): Promise<void>
-  /** Commands in the shell that `use` gets see the end of setup with only these files changed. */
+  /** Calls `use` with a shell whose tree is as setup left it, with only `files` changed. */
   inFreshTree<T>(files: FileChange[], use: (shell: Shell) => Promise<T>): Promise<T>
 }
