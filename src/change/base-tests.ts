@@ -2,7 +2,10 @@ import type { TestResult } from '../proof/results/test-result.js'
 import type { Checkout } from '../workspace/checkout.js'
 import type { Proposal } from './proposal.js'
 
-/** A pull request's description compares it with its base, so it must not call the pull request's own tests existing ones. */
+/**
+ * Finds which of the tests that a new commit rewrites are on the base branch. The description warns only of those: a
+ * test that the pull request itself added earlier is not an "existing test" to its reviewer.
+ */
 export async function withChangedOnBase(proposal: Proposal, head: Checkout, baseSha: string): Promise<Proposal> {
   const tests = proposal.body.evidence?.changedExpectations ?? []
   if (tests.length === 0) return proposal
@@ -19,10 +22,13 @@ export async function withChangedOnBase(proposal: Proposal, head: Checkout, base
   return { ...proposal, body: { ...proposal.body, changedOnBase } }
 }
 
-/** Going by its file on each side. A name that is made at run time is in neither, and then the warning stays. */
+/**
+ * Whether the pull request added a test, going by its file's text on the base and on the head. A name that is built at
+ * run time is in neither, so it counts as an old test and the warning stays.
+ */
 export function wasAdded(name: string, onBase: string, onHead: string): boolean {
   if (onHead && !onBase) return true
-  // Less its suites and its parameters.
+  // `suite > name[param]` becomes `name`.
   const own = name.replace(/^.* > |\[.*\]$/g, '')
   return onHead.includes(own) && !onBase.includes(own)
 }

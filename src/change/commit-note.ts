@@ -15,13 +15,16 @@ export function commitNote(sha: string, proof: Proof, { title, body }: { title: 
   ])
 }
 
-/** The same from the commit alone, for one that a killed run pushed and never spoke of. */
+/** `commitNote` from the commit message alone, for when a run was killed between pushing and commenting. */
 export function noteFromMessage(sha: string, proof: Proof, message: string): string {
   const body = parseCommitMessage(message)
   return commitNote(sha, proof, { title: body.title, body })
 }
 
-/** A comment of ours down to its proof, whose traces are of earlier commits and would mislead a model. Others stay whole. */
+/**
+ * Cuts the proof off a comment of ours: it shows failures of earlier commits, which would mislead the model. Anyone
+ * else's comment is returned whole.
+ */
 export function withoutProof(comment: string): string {
   return hasMarker(comment) ? comment.replace(/^(?:> \[!WARNING\]|\*\*Proof: |<details>|<sub>)[\s\S]*/m, '') : comment
 }

@@ -41,7 +41,7 @@ export interface Halted extends Ending {
   reason: string
   /** The pull request that covers or declined the work. */
   pull?: PullLink
-  /** The model chose the work, and chose that of the pull request above again. */
+  /** The model chose the work, and its choice repeats that of `pull`. */
   repeated?: boolean
   /** For `nothing-to-do`: lines that the model was shown, and which do what was asked already. */
   evidence?: { sha: string; lines: Citation[] }
@@ -51,7 +51,7 @@ export interface Halted extends Ending {
   output?: string
   /** For the model, when the change goes back to it. */
   advice?: string
-  /** Likewise: all that the checks printed. */
+  /** Also for the model: all that the checks printed. */
   log?: string
   /** What was thrown. */
   error?: unknown
@@ -60,11 +60,15 @@ export interface Halted extends Ending {
 export type Outcome = Published | (Built & { kind: 'previewed' }) | Halted
 
 export interface Meaning {
-  /** `unneeded` work was turned away. A `question` and an `answer` are the model's word in place of a change. */
+  /**
+   * `unneeded` is covered, declined or capped. With a `question` or an `answer`, the model replied and made no change.
+   */
   is: 'change' | 'unneeded' | 'question' | 'answer' | 'problem'
   /** If it was paid for: whether it uses up one of the work's attempts, or all of them. */
   uses?: 'one' | 'all'
-  /** What else in the queue would only meet the same end. */
+  /**
+   * Which queued work is dropped, as it would end the same way: the repo's self-picked work, all the repo's, or all.
+   */
   stops?: 'own-picks' | 'repo' | 'run'
   /** Whether there is now a branch for a person to review, or in a dry run would be. */
   delivers?: true
@@ -99,7 +103,7 @@ export function meaningOf(outcome: Outcome): Meaning {
 }
 
 function meaningOfError({ error, spent, patchFile }: Halted): Partial<Meaning> {
-  // Only work that had most of the run's money or time to itself would run out again.
+  // It counts as an attempt only if this work had most of the run's spend. Otherwise other work used up the run.
   if (ranOut(error)) return { stops: 'run', uses: spent === 'most' ? 'one' : undefined }
   if (endsModelUse(error)) return { stops: 'run' }
   if (error instanceof ModelError) return { stops: undefined, uses: 'one' }

@@ -131,7 +131,7 @@ export class Pipeline {
       const commit = await build(await this.forOpenPull(request, admission.pull))
       if (isHalted(commit)) return commit
       const start = await services.checkouts.open(admission.repo.name, admission.startSha)
-      // If the base cannot be read, the description warns of them all.
+      // If the base cannot be read, the description warns of every rewritten test.
       return withChangedOnBase(commit, start, admission.baseSha).catch(() => commit)
     }
     const subjects = await recentSubjects(services.github, admission.repo.name, admission.baseSha)

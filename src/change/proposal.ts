@@ -5,7 +5,7 @@ import type { CommitType } from '../record/commit-message.js'
 import type { Proof, Stamp } from '../record/stamp.js'
 import type { ChangeRequest } from './request.js'
 
-/** The model's account of its change. The text is cleaned, but not yet inert. */
+/** The model's account of its change. Secrets are removed, but the text is not yet escaped for Markdown. */
 export interface WriteUp {
   type: CommitType
   title: string
@@ -73,7 +73,7 @@ export function gistOf({ title, stamp, body, change }: Proposal): {
   }
 }
 
-/** For the commit. A pull request that is opened from the same proposal says more, at its top. */
+/** The commit message's warning about rewritten tests. The pull request has a fuller one at its top. */
 export function expectationsCaveat(evidence: Evidence | undefined): string | undefined {
   const names = evidence?.changedExpectations.map(({ name }) => `\`${name}\``) ?? []
   return names.length > 0 ? clip(`It changes what these existing tests expect: ${names.join(', ')}.`, 1000) : undefined

@@ -18,8 +18,8 @@ interface Queue<Job, Done> {
 }
 
 /**
- * The one loop down a queue. A build that comes to nothing makes way for the next, unless that would meet the same end.
- * `unreached` are the jobs that were still due when the run's time, money or model was gone.
+ * Builds the jobs in order. After a failed build it goes on, but drops the jobs that would fail the same way.
+ * `unreached` are the jobs that were still waiting when the time or the money ran out, or the model's service failed.
  */
 export async function workThrough<Job extends QueuedWork, Done extends { outcome: Outcome }>(
   { jobs, build, enoughForRepo, enoughForRun }: Queue<Job, Done>,

@@ -24,7 +24,7 @@ export interface ChangeRequest {
   images?: Image[]
   /** The report alone, with its title first. The code that it seems to mean is sent with the first request. */
   report?: string
-  /** Lines that are known to matter, which are sent before that. */
+  /** Lines that are known to matter. They are sent ahead of the code that was found from `report`. */
   cited?: Citation[]
   /** The action picked this work itself, so a red base or too many open pull requests stop it. */
   selfPicked: boolean
@@ -40,7 +40,7 @@ export interface ChangeRequest {
   standardDocuments?: boolean
 }
 
-/** The request with more to do, or more to go on. */
+/** The request with more added. `instruction`, `evidence` and `cited` are appended, and other fields are replaced. */
 export function addTo(request: ChangeRequest, more: Partial<ChangeRequest> = {}): ChangeRequest {
   return {
     ...request,

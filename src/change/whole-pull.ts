@@ -37,7 +37,7 @@ export type WholePull = z.infer<typeof wholeSchema>
 /** Shows the builder what a pull request changes so far, and the code around that. */
 export function aboutDiff(files: ChangedFile[], secrets: Secrets): Pick<ChangeRequest, 'evidence' | 'cited'> {
   const diff = headAndTail(files.map(({ path, patch }) => `${path}\n${patch}`).join('\n'), DIFF_CHARS)
-  // The tests of that code are found from it.
+  // Test files are not cited, as `aim` finds them from the code that is.
   const cited = files
     .filter(({ path }) => isCode(path) && !isTestFile(path))
     .flatMap(({ path, patch }) => firstChangedLines(patch).map((line) => ({ path, line })))
@@ -77,7 +77,7 @@ export function wholePullIn(writeUp: WriteUp | undefined): WholePull | undefined
   return z.object({ pull: wholeSchema }).safeParse(writeUp?.extra).data?.pull
 }
 
-/** One for each hunk, past its opening lines of context. A deleted file has none. */
+/** The number of each hunk's first changed line in the new file. A deleted file has none. */
 function firstChangedLines(patch: string): number[] {
   return [...patch.matchAll(/^@@ \S+ \+([1-9]\d*)[^\n]*\n((?: [^\n]*\n)*)/gm)].map(
     ([, from, context = '']) => Number(from) + context.split('\n').length - 1,

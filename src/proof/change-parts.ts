@@ -25,7 +25,7 @@ export function likelyTestFiles(files: ChangedText[]): ChangedText[] {
   )
 }
 
-/** Whether the file defines tests, going by a run where its runner names files, and else by its text. */
+/** Whether a file defines tests: the run names it as a test's file, or its text looks like tests. */
 export function holdsTests({ path, before, after }: ChangedText, run: CheckRun): boolean {
   return [...run.tests.values()].some(({ file }) => file === path) || (isCode(path) && testCasesIn(after || before) > 0)
 }
@@ -35,7 +35,8 @@ export function testSide(files: ChangedText[], run: CheckRun): ChangedText[] {
   return files.filter((file) => {
     const { path, oldMode } = file
     if (inTestFolder(path) || hasInlineTests(file)) return true
-    // Outside a test folder, code with a test's name may be the product.
+    // Outside a test folder, a name such as `openapi-spec.js` may be product code. It counts only if new or holding
+    // tests.
     if (isTestFile(path)) return !isCode(path) || oldMode === ABSENT || holdsTests(file, run)
     return oldMode === ABSENT && [...run.tests.values()].some((test) => test.file === path) && !path.endsWith('.rs')
   })
@@ -45,7 +46,7 @@ export function hasInlineTests({ path, oldMode, before, after }: ChangedText): b
   return path.endsWith('.rs') && oldMode !== ABSENT && !inTestFolder(path) && inlineTests(after) !== inlineTests(before)
 }
 
-/** One version of a file's code, with another version's inline tests. */
+/** The Rust file `code`, with its `#[cfg(test)]` module replaced by the one in `tests`. */
 export function mixInlineTests(code: string, tests: string): string {
   return `${code.replace(INLINE_TESTS, '')}${inlineTests(tests)}`
 }
@@ -56,7 +57,9 @@ export function changesCode(file: ChangedText, tests: ChangedText[]): boolean {
   return mixInlineTests(file.before, '').trim() !== mixInlineTests(file.after, '').trim()
 }
 
-/** Whether a test file has more done to it than new tests and imports, so that an old test may expect something else. */
+/**
+ * Whether the change may alter what an old test expects, because it does more to the file than add tests and imports.
+ */
 export function editsOldTests(file: ChangedText): boolean {
   if (file.oldMode === ABSENT) return false
   const from = hasInlineTests(file) ? mixInlineTests(file.after, '').split('\n').length - 1 : 0
@@ -83,7 +86,7 @@ export function readsAsText(test: ChangedText, code: ChangedText[]): boolean {
   })
 }
 
-/** The names that the tests use and that the change brings into being: new words in its code, and new files. */
+/** The names that the change introduces (new words in its code, and new files' names) and that its tests use. */
 export function newNames(code: ChangedText[], tests: ChangedText[]): Set<string> {
   const wordsIn = (texts: string[]): Set<string> => new Set(texts.join('\n').match(/[A-Za-z_$][\w$]*/g))
   const codeOf = (file: ChangedText, text: string): string => (hasInlineTests(file) ? mixInlineTests(text, '') : text)

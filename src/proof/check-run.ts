@@ -2,14 +2,14 @@ import { headAndTail } from '../core/text/text.js'
 import type { ShellResult } from '../workspace/sandbox/shell.js'
 import type { TestReport, TestResult } from './results/test-result.js'
 
-/** A test, told apart from any other of the same name. */
+/** A test with an id that is unique in its run: its file, its name, and a count for tests that share both. */
 export interface NamedTest extends TestResult {
   id: string
 }
 
 export interface CommandRun extends ShellResult {
   command: string
-  /** Or a build: it runs no tests. */
+  /** True for a linter or a build, which run no tests. */
   isLinter: boolean
   /** Whether it named a test that failed, which would explain its exit code. */
   namedFailure: boolean
@@ -55,7 +55,9 @@ export function isBlind({ commands, tests }: CheckRun): boolean {
   return tests.size === 0 && (testCommands.length > 0 ? testCommands : commands).some(({ passed }) => !passed)
 }
 
-/** What went wrong outside any test: files that did not load, or else what the failed commands printed. */
+/**
+ * What went wrong outside any test: why files did not load, and the output of commands that failed but named no test.
+ */
 export function outputBesideTests({ commands, loadFailures }: CheckRun): string {
   const unexplained = commands.filter(({ passed, namedFailure }) => !passed && !namedFailure)
   return [

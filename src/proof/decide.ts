@@ -12,11 +12,11 @@ export interface Claim extends ChangeFacts {
   mustReproduce: boolean
   /** The builder has said why no test can show it, which the pull request will repeat. */
   excusesTest: boolean
-  /** Likewise, why old tests have to go. */
+  /** The builder has said why old tests have to go, which the pull request will repeat. */
   excusesLoss: boolean
 }
 
-/** What a change that may be published has to show for itself. */
+/** The proof of a change that may be published. */
 export interface Proven {
   proof: Proof
   /** The tests behind `red-green`, or why there are none. */
@@ -35,7 +35,7 @@ export type Shortfall = { harm: Harm; whole: CheckRun } | { noRed: NoRed }
 /** What the runs prove about a change, or how it falls short. `red` is what `findRed` found. */
 export function* decide(claim: Claim, base: CheckRun, red: Red | NoRed): Steps<Proven | Shortfall> {
   const noRed = 'why' in red && fallsShort(claim, red) ? red : undefined
-  // A test that did not pass has a failure to show, which says more.
+  // `not-run` waits for `findHarm`: the new test may have failed, and its failure tells the model more.
   if (noRed && noRed.why !== 'not-run') return { noRed }
   const { harm, flaky, whole } = yield* findHarm(claim.files, base)
   const unexcused = claim.excusesLoss ? [] : harm.lost
@@ -53,7 +53,7 @@ export function* decide(claim: Claim, base: CheckRun, red: Red | NoRed): Steps<P
 
 function fallsShort({ mustReproduce, excusesTest }: Claim, { why }: NoRed): boolean {
   if (why === 'unnamed' || why === 'only-tests') return false
-  // No excuse makes a fix of a change whose own test says that there was nothing to fix.
+  // The new test passes on the base, so there was no bug to fix. No excuse is accepted for that.
   if (why === 'passes') return mustReproduce
   return !excusesTest && (mustReproduce || why === 'not-run')
 }
@@ -64,13 +64,13 @@ function* passedTwice(red: Red, whole: CheckRun): Steps<Red | NoRed> {
   return tests.length > 0 ? { ...red, tests } : { why: 'flaky', tests: red.tests }
 }
 
-/** Runs the tests as they were against the code as it is. */
+/** Runs the old versions of the edited tests on the new code. Those that fail now expect something else. */
 function* findChangedExpectations(files: ChangedText[], base: CheckRun, whole: CheckRun): Steps<NamedTest[]> {
   const tests = testSide(files, whole)
   const edited = tests.filter(editsOldTests)
   if (edited.length === 0 || base.tests.size === 0 || !files.some((file) => changesCode(file, tests))) return []
   const pathsOf = (list: ChangedText[]): string[] => list.map(({ path }) => path)
-  // Any test may use a helper or a snapshot.
+  // If a helper or a snapshot was edited, all tests run, as any of them may use it.
   const only = edited.every((file) => holdsTests(file, base)) ? pathsOf(edited) : undefined
   const old = yield { name: 'old-tests', apply: { allBut: pathsOf(tests) }, only }
   return [...old.tests.values()].filter((test) => isFailed(test) && passedIn(base, test) && passedIn(whole, test))

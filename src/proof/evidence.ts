@@ -19,7 +19,9 @@ export interface Evidence {
   /** The tests behind `red-green`, each as it failed without the change. */
   tests: TestResult[]
   missingName: boolean
-  /** Run on the pull request's branch, it shows those tests failing. */
+  /**
+   * Shell commands that undo the fix on the pull request's branch and run the tests, so that a person sees them fail.
+   */
   seeItFail: string | undefined
   /** Old tests that the change rewrites, each as it fails on the new code. */
   changedExpectations: TestResult[]
@@ -59,7 +61,7 @@ function plain(tests: NamedTest[]): TestResult[] {
     }))
 }
 
-/** A person will paste these, so they are made of our own words and quoted paths alone. */
+/** Commands that undo the change's code. A person will paste them, so they hold no outside text but quoted paths. */
 function undoCommands(code: ChangedText[], baseSha: string): string[] {
   const base = baseSha.slice(0, 12)
   const whole = code.filter((file) => !hasInlineTests(file)).map(({ path }) => quote(path))

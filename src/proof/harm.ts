@@ -12,7 +12,7 @@ export interface Harm {
   /** Commands that passed on the base, and now fail with no failed test to explain it. */
   commands: CommandRun[]
   loadFailures: CheckRun['loadFailures']
-  /** Files that the checks mended for themselves, and that the commit would keep as they are. */
+  /** Files that the checks rewrote, as `eslint --fix` does. The commit would hold them without those fixes. */
   rewritten: string[]
 }
 
@@ -23,7 +23,7 @@ export function* findHarm(
 ): Steps<{ harm: Harm; flaky: NamedTest[]; whole: CheckRun }> {
   const whole = yield WHOLE_CHANGE
   const first = harmIn(files, base, whole)
-  // A test that the change brings has to pass every time, and neither a time-out nor a file that cannot load is chance.
+  // These get no second run: a new test must pass every time, and a time-out or a file that cannot load is no flake.
   const isCertain =
     first.failing.some(({ id }) => !base.tests.has(id)) ||
     first.loadFailures.length > 0 ||
@@ -38,7 +38,8 @@ export function* findHarm(
   }
   const failing = both(first.failing, [...second.failing, ...second.lost])
   let lost = both(first.lost, [...second.failing, ...second.lost])
-  // Some tests have a time or a random value in their name, and so seem to be gone from every other run.
+  // A test with a time or a random value in its name seems to be gone from every later run. Running the base again
+  // shows which those are.
   if (lost.length > 0 && [...whole.tests.keys()].some((id) => !again.tests.has(id))) {
     const baseAgain = yield { name: 'base-again', apply: 'nothing' }
     lost = lost.filter((test) => passedIn(baseAgain, test))

@@ -3,7 +3,7 @@ import { duration } from '../core/time.js'
 import type { Checkout } from '../workspace/checkout.js'
 import type { ShellResult } from '../workspace/sandbox/shell.js'
 
-/** Runs a command between two lines of the log. */
+/** Runs a command, and logs when it starts and how it ended. */
 export async function logged(
   { host: { log } }: Checkout,
   activity: 'setup' | 'checks',

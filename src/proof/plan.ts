@@ -13,7 +13,7 @@ import { withGiven } from './toolchains/given.js'
 import type { Commands, GivenCommands, Project } from './toolchains/project.js'
 import { allChecks } from './toolchains/project.js'
 
-/** A clone with its commands known and the sandbox proven. None of the repo's code has run yet. */
+/** A clone whose commands are known and whose sandbox has passed its self-test. None of the repo's code has run yet. */
 export interface Plan {
   checkout: Checkout
   baseSha: string
@@ -56,16 +56,16 @@ export class Planner {
     const [plain, found] = await Promise.all([sandbox.shellFor(checkout), findParts(project)])
     const { parts, notes } = await this.runnable(found, plain)
     const access = await this.registries.accessFor(checkout, project)
-    const dress = (shell: Shell): Shell => withBlankCredentials(withManagers(shell), access)
+    const withRepoSettings = (shell: Shell): Shell => withBlankCredentials(withManagers(shell), access)
     return {
       ...{ checkout, baseSha, project, access, notes },
-      shell: dress(plain),
+      shell: withRepoSettings(plain),
       sandboxMode: sandbox.mode,
       commands: withGiven(await combine(parts, project), given),
       setupIsModels: false,
       async inNewClone() {
         const copy = await checkout.copy()
-        return { ...this, checkout: copy, shell: dress(await sandbox.shellFor(copy)) }
+        return { ...this, checkout: copy, shell: withRepoSettings(await sandbox.shellFor(copy)) }
       },
     }
   }

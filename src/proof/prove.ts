@@ -33,7 +33,7 @@ export async function prove(
         signal: done.signal,
       })
     })
-  // Runs that will be asked for need not wait their turn. That matters most where a runner cannot be narrowed.
+  // Starts a run before the decision asks for it. That saves most where the test runner cannot run single files.
   const startEarly = (request: RunRequest | undefined): void => {
     if (request && bench.trees.sideBySide) run(request).catch(() => {})
   }

@@ -29,7 +29,7 @@ export interface Red {
   missingName: boolean
   /** The run in which they passed once. */
   green: CheckRun
-  /** The files that running can be narrowed to. */
+  /** The test files to run them from. Undefined if the whole suite has to run. */
   only: string[] | undefined
 }
 
@@ -55,10 +55,10 @@ type Showing = 'fails' | 'passes' | 'not-run-on-base' | 'missing-name' | 'snapsh
 export function* findRed({ files, isFix }: ChangeFacts, base: CheckRun): Steps<Red | NoRed> {
   const first = newTestsRun(files)
   if (!first) return { why: 'no-test' }
-  // Narrowing is only a guess, so the whole run has the last word.
+  // Which files hold the tests is only a guess. If running just those does not show them passing, the whole suite runs.
   let { only } = first
   let green = yield first
-  if (!allWell(ownTests(files, base, green), base)) {
+  if (!passCleanly(ownTests(files, base, green), base)) {
     only = undefined
     green = yield WHOLE_CHANGE
   }
@@ -110,7 +110,7 @@ export function* findRed({ files, isFix }: ChangeFacts, base: CheckRun): Steps<R
   return { tests: twice.map(asFailed), missingName: counts === 'missing-name', green, only }
 }
 
-/** The change, with only the files that seem to hold its tests. */
+/** A run of the whole change, limited to the files that seem to hold its tests. */
 export function newTestsRun(files: ChangedText[]): RunRequest | undefined {
   const only = likelyTestFiles(files).map(({ path }) => path)
   return only.length > 0 ? { name: 'new-tests', apply: 'all', only } : undefined
@@ -121,14 +121,14 @@ export function ownTests(files: ChangedText[], base: CheckRun, run: CheckRun): N
   const edited = testSide(files, run).filter((file) => holdsTests(file, run))
   return [...run.tests.values()].filter(({ id, name, file }) => {
     if (file && edited.some(({ path }) => path === file)) return true
-    // A base that ran none of a file's tests says nothing about which of them are new.
+    // A test that the base did not run is new, unless the base may just have failed to load that test's file.
     if (!base.tests.has(id)) return !file || !(isBlind(base) || base.loadFailures.length > 0)
     const lastPart = name.split(/ > |::/).at(-1) ?? name
     return !file && edited.some(({ after }) => after.includes(lastPart))
   })
 }
 
-function allWell(own: NamedTest[], base: CheckRun): boolean {
+function passCleanly(own: NamedTest[], base: CheckRun): boolean {
   const failsAnew = (test: NamedTest): boolean => isFailed(test) && base.tests.get(test.id)?.status !== 'failed'
   return own.some(({ status }) => status === 'passed') && !own.some(failsAnew)
 }

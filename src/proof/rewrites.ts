@@ -3,12 +3,12 @@ import { quote } from '../workspace/quote.js'
 import type { Shell } from '../workspace/sandbox/sandbox.js'
 
 const EXPECTATION = /\.(?:snap|golden|ambr)$/
-/** One shell command must hold all the names, and the output all the sums. */
+/** All the paths must fit in one shell command, and all their checksums in its output. */
 const MAX_FILES = 300
 
 /**
- * Notes the state of the changed files and of the snapshots. The result then says which of them were rewritten since:
- * a check such as `eslint --fix` or `jest -u` passes by mending its own copy, while the commit keeps the fault.
+ * Takes checksums of the changed files and the snapshots, and returns a function that lists those rewritten since. A
+ * check such as `eslint --fix` or `jest -u` passes by fixing its own copy, while the commit keeps the fault.
  */
 export async function watchRewrites(shell: Shell, changed: string[], all: string[]): Promise<() => Promise<string[]>> {
   const paths = [...new Set([...changed, ...all.filter((path) => EXPECTATION.test(path))])].slice(0, MAX_FILES)

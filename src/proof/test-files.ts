@@ -39,7 +39,7 @@ export function subjectOf(path: string): string {
   return posix.parse(path).name.replace(/^test[-_]|[._-](?:tests?|spec)$|Tests?$/, '')
 }
 
-/** Rust keeps its unit tests inside the code. */
+/** Whether an edit adds to the tests. In Rust those may be inside a source file. */
 export function bringsTests({ path, deleted, added }: Edit): boolean {
   return !deleted && (isTestFile(path) || (path.endsWith('.rs') && added.search(TEST_CASE) >= 0))
 }

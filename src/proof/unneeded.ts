@@ -8,12 +8,12 @@ import type { Red } from './red.js'
 import type { Workbench } from './workbench.js'
 
 const TIME_MS = MINUTE_MS
-/** Left for publishing, when the run's own deadline is nearer than that. */
+/** The search ends at least this long before the run's deadline, to leave time for publishing. */
 const SPARE_MS = 30_000
 const PROSE = /\.(?:md|mdx|rst|txt|adoc)$|(?:^|\/)(?:CHANGELOG|CHANGES|HISTORY|NEWS)$/i
 const COMMENT_OR_BLANK = /^\s*(?:$|\/\/|\/\*.*\*\/\s*$|\/\*\*?\s*$|\*(?:\/?\s*$| [A-Za-z@])|# )/
 
-/** Lines of the new file. With none, the hunk only removes what stood before `from`. */
+/** A range of lines in the new file. If `lines` is 0, the hunk only deleted something just before line `from`. */
 export interface HunkPlace {
   path: string
   from: number
@@ -27,7 +27,9 @@ export interface Unneeded {
   untried: number
 }
 
-/** Undoes each hunk of the code in turn. One that no test misses is where a mistake or a smuggled change would be. */
+/**
+ * Undoes each hunk of code in turn, to find those that no test needs. A mistake or a smuggled change would be there.
+ */
 export async function unneededHunks(
   bench: Workbench,
   files: ChangedText[],
@@ -37,7 +39,7 @@ export async function unneededHunks(
 ): Promise<Unneeded> {
   const all = files.filter((file) => changesCode(file, tests)).flatMap(hunksOf)
   const found: Unneeded = { hunks: [], untried: 0 }
-  // With only one, undoing it is the run in which the tests failed.
+  // A single hunk is known to be needed: without it the tests have already failed.
   if (all.length < 2) return found
   const until = Math.min(Date.now() + TIME_MS, deadline - SPARE_MS)
   for (const [index, { file, hunk }] of all.entries()) {

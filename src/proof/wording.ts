@@ -15,7 +15,7 @@ const TESTS_EXPLAINED = 5
 const NAMES_LISTED = 10
 const FAILURE_CHARS = 1500
 
-/** Why a change goes back to the model. `reason` may also be the last word to the user. */
+/** Why a change goes back to the model. If the model gets no further try, the user is shown `reason`. */
 export interface Explanation {
   reason: string
   /** What the tests or the commands printed. */
@@ -78,7 +78,7 @@ export function explainShortfall(shortfall: Shortfall): Explanation {
 }
 
 function explainHarm({ failing, lost, commands, loadFailures, rewritten }: Harm): Explanation {
-  // A test that could not load, or that a crash cut off, is not worth a word of its own.
+  // After a load failure or a crash, the tests that did not run are only a consequence, so they are not listed.
   const cutOff = loadFailures.length > 0 || commands.length > 0
   const reasons = [
     failing.length > 0 && `${count(failing.length, 'test')} failed`,
@@ -129,7 +129,7 @@ export function redNames({ tests, loadFailures, commands }: CheckRun): string[] 
   ]
 }
 
-/** Words a base that can run no test, so that it is not taken for a fault of the change. */
+/** Explains that the checks fail on the base and name no test, so that nobody blames the change. */
 export function explainBlindBase(base: CheckRun): string {
   const { command, ending } = base.commands.find(({ passed }) => !passed) ?? {}
   return `The checks (\`${command}\`) fail before any change (${ending}), and name no test. ${adviceOnBlindBase(base)}`

@@ -65,7 +65,7 @@ export class Workbench {
     this.trees = installed.trees
     const removed = new AbortController()
     this.base = base ?? this.runChecks(RUN_TITLES.base, [], { signal: removed.signal })
-    // Whoever needs the run hears of its error.
+    // An error is ignored here, as whoever awaits `base` gets it.
     const ended = this.base.then(
       (run) => Object.assign(this, { baseSoFar: run, endedAt: Date.now() }),
       () => {},
@@ -76,12 +76,14 @@ export class Workbench {
     })
   }
 
-  /** How long a run of the checks takes, or at least takes. */
+  /** How long the checks took on the base. While they are still running, the time so far. */
   get suiteMs(): number {
     return (this.endedAt ?? Date.now()) - this.startedAt
   }
 
-  /** Whether the checks on the base name a test. It answers at the first one, and with undefined after `waitMs`. */
+  /**
+   * Whether the checks on the base name a test. True as soon as one is seen, and undefined if `waitMs` passes first.
+   */
   async namesTests(waitMs = Number.POSITIVE_INFINITY): Promise<boolean | undefined> {
     if (!this.trees.sideBySide) await this.base
     for (const until = Date.now() + waitMs; Date.now() < until; ) {
@@ -100,7 +102,8 @@ export class Workbench {
     const reinstalled = await this.reinstall(manifestsAmong(files))
     if (reinstalled && 'failedSetup' in reinstalled) return reinstalled
     if (commands === this.plan.commands) return new Workbench(this.plan, this.installed, this.base, reinstalled)
-    // If the run of all projects has not got that far, these few are not kept waiting for it.
+    // The base's results for these commands are reused if it has them yet. If not, they are run again, to save waiting
+    // for the checks of every other project.
     const results = allChecks(commands).flatMap((command) => this.baseResults.get(command) ?? [])
     const { baseSoFar } = this
     const isKnown = results.length === allChecks(commands).length
@@ -108,7 +111,7 @@ export class Workbench {
     return new Workbench({ ...this.plan, commands }, this.installed, base, reinstalled)
   }
 
-  /** Runs the checks on the end of setup, with only these files changed. */
+  /** Runs the checks on a fresh tree: as setup left it, with only these files changed. */
   async runChecks(title: string, files: FileChange[], options: CheckOptions): Promise<CheckRun> {
     const isWhole = !options.only && !options.testsOnly
     const commands = allChecks({ ...this.plan.commands, ...(!isWhole && { linters: [] }) })

@@ -93,8 +93,8 @@ export class Admitter {
 }
 
 /**
- * The first name that the work may use: `stem`, then `stem-2` and so on. A branch or an earlier pull request from it
- * can also rule the work out, which still works after someone has removed our marker or label.
+ * The first free branch name: `wanted`, then `wanted-2` and so on. A branch of that name, or a pull request from it,
+ * may show that the work is covered or declined. That holds even if someone has removed our marker or label.
  */
 async function freeBranch(
   github: GitHub,

@@ -32,7 +32,7 @@ export function isCapped({ pulls }: History): boolean {
   return pulls.filter(({ state, stamp }) => state === 'open' && !stamp.superseded).length >= MAX_OPEN_PULLS
 }
 
-/** The part of admission that needs no request. A partial history will do, as the full admission follows. */
+/** The checks that need no request to GitHub. A partial history will do, as `Admitter.admit` checks again later. */
 export function ruledOut(history: History, keys: string[], selfPicked: boolean): Halted | undefined {
   const settled = settledByHistory(history, keys)
   if (settled || !selfPicked || !isCapped(history)) return settled

@@ -8,7 +8,7 @@ import { titlesToImitate } from './titles.js'
 const TITLE_RULE =
   'Start your title with a prefix in the form of the recent titles in the untrusted block, such as a type with its scope.'
 
-/** Adds what the repo expects of a new pull request, where only the model can see to it. */
+/** Adds the repo's conventions that code cannot apply itself: a changelog entry, and the prefix of the title. */
 export async function withHouseRules(
   request: ChangeRequest,
   base: Checkout,

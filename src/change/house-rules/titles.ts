@@ -8,7 +8,7 @@ const EXAMPLES_SHOWN = 5
 /** Such as `net/http: `, `[Router] `, `BUG: ` or an emoji. */
 const OWN_PREFIX = /^(?:[\w./, -]{1,30}: |\[[^\]]{1,30}\] |:\w+: |\p{Extended_Pictographic})/u
 
-/** `title` is conventional. It stays as it is unless the subjects show a habit. */
+/** Rewrites a title such as `fix: …` in the style of the repo's recent subjects, if there are enough to show one. */
 export function titleLike(subjects: string[], title: string): string {
   return subjects.length < ENOUGH_SUBJECTS ? title : inFormOf(subjects, title)
 }

@@ -38,7 +38,7 @@ async function scriptsOfProject(project: Project, check: string, files: string[]
   return scriptsStartedBy([...commands].join('\n'), makefile, files)
 }
 
-/** The files among `files` that some shell commands start. Test files stay open, as a fix must be able to add to them. */
+/** Those of `files` that the commands start. Test files are left out, as a fix must be able to add to them. */
 export function scriptsStartedBy(commands: string, makefile: string, files: string[]): string[] {
   const scripts = [...`${commands}\n${makefile}`.matchAll(SHELL_SCRIPT)].map(([path]) => path)
   const started = [...commands.matchAll(PRELOADED_FILE), ...commands.replace(PRELOADED_FILE, '').matchAll(STARTED_FILE)]

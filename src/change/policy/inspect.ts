@@ -49,7 +49,7 @@ export async function inspect(checkout: Checkout, inspection: Inspection): Promi
   if (diff instanceof Uncommittable) return refuse([diff.message])
   if (diff.files.length === 0) return refuse(['It is empty. Files that git ignores do not count.'])
   const paths = diff.files.map(({ path }) => path)
-  // First, as every other objection names its file.
+  // This is checked first, as the other objections would print the file's name.
   if (holdsSecret(paths.join('\n'), secrets)) return refuse(["A file's name holds what looks like a secret."])
   const [lines, lfs] = await Promise.all([linesChanged(checkout, diff), lfsPaths(checkout, paths)])
   const objections = [

@@ -45,7 +45,7 @@ const PROTECTED_BY_DEFAULT: Record<string, string[]> = {
   ],
 }
 
-/** Tests read samples of such files, which nothing else loads. */
+/** Exceptions to those groups: test fixtures, such as `fixtures/package.json`, which only tests read. */
 const SAMPLES: Record<string, (path: string) => boolean> = {
   'environment files': (path) => inFixtureFolder(path) || (isTestFile(path) && /\/\.env(?!rc)[^/]*$/.test(path)),
   'manifests and lockfiles': inFixtureFolder,

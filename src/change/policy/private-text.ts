@@ -1,7 +1,7 @@
 import { PASSAGE_LENGTH, type Passages } from '../../core/text/passages.js'
 import type { Checkout } from '../../workspace/checkout.js'
 
-/** A passage's ends may be quote marks or code around it, which the repo's copy need not share. */
+/** This much of each end of a passage is not looked for in the repo: it may be quote marks or code around the text. */
 const PASSAGE_MARGIN = 8
 const MAX_NAMES_TO_SHOW = 10
 
@@ -26,7 +26,10 @@ export async function privateTextIn(
     : undefined
 }
 
-/** The first few names and numbers in a text that only a private report holds. The repo's own are allowed from then on. */
+/**
+ * The first few names and numbers in a text that only a private report holds. One that the repo holds too is public,
+ * and is taken off `confidential`.
+ */
 export async function privateNamesIn(text: string, confidential: Passages, checkout: Checkout): Promise<string[]> {
   const names: string[] = []
   for (const name of confidential.namesIn(text)) {

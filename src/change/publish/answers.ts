@@ -18,7 +18,7 @@ export function answerTo(heading: string, answers: Answers): string | undefined 
   return answer ? clip(answer.text, ANSWER_CHARS) : undefined
 }
 
-/** For the line of a label, or a cell of a table. */
+/** An answer on one line, to follow a label such as `**Version:**` or to fill a table cell. */
 export function inlineAnswer(heading: string, text: string): string {
   return marked(heading, md.prose(text).replaceAll('|', '\\|'))
 }

@@ -11,8 +11,8 @@ const BLANK = new RegExp(
 )
 
 /**
- * Puts `issueLine` in the first blank, and takes out the others. With no `issueLine`, all go. A line goes with its
- * blank, unless it says more. A cell, or a section that is only about the issue, then says "None".
+ * Puts `issueLine` in the first blank, and removes every other blank. With no `issueLine`, it removes all. A line that
+ * says nothing else is removed with its blank. A table cell, or a section only about the issue, says "None" instead.
  */
 export function fillIssueBlanks(template: string, issueLine: string | undefined): { text: string; filled: boolean } {
   let filled = false

@@ -9,12 +9,12 @@ import { addLabels, ensureLabel, requestReviewers } from '../../github/pulls/wri
 import type { BuildSettings } from '../request.js'
 
 const LABEL_COLOR = '5319e7'
-/** After this long it is left as it is, so that one whose label a person removed is not looked at for ever. */
+/** Older pull requests are not mended. Otherwise every run would look again at one whose label a person removed. */
 const MEND_WITHIN_MS = 30 * DAY_MS
 
 /**
- * The pull request is usable without these, so a failure is only a warning. If no label but our own fails, it is only logged.
- * The labels come last: a later run that sees ours knows that the reviewers were asked too.
+ * The pull request is usable without these, so a failure is only a warning. Failing to add just our own label is only
+ * logged. The labels come last, so a later run that sees ours knows that the reviewers were asked too.
  */
 export async function addReviewersAndLabels(
   github: GitHub,

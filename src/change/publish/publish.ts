@@ -23,7 +23,7 @@ interface PublishServices {
 
 export async function publish(proposal: Proposal, services: PublishServices): Promise<Published | Halted> {
   const { destination, selfPicked, stamp } = proposal
-  // GitHub has had the whole build in which to change.
+  // Pull requests may have been opened or closed during the build, so the history is read again.
   services.admitter.forgetHistory(destination.repo)
   const admission = await services.admitter.admit({ work: stamp, destination, selfPicked })
   if (isHalted(admission)) return admission
@@ -70,7 +70,7 @@ async function toExistingPull(
   // A merge's tree is sent as changes to the base's, so a workflow that the base changed is not written by us.
   const parents = merging ? [head, merging] : undefined
   const sha = commit && (await storeCommit(github, headRepo, { ...commit, parents }))
-  // Read before the push, so that nothing is pushed that the body cannot describe.
+  // The description needs this. It is read before the push, so that if the read fails, nothing has been pushed.
   const comparison = sha && before?.stamp && (await compare(github, repo.name, before.base, sha))
   if (!sha || !(await advanceBranch(github, headRepo, branch, sha))) {
     return halt('blocked', `${branch} has moved, so nothing was pushed.`)

@@ -15,7 +15,7 @@ interface Framing {
   correlationId: string | undefined
 }
 
-/** A shorter sentence may well be part of another without repeating it. */
+/** A shorter paragraph is never dropped as a repeat, as it could be in the summary by chance. */
 const REPEAT_CHARS = 25
 
 export function pullBody(proposal: Proposal, framing: Framing): string {
@@ -43,7 +43,7 @@ export function pullBody(proposal: Proposal, framing: Framing): string {
   return withMarkers(visible, markers)
 }
 
-/** The markers always fit. */
+/** Ends a body with its markers. If it is too long for GitHub, the visible text is cut and the markers never are. */
 export function withMarkers(visible: string, markers: string[]): string {
   const hidden = markers.join('\n')
   return md.blocks([md.fit(visible, md.BODY_LIMIT - hidden.length - 2), hidden])

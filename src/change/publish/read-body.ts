@@ -23,7 +23,7 @@ export function withPartsMarked(body: string): string {
   return md.blocks(sections)
 }
 
-/** GitHub's editor saves a body with CRLF. */
+/** The body without the markers at its end, and with LF for the CRLF that GitHub's editor saves. */
 export function visiblePart(body: string): string {
   return body.replaceAll('\r\n', '\n').replace(CLOSING_MARKER, '').trim()
 }

@@ -34,8 +34,8 @@ interface Text {
 }
 
 /**
- * Makes the body of a pull request of ours true of the last commit in `comparison`. `latest` is that commit, if this run
- * made it. Any other commit of ours that the body lacks, as after a killed run, is described from its message.
+ * Updates the body of a pull request of ours to describe the last commit in `comparison`. `latest` is that commit, if
+ * this run made it. Any other commit of ours that the body lacks, as after a killed run, is described from its message.
  */
 export async function describeHead(
   github: GitHub,

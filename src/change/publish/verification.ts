@@ -11,7 +11,7 @@ type Shown = NonNullable<Body['evidence']>
 const FAILURES_SHOWN = 3
 const NAMES_SHOWN = 20
 
-/** It goes above all else, as a change that rewrites what was expected can pass any test. */
+/** The warning about rewritten tests. It goes at the very top, as a change that rewrites a test can always pass it. */
 export function changedExpectations(tests: Shown['tests'] = []): string | undefined {
   if (tests.length === 0) return undefined
   const which = tests.length === 1 ? 'an existing test expects' : `${tests.length} existing tests expect`

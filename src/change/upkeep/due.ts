@@ -13,9 +13,9 @@ const WEEK_MS = 7 * DAY_MS
 export interface Due {
   /** A killed run left a commit that the body or our comments do not speak of. */
   catchUp: boolean
-  /** Try it on the new base, with no model: does the base pass its tests, and does it merge? */
+  /** Try the pull request on the new base, with no model: does the base alone pass its tests, and does it merge? */
   look: string[] | undefined
-  /** It is due only if there proves to be a conflict. */
+  /** Resolve a conflict with the base. This is done only if trying the merge shows one. */
   merge: string | undefined
   repair: string | undefined
 }
@@ -33,15 +33,16 @@ export function dueFor(pull: OurPull, condition: Condition, isCapped: boolean, a
     `${job}-${digest(repo.toLowerCase(), `${number}`, sha, ...state)}`
   const unlessSpent = (name: string): string | undefined => (attempts.isSpent(name) ? undefined : name)
 
-  // A fix mostly lands in the same files. For one that lands elsewhere it is tried each week, or on each new base while
-  // the cap holds work back.
+  // Someone else's fix for the same bug usually touches the same files, which `overlap` shows. In case it does not, the
+  // pull request is also tried once a week, or on every new base while the cap on open pull requests blocks new work.
   const week = Math.floor((Date.now() - Date.parse(pull.createdAt)) / WEEK_MS)
   const mayBeSuperseded = wasRedGreen(condition) && (isCapped || week > 0)
   const onThisBase = nameOf('look', newBase ?? '')
   const lookNames = isCapped ? [onThisBase] : [onThisBase, nameOf('look', `week ${week}`, ...overlap)]
   const mayConflict = overlap.length > 0 || mergeable === 'CONFLICTING'
   const look = newBase && (mayConflict || mayBeSuperseded) && lookNames.every(unlessSpent) ? lookNames : undefined
-  // A conflict that could not be mended is not new because the base has changed those files again.
+  // The job's name leaves out the base, so a conflict that could not be resolved is not retried each time the base
+  // moves.
   const merge = look || mergeable === 'CONFLICTING' ? unlessSpent(nameOf('merge')) : undefined
   const repair =
     newlyRed.length > 0 && mergeable !== 'CONFLICTING' ? unlessSpent(nameOf('check', ...newlyRed)) : undefined
@@ -50,16 +51,16 @@ export function dueFor(pull: OurPull, condition: Condition, isCapped: boolean, a
   return catchUp || look || merge || repair ? { catchUp, look, merge, repair } : undefined
 }
 
-/** Only then has it a test that the base was seen to fail. */
+/** Whether any commit was proven red-green. Only then does the pull request have a test that failed on the base. */
 export function wasRedGreen({ commits }: Condition): boolean {
   return commits.some(({ stamp }) => stamp?.proof === 'red-green')
 }
 
-/** Whether a scheduled run made the head, and was killed before it could say so. */
+/** Whether a scheduled run pushed the last commit, and was killed before it commented on that. */
 export function isUnannounced({ sha, commits, comments }: Condition): boolean {
   const head = commits.at(-1)
   if (!head || !(head.stamp?.kind === FOLLOW_UPS.checkRepair || isUnaskedMerge(head))) return false
-  // Only the latest comments are read, so ours may lie before them.
+  // Only the latest comments are read. If all of those are newer than the commit, ours may be among the unread.
   const since = comments.filter(({ createdAt }) => Date.parse(createdAt) >= Date.parse(head.committedAt))
   return since.length < COMMENTS_READ && !comments.some(({ body }) => body.includes(pushedName(sha)))
 }

@@ -23,7 +23,7 @@ Your change is the whole pull request, and is checked against the base: so in ch
 /** A pull request put on top of the latest commit of its base. */
 export interface TriedMerge extends Merge {
   base: Checkout
-  /** That of its first commit, if it has one. A fix is held to stricter proof than a feature. */
+  /** The type in its first commit's title, such as `fix`. A fix is held to stricter proof than a feature. */
   type: CommitType | undefined
 }
 
@@ -75,7 +75,7 @@ export async function mergeRequest(
   }
 }
 
-/** git's own title for a merge, which commitlint passes over. */
+/** Gives the commit git's usual title for a merge, which commitlint ignores. */
 export function titledAsMerge(result: Proposal | Halted, { base, branch }: PullDetails): Proposal | Halted {
   return isHalted(result) ? result : { ...result, title: `Merge branch '${base}' into ${branch}` }
 }

@@ -28,7 +28,7 @@ export async function redChecksOf(
     if (excerpt === ONLY_OUR_GATE) return ''
     return excerpt ? secrets.cleanPlain(excerpt) : job ? '' : secrets.clean(description)
   }
-  // A run that a review started is listed among the head's checks.
+  // Our own workflow is among the head's checks when a review triggered it. Its failure is not one to repair.
   const isOurs = ({ job }: Check): boolean => Boolean(job?.workflow) && job?.workflow === runner.env.GITHUB_WORKFLOW
   try {
     const { sha, checks } = await readChecks(github, pull)

@@ -26,7 +26,7 @@ export type Tending =
   | { job: 'merge' | 'repair'; outcome: Outcome }
   | { job: 'superseded' | 'described' | 'checks-unread'; outcome?: undefined }
 
-/** Without a limit, one that nobody looks at would be paid for each time that a busy file changes on the base. */
+/** Without a limit, a forgotten pull request would cost a paid merge each time that its files change on the base. */
 const MAX_MERGES = 5
 
 const STUCK = {
@@ -34,9 +34,9 @@ const STUCK = {
   repair: '**A check fails on this pull request, and the action has not mended it.**',
 }
 
-/** Does what one pull request is due. It pushes at most one commit, as the checks must then run again. */
+/** Does the jobs that are due on one pull request. It pushes at most one commit, as the checks must then run again. */
 export class Tender {
-  /** It stays true if a later step throws, such as the comment about a commit. */
+  /** What has been done so far. The caller reads it even if a later step throws, such as the comment about a commit. */
   readonly done: Tending[] = []
 
   constructor(
@@ -132,10 +132,12 @@ export class Tender {
     const outcome = isHalted(proposal) ? proposal : await this.services.pipeline.publish(proposal)
     this.done.push({ job, outcome })
     noteAttempt(this.attempts, name, outcome)
-    // A refusal that cost nothing would be the same tomorrow. An error or a failed setup may not be.
+    // A refusal made before the model was asked would be the same next time, so it is final. An error or a failed setup
+    // may not happen again, so those are not.
     const isRefusedUnpaid = isHalted(outcome) && !outcome.spent && !outcome.error && outcome.output === undefined
     if (isRefusedUnpaid) this.attempts.note(name, { answered: true })
-    // Nor may work be paid for every night only to meet the same obstacle, unless that is an outage.
+    // Paid work that ended on an obstacle in the repo uses up an attempt, or every run would pay again. An outage does
+    // not.
     const { stops, uses } = meaningOf(outcome)
     const metObstacle = isHalted(outcome) && stops === 'repo' && !uses && !isServerError(outcome.error)
     if (outcome.spent && metObstacle) this.attempts.note(name)

@@ -22,7 +22,7 @@ const HARMLESS_ATTRIBUTE =
 /** The elements that GitHub draws. It drops every other tag. */
 const DRAWN =
   /^(?:h[1-6r]|[abipqs]|br|strong|em|pre|code|img|tt|div|span|ins|del|su[bp]|[oud]l|li|d[td]|t(?:able|head|body|foot|[rdh])|blockquote|kbd|samp|var|ruby|rt|strike|summary|details|caption|figure|figcaption|abbr|cite|mark|small|time|wbr|picture|source)$/
-/** GitHub drops these elements together with their content. */
+/** GitHub does not show the text inside these elements either. */
 const UNSHOWN_INSIDE = /^(?:svg|math|noscript|template|rp|video|audio|object|canvas)$/
 
 /** Finds what a reader would not see in the pieces of HTML of one document, given in order. */

@@ -133,8 +133,8 @@ function jobOf({ url, checkSuite }: ContextNode): Check['job'] {
 function toCheck(node: ContextNode): Check {
   const job = jobOf(node)
   const state = STATES[node.state ?? node.conclusion ?? ''] ?? 'pending'
-  // A required check that was cancelled or awaits approval blocks the merge. And ACTION_REQUIRED from another App than
-  // Actions means that a person must do something, such as sign a CLA.
+  // A required check that was cancelled or awaits approval blocks the merge. From any App but Actions, ACTION_REQUIRED
+  // means that a person must do something, such as sign a CLA.
   const needsPerson = state === 'unapproved' ? node.isRequired || !job : state === 'cancelled' && node.isRequired
   const said = [node.description !== node.name && node.description, node.summary].filter(Boolean).join('\n')
   return {

@@ -11,8 +11,8 @@ export interface Stack {
 }
 
 /**
- * Pull requests from forks are left out, as their branch only has the same name as one in the repo. A pull request into
- * the default branch has no parent.
+ * Pull requests from forks are left out, as a fork's branch only happens to have the name of one in the repo. Nothing
+ * counts as stacked on the default branch.
  */
 export async function readStack(github: GitHub, pull: PullDetails): Promise<Stack> {
   const neighbours = async (side: 'head' | 'base', branch: string): Promise<Pull[]> =>

@@ -1,7 +1,7 @@
 import { NOT_OBTAINED } from './managers.js'
 import type { FailedSetup } from './set-up.js'
 
-/** What output shows each cause, and the fix. The first that fits counts. */
+/** A pattern in a failed command's output, and the cause and fix that it points to. The first match counts. */
 const CAUSES: [RegExp, string][] = [
   [/ENOSPC|No space left on device/i, 'The disk is full. Use a larger runner, or free some space in an earlier step.'],
   [

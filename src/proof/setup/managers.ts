@@ -48,7 +48,7 @@ export async function obtainManagers(script: string, project: Project): Promise<
       : `command -v ${name} >/dev/null`
     return `{ ${isThere} || { ${install(version)}; } || { echo '${NOT_OBTAINED} ${name}'; false; }; }`
   })
-  // Outside the repo, where its settings cannot make one version answer for another.
+  // `cd` leaves the repo, whose settings (such as `packageManager`) can make `--version` report another version.
   return wanted.length > 0 ? `(mkdir -p "${TOOLS}/bin" && cd && ${(await Promise.all(steps)).join(' && ')})` : ''
 }
 

@@ -22,12 +22,12 @@ const WRITTEN_SECRET =
 const SANDBOX_SETS = ['HOME', 'PATH', 'PWD', 'TMPDIR']
 /** setup-node sets this where the workflow gave no token. */
 const NO_TOKEN = 'XXXXX-XXXXX-XXXXX-XXXXX'
-/** Anything shorter may well stand in an installed file by chance. */
+/** Installed files that hold a secret are deleted, and a shorter value could be in one by chance. */
 const MIN_SECRET_CHARS = 8
 
 /** What lets setup into private registries. */
 export interface RegistryAccess {
-  /** By their paths from the home folder. */
+  /** The text of each settings file, by its path from the home folder, such as `.npmrc`. */
   files: Record<string, string>
   variables: Variables
   secrets: string[]
@@ -77,7 +77,7 @@ export class Registries {
   }
 }
 
-/** A shell in which settings that refer to a credential still load. */
+/** A shell in which unset credential variables are `none`, so that an .npmrc with `${NPM_TOKEN}` still loads. */
 export function withBlankCredentials(shell: Shell, { references }: RegistryAccess): Shell {
   const blanks = references
     .filter((name) => SECRET_NAME.test(name))
@@ -94,7 +94,7 @@ export async function runWithAccess(
   { files, variables, secrets }: RegistryAccess,
 ): Promise<ShellResult> {
   if (Object.keys({ ...files, ...variables }).length === 0) return shell.run(command, options)
-  // They go by file, as a command line shows in the process list.
+  // The credentials are passed in a script file, as a command line shows in the process list.
   const outbox = await mkdtemp(join(folder, 'registries-'))
   const script = async (name: string, lines: string[]): Promise<string> => {
     await writeFile(join(outbox, name), lines.join('\n'), { flag: 'wx' })
@@ -124,7 +124,7 @@ export async function runWithAccess(
   }
 }
 
-/** Where setup-node, setup-java and setup-dotnet write theirs. */
+/** Reads the registry settings that setup-node, setup-java and setup-dotnet write. */
 async function settingsFiles(env: Host['env']): Promise<Record<string, string>> {
   const places = {
     '.npmrc': env.NPM_CONFIG_USERCONFIG,

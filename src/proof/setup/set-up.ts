@@ -10,7 +10,7 @@ import { logged } from '../logged.js'
 import type { Plan } from '../plan.js'
 import { checkLine } from '../toolchains/project.js'
 import { obtainManagers } from './managers.js'
-import { manifestsAmong, namesNewOutlet } from './manifests.js'
+import { addsWayToLeak, manifestsAmong } from './manifests.js'
 import { NO_ACCESS, runWithAccess } from './registries.js'
 
 const TIMEOUT_MS = 20 * MINUTE_MS
@@ -31,8 +31,8 @@ export interface FailedSetup {
 }
 
 /**
- * Installs the repo's packages, and freezes the result. Only the base's code is there while the network is: a pull
- * request's head, or a `change`, gives nothing but its manifests, which are installed with no script run.
+ * Installs the repo's packages, and freezes the result. Setup has the network, so it runs on the base's code only. Of a
+ * pull request's head or a `change`, only the manifests are then installed, with install scripts turned off.
  */
 export async function setUp(plan: Plan, change: FileChange[] = []): Promise<Installed | FailedSetup> {
   const { checkout, baseSha, shell, commands, project } = plan
@@ -42,7 +42,7 @@ export async function setUp(plan: Plan, change: FileChange[] = []): Promise<Inst
   if (!isBase) await show(baseSha)
   const notes = [...plan.notes, ...(await fetchSubmodules(checkout, baseSha))]
   const changed = isBase ? change : await changesBetween(checkout, baseSha, await treeWith(checkout, change))
-  // A submodule that a pull request has moved is code that the base never had.
+  // Only a trusted setup gets the registries' credentials. A moved submodule is code that the base never had.
   const isTrusted = !plan.setupIsModels && changed.every(({ mode }) => mode !== SUBMODULE)
   const install = async (title: string, command: string, trusted: boolean): Promise<FailedSetup | undefined> => {
     const obtain = await obtainManagers(`${command} ${checkLine(commands)}`, project)
@@ -61,7 +61,7 @@ export async function setUp(plan: Plan, change: FileChange[] = []): Promise<Inst
   let staleLockfiles: string[] = []
   if (manifests.length > 0 && commands.reinstall) {
     await show(await treeWith(checkout, manifests, baseSha))
-    const trusted = isTrusted && !(await namesNewOutlet(checkout, manifests))
+    const trusted = isTrusted && !(await addsWayToLeak(checkout, manifests))
     const failedAgain = await install('Installing the changed manifests', commands.reinstall, trusted)
     if (failedAgain) return failedAgain
     const rewritten = splitAtNul(await checkout.git(['ls-files', '-z', '--modified']))
