@@ -10,7 +10,10 @@ export interface Stack {
   children: Pull[]
 }
 
-/** A fork's branch only shares a name with ours, and nothing is stacked on the default branch. */
+/**
+ * Pull requests from forks are left out, as a fork's branch only happens to have the name of one in the repo. Nothing
+ * counts as stacked on the default branch.
+ */
 export async function readStack(github: GitHub, pull: PullDetails): Promise<Stack> {
   const neighbours = async (side: 'head' | 'base', branch: string): Promise<Pull[]> =>
     branch === pull.home.defaultBranch?.name
