@@ -245,3 +245,17 @@ test("a branch named like our branches' folder costs no pull request, and no sec
   expect((await world.run({}, SCHEDULE)).modelCalls).toEqual([])
   expect(world.repo.pulls.map(({ head }) => head)).toEqual(['agent-feat/issue-1'])
 })
+
+test('a pull request from such a branch gets its missing label too', async () => {
+  const world = await featureWorld({ inputs: { 'check-command': 'none' } })
+  world.repo.commit('feat', { 'notes.txt': 'Old notes\n' })
+  approvedIssue(world.repo)
+  const allow = world.github.intercept(
+    ({ operation }) => /^POST .*labels$/.test(operation) && { status: 403, message: 'No' },
+  )
+  await world.run({}, SCHEDULE)
+  allow()
+  expect(world.repo.pulls).toMatchObject([{ head: 'agent-feat/issue-1', labels: [] }])
+  await world.run({}, SCHEDULE)
+  expect(world.repo.pulls).toMatchObject([{ labels: ['agent-feature'] }])
+})

@@ -9,6 +9,7 @@ import { lookAtPull, lookAtThread } from '../../src/modes/pr-feedback/judge/firs
 import { Head } from '../../src/modes/pr-feedback/judge/head.js'
 import { Patch } from '../../src/modes/pr-feedback/judge/patch.js'
 import { withoutRepeats } from '../../src/modes/pr-feedback/judge/prompt.js'
+import { companionsOf } from '../../src/modes/pr-feedback/judge/related.js'
 import { SparingReader } from '../../src/modes/pr-feedback/judge/sparing-reader.js'
 import { scratchFolder } from '../access/setup.js'
 import { readerOf } from '../support/clone.js'
@@ -33,7 +34,8 @@ const FILES = {
   'src/usage.js': `import { parseSpan } from './spans.js'\n${filler('a')}export function usageOf(query) {\n  return 1 / parseSpan(query)\n}\n${filler('b')}`,
   'src/spans.js': `${filler('c')}export function parseSpan(query) {\n  return refuseEmpty(query)\n}\n`,
   'src/app.js': `${filler('d')}signIn()\nusageOf(query)\n`,
-  'test/usage.test.js': "test('usage', () => usageOf({}))\n",
+  'test/app.test.js': "test('usage', () => usageOf({}))\n",
+  'test/usage.test.js': "test('an empty window', later)\n",
   'docs/limits.md': 'A window is never empty.\n',
 }
 const ADDED = { path: 'src/usage.js', patch: '@@ -303 +303 @@\n-  return 0\n+  return 1 / parseSpan(query)' }
@@ -52,13 +54,25 @@ test('a thread comes with its lines, what they call, their callers and what the 
     '302\t  return refuseEmpty(query)',
     '301\tsignIn()',
     '1\tA window is never empty.',
+    "1\ttest('an empty window'",
     'checkWindow: nowhere in the repo.',
-    "test/usage.test.js:1: test('usage', () => usageOf({}))\nNowhere else.",
+    "test/app.test.js:1: test('usage', () => usageOf({}))\nNowhere else.",
   ])
     expect(look.text).toContain(part)
   expect(look.text.length).toBeLessThan(9000)
-  expect(look.listed).toMatchObject([{ path: 'test/usage.test.js', line: 1 }])
+  expect(look.listed).toMatchObject([{ path: 'test/app.test.js', line: 1 }])
   expect(look.searches).toEqual([{ pattern: '\\bcheckWindow\\b' }, { pattern: '\\busageOf\\b' }])
+})
+
+test.each([
+  ['db/pool.go', ['db/pool_test.go']],
+  ['db/pool_test.go', ['db/pool.go']],
+  ['db/README.md', ['db/pool.go', 'db/row.go']],
+  ['README.md', []],
+  ['db/row.go', []],
+])('%s is shown beside %j', (path, expected) => {
+  const files = ['README.md', 'main.go', 'db/pool.go', 'db/pool_test.go', 'db/row.go', 'web/pool_test.go']
+  expect(companionsOf(path, files).map((lines) => lines.path)).toEqual(expected)
 })
 
 test('related changes come too, and the list of uses keeps to names that tell something', async () => {

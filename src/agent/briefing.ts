@@ -1,12 +1,10 @@
 import { posix } from 'node:path'
-import type { Citation } from '../core/citation.js'
 import { groupBy } from '../core/collections.js'
 import { blocks } from '../core/text/markdown.js'
 import { count } from '../core/text/text.js'
 import type { Checkout } from '../workspace/checkout.js'
 import { readGuidance } from './guidance.js'
 import { tagged } from './prompt-parts.js'
-import type { Reader } from './reader.js'
 
 const FILE_MAP_CHARS = 1200
 /** Tried in order. Each is how many levels of folders are shown, and the most files that a folder lists by name. */
@@ -18,7 +16,6 @@ const MAP_DETAIL = [
   [1, 20],
   [1, 0],
 ] as const
-const LINES_AROUND = 40
 
 /** The repo's layout and its guidance, sent with the first request to save the turns that finding them would take. */
 export async function repoBriefing(checkout: Checkout, baseSha: string, guidanceChars: number): Promise<string> {
@@ -47,20 +44,4 @@ export function fileMap(files: string[], maxChars: number): string {
     if (map.length <= maxChars) return map
   }
   return `${map.slice(0, maxChars)}\n[cut; use search with a glob]`
-}
-
-/** The code around each cited line, which the model may then cite. Files and lines that do not exist are skipped. */
-export async function citedCode(reader: Reader, citations: Citation[], maxChars: number): Promise<string> {
-  const excerpts: string[] = []
-  let room = maxChars
-  for (const { path, line } of citations) {
-    if (room < 300 || reader.showed({ path, line })) continue
-    // At some 40 characters a line, this spends at most half of the room before the cited line, so that it is not cut
-    // off.
-    const from = Math.max(line - Math.min(LINES_AROUND, Math.floor(room / 80)), 1)
-    const excerpt = await reader.excerpt(path, from, from + 2 * LINES_AROUND, room).catch(() => '')
-    excerpts.push(excerpt)
-    room -= excerpt.length
-  }
-  return tagged('code', blocks(excerpts))
 }

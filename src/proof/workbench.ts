@@ -102,12 +102,11 @@ export class Workbench {
     const reinstalled = await this.reinstall(manifestsAmong(files))
     if (reinstalled && 'failedSetup' in reinstalled) return reinstalled
     if (commands === this.plan.commands) return new Workbench(this.plan, this.installed, this.base, reinstalled)
-    // The base's results for these commands are reused if it has them yet. If not, they are run again, to save waiting
-    // for the checks of every other project.
+    // The base's results are reused once that run has ended, as only then is it known which files it rewrites.
+    // Until then these few commands are run again, to save waiting for the checks of every other project.
     const results = allChecks(commands).flatMap((command) => this.baseResults.get(command) ?? [])
     const { baseSoFar } = this
-    const isKnown = results.length === allChecks(commands).length
-    const base = isKnown ? Promise.resolve({ ...toCheckRun(results), rewritten: baseSoFar?.rewritten }) : undefined
+    const base = baseSoFar && Promise.resolve({ ...toCheckRun(results), rewritten: baseSoFar.rewritten })
     return new Workbench({ ...this.plan, commands }, this.installed, base, reinstalled)
   }
 

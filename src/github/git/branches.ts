@@ -13,16 +13,16 @@ export interface StrandedBranch {
 }
 
 /** Any branch whose last commit is ours. */
-export type StampedBranch = StrandedBranch & { hasPull: boolean }
+export type StampedBranch = StrandedBranch & { pull: RefNode['associatedPullRequests']['nodes'][number] | undefined }
 
 export interface RefNode {
   name: string
   target: { message: string }
-  associatedPullRequests: { totalCount: number; nodes: { number: number; createdAt: string; closed: boolean }[] }
+  associatedPullRequests: { nodes: { number: number; createdAt: string; closed: boolean }[] }
 }
 
 export const REF_FIELDS = `name target { ... on Commit { message } }
-  associatedPullRequests(first: 1) { totalCount nodes { number createdAt closed } }`
+  associatedPullRequests(first: 1) { nodes { number createdAt closed } }`
 
 /** The message of a branch's last commit, or undefined if there is no such branch. */
 export async function branchMessage(github: GitHub, repo: Repo, branch: string): Promise<string | undefined> {
@@ -74,18 +74,14 @@ export async function strandedBranches(github: GitHub, repo: Repo, folder: strin
   return (await stampedBranches(github, repo, folder)).filter(isStranded)
 }
 
-export function strandedAmong(refs: RefNode[], repo: Repo, folder: string): StrandedBranch[] {
-  return stampedAmong(refs, repo, folder).filter(isStranded)
+export function isStranded({ pull }: StampedBranch): boolean {
+  return !pull
 }
 
-export function isStranded({ hasPull }: StampedBranch): boolean {
-  return !hasPull
-}
-
-function stampedAmong(refs: RefNode[], repo: Repo, folder: string): StampedBranch[] {
+export function stampedAmong(refs: RefNode[], repo: Repo, folder: string): StampedBranch[] {
   return refs.flatMap(({ name, target: { message }, associatedPullRequests }) => {
     const stamp = stampOfCommit(message)
-    return stamp ? [{ repo, name: folder + name, message, stamp, hasPull: associatedPullRequests.totalCount > 0 }] : []
+    return stamp ? [{ repo, name: folder + name, message, stamp, pull: associatedPullRequests.nodes[0] }] : []
   })
 }
 

@@ -1,15 +1,17 @@
 import { chunks } from '../../core/collections.js'
 import { type Repo, repoParts } from '../../core/repo.js'
-import { isFollowUp, type Stamp, stampOfCommit } from '../../record/stamp.js'
+import { isFollowUp } from '../../record/stamp.js'
 import { type GitHub, PAGE_INFO, type Page, repoAliases } from '../client/client.js'
 import { explainGraphql, mayBeTooHeavy } from '../client/errors.js'
 import {
+  isStranded,
   namesakeField,
   REF_FIELDS,
   type RefNode,
+  type StampedBranch,
   type StrandedBranch,
-  strandedAmong,
-  strandedBranches,
+  stampedAmong,
+  stampedBranches,
 } from '../git/branches.js'
 import { CLOSERS, type ClosersNode, closersOf, type ListedIssue } from '../issues/issues.js'
 import { type History, toHistory } from '../pulls/history.js'
@@ -102,20 +104,18 @@ async function ask(github: GitHub, batch: Repo[], scope: SurveyScope): Promise<(
     const issues = node.issues?.pageInfo.hasNextPage
       ? await everyLabelledIssue(github, repo.name, issueLabel)
       : (node.issues?.nodes ?? [])
-    const isFirstCommit = (stamp: Stamp | undefined): boolean => stamp?.mode === mode && !isFollowUp(stamp)
-    const strandedIn = async (folder: string, at: number): Promise<StrandedBranch[]> =>
+    const stampedIn = async (folder: string, at: number): Promise<StampedBranch[]> =>
       node[`namesake${at}`]
-        ? strandedBranches(github, repo.name, folder)
-        : strandedAmong(node[`refs${at}`]?.nodes ?? [], repo.name, folder)
-    const stranded = (await Promise.all(folders.map(strandedIn))).flat()
-    const unlabelled = folders
-      .flatMap((_, at) => node[`refs${at}`]?.nodes ?? [])
-      .filter(({ target }) => isFirstCommit(stampOfCommit(target.message)))
-      .flatMap(({ associatedPullRequests }) => associatedPullRequests.nodes)
+        ? stampedBranches(github, repo.name, folder)
+        : stampedAmong(node[`refs${at}`]?.nodes ?? [], repo.name, folder)
+    const ours = (await Promise.all(folders.map(stampedIn))).flat()
+    const unlabelled = ours
+      .filter(({ stamp }) => stamp.mode === mode && !isFollowUp(stamp))
+      .flatMap(({ pull }) => pull ?? [])
       .filter(({ number, closed }) => !closed && !node.pullRequests.nodes.some((pull) => pull.number === number))
     return {
       history: { ...toHistory(repo, [...node.pullRequests.nodes, ...node.openPulls.nodes], mode), unlabelled },
-      stranded,
+      stranded: ours.filter(isStranded),
       labelled: issues.map((issue) => ({ number: issue.number, ...closersOf(issue) })),
       stars: node.stargazerCount,
       pushedAt: node.pushedAt ? Date.parse(node.pushedAt) : 0,

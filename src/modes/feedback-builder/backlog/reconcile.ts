@@ -48,8 +48,8 @@ function linkPulls({ clusters }: Backlog, all: OurPull[], adopt: ReturnType<type
 
 /** A pull request that a person opened from our branch has no marker, so the commit says what it is for. */
 async function openedByHand(branches: StampedBranch[], { history }: Backlog, github: GitHub): Promise<OurPull[]> {
-  const lookUp = async ({ name, stamp, hasPull }: StampedBranch): Promise<OurPull[]> =>
-    hasPull ? (await pullsFromBranch(github, history.repo, name)).map((pull) => ({ ...pull, stamp })) : []
+  const lookUp = async ({ name, stamp, pull: known }: StampedBranch): Promise<OurPull[]> =>
+    known ? (await pullsFromBranch(github, history.repo, name)).map((pull) => ({ ...pull, stamp })) : []
   return (await Promise.all(branches.map(lookUp))).flat()
 }
 

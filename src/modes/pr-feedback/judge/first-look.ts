@@ -1,4 +1,3 @@
-import { citedCode } from '../../../agent/briefing.js'
 import { tagged } from '../../../agent/prompt-parts.js'
 import type { Reader } from '../../../agent/reader.js'
 import { placesIn } from '../../../change/aim/rank.js'
@@ -20,13 +19,13 @@ import {
   usageOf,
 } from './names.js'
 import type { Lines } from './patch.js'
-import { relatedChanges } from './related.js'
+import { companionsOf, relatedChanges } from './related.js'
 
 // The code that goes with the first request. Most comments can then be judged in one turn.
 
 const COMMENTED_CHARS = 4500
 const TOP_OF_FILE_CHARS = 700
-const RELATED_CHARS = 7000
+const RELATED_CHARS = 8000
 const ONE_RELATED_CHARS = 2500
 const USES_CHARS = 2000
 const BODY_DIFF_CHARS = 8000
@@ -46,12 +45,14 @@ export async function lookAtPull(comment: string, reader: Reader, changes: Chang
   const files = changes.thatFit(BODY_DIFF_CHARS, comment)
   // A symlink or a submodule has a patch, but no lines to read.
   const diffs = await Promise.all(files.map(({ path }) => changes.diff(reader, path).catch(() => '')))
+  const excerpts = new Excerpts(reader)
   const cited = citationsIn(comment).filter(({ line }) => line > 1)
-  const text = blocks([tagged('code', blocks(diffs)), changes.mark(await citedCode(reader, cited, BODY_CITED_CHARS))])
+  await excerpts.fill(BODY_CITED_CHARS, linesAround(cited, await reader.checkout.files()))
+  const text = tagged('code', blocks([...diffs, changes.mark(blocks(excerpts.texts))]))
   return { text, listed: [], searches: [] }
 }
 
-/** For a thread: the lines around it, what they call, their callers, what the comment names, and related changes. */
+/** For a thread: the lines around it, what they call, their callers, what the comment names, and related files. */
 export async function lookAtThread(
   thread: Thread,
   comment: string,
@@ -84,15 +85,17 @@ export async function lookAtThread(
     .flatMap(callersOf)
     .filter((line) => !reader.saw(line))
     .toSorted((a, b) => inChangedFile(b) - inChangedFile(a))
+  const files = await reader.checkout.files()
   await excerpts.fill(RELATED_CHARS, [
     ...definitions.flat(),
     ...callers.slice(0, CALLERS_SHOWN).map(({ path, line }) => ({ path, from: Math.max(line - 8, 1), to: line + 4 })),
-    ...filesNamedIn(comment, await reader.checkout.files()),
+    ...linesAround(citationsIn(comment), files),
     ...(await relatedChanges(reader.checkout, changes, {
       path,
       text: `${comment}\n${textOf(commented)}`,
       nearby: textOf(around),
     })),
+    ...companionsOf(path, files),
   ])
 
   // A plain word such as `any` turns up everywhere, so it counts only if the repo defines it or no other file has it.
@@ -134,9 +137,9 @@ function widened({ from, to }: Lines, lines: string[], maxChars: number): Lines 
   return { from, to }
 }
 
-/** The files that a comment names, by their path or by as much of its end as tells them apart. */
-function filesNamedIn(comment: string, files: string[]): FileLines[] {
-  return citationsIn(comment).flatMap(({ path: given, line }) => {
+/** A comment may name a file by its path, or by as much of its end as tells it apart. */
+function linesAround(cited: Citation[], files: string[]): FileLines[] {
+  return cited.flatMap(({ path: given, line }) => {
     const [path, other] = files.includes(given) ? [given] : files.filter((file) => file.endsWith(`/${given}`))
     return path && !other ? { path, from: Math.max(line - 20, 1), to: line + 80 } : []
   })

@@ -1,6 +1,7 @@
+import { posix } from 'node:path'
 import { placesIn } from '../../../change/aim/rank.js'
 import { groupBy, sum } from '../../../core/collections.js'
-import { isCode, isTestFile } from '../../../proof/test-files.js'
+import { isCode, isTestFile, subjectOf } from '../../../proof/test-files.js'
 import type { Checkout } from '../../../workspace/checkout.js'
 import type { Changes } from './changes.js'
 import { type FileLines, isCoined } from './names.js'
@@ -8,6 +9,7 @@ import { type FileLines, isCoined } from './names.js'
 const MAX_FILES = 40
 const NEARBY_WEIGHT = 0.3
 const MIN_SCORE = 0.15
+const MAX_COMPANIONS = 3
 
 /**
  * The changes to other files that share rare names with the subject, or with the code near it, the closest first.
@@ -41,6 +43,19 @@ export async function relatedChanges(
     .map((place) => ({ ...place, score: sum(place.shared.map(worth)) }))
     .filter(({ score }) => score >= MIN_SCORE)
     .toSorted((a, b) => b.score - a.score)
+}
+
+/** What a file is read beside: a test's code, the code's test, or the code in the folder that a document describes. */
+export function companionsOf(path: string, files: string[]): FileLines[] {
+  const isBeside = (file: string): boolean => posix.dirname(file) === posix.dirname(path)
+  const isCompanion = (file: string): boolean =>
+    isCode(path)
+      ? subjectOf(file) === subjectOf(path) && isTestFile(file) !== isTestFile(path)
+      : /\/readme\.\w+$/i.test(path) && isBeside(file) && !isTestFile(file)
+  const found = files.filter((file) => isCode(file) && isCompanion(file))
+  const closest = found.some(isBeside) ? found.filter(isBeside) : found
+  // More than a few means that the name is a common one, such as `index`.
+  return closest.length > MAX_COMPANIONS ? [] : closest.map((file) => ({ path: file, from: 1, to: 200 }))
 }
 
 function namesIn(text: string): Set<string> {

@@ -12,6 +12,16 @@ const VERDICTS = {
   refuted: '❌&nbsp;refuted',
   unclear: '❓&nbsp;unclear',
 }
+/** The table's words that a reader could not guess, and the rows that have them. */
+const TERMS: [string, (row: Row) => unknown][] = [
+  ['**latent:** true of the code, but nothing triggers it today.', ({ checked }) => checked?.verdict === 'latent'],
+  ['**hand back:** only the author can do it.', ({ handBack }) => handBack],
+  ['**held:** not acted on, for the reason given below.', ({ held }) => held],
+  [
+    'A refuted claim is a **Nit** because it needs only a reply.',
+    ({ checked, priority }) => checked?.verdict === 'refuted' && priority === 'Nit',
+  ],
+]
 const ICONS = { human: '👤', bot: '🤖', check: '⚙️' }
 
 export function whoCell(who: string, kind: Row['whoKind']): string {
@@ -35,8 +45,10 @@ export function tableWithNotes(rows: Row[], facts: Facts, fixed: Fixed | undefin
     doCell(row, fixed),
     md.code(row.id),
   ])
+  const terms = TERMS.filter(([, isIn]) => rows.some(isIn)).map(([meaning]) => meaning)
   return md.blocks([
     md.table(['#', 'Where', 'Who', 'Claim', 'Verdict', 'Do', 'Id'], cells),
+    terms.length > 0 && `<sub>${terms.join(' ')}</sub>`,
     notes.map((note, index) => `${index + 1}. ${note}`).join('\n'),
   ])
 }
