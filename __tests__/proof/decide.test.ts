@@ -29,6 +29,14 @@ function run(tests, { failure = 'expected 2', ...command } = {}) {
   return toCheckRun([{ ...usual, tests: results, ...command }])
 }
 
+/** The same, with passing cases of a table. */
+function withCases(tests, ...names) {
+  const { commands, tests: others } = run(tests)
+  const cases = names.map((name) => ({ name, file: 'test/table.py', status: 'passed' }))
+  return toCheckRun([{ ...commands[0], tests: [...others.values(), ...cases], loadFailures: [] }])
+}
+const TABLE = withCases('old', 'paint[style0-red]', 'paint[style1-red]', '[1] 5')
+
 const CRASH = run('', { passed: false })
 const TIME_OUT = { passed: false, stopped: true, ending: 'timed out after 20 min 0 s' }
 const SOUND = { base: 'old', change: 'old new', red: 'old new!' }
@@ -98,6 +106,19 @@ test.each([
   ['an old test that is skipped', { change: 'old? new' }, {}, 'harm'],
   ['an old test that is gone', { change: 'new' }, {}, 'harm'],
   ['the same, with an excuse', { change: 'new' }, { excusesLoss: true }, 'checks'],
+  [
+    'cases that moved down their table',
+    { base: TABLE, change: withCases('old new', 'paint[style1-red]', 'paint[style2-red]', '[2] 5') },
+    {},
+    'red-green',
+  ],
+  ['a case that left it', { base: TABLE, change: withCases('old new', 'paint[style2-red]', '[1] 5') }, {}, 'harm'],
+  [
+    'a case with another value',
+    { base: TABLE, change: withCases('old new', 'paint[style0-red]', 'paint[style1-red]', '[1] 6') },
+    {},
+    'harm',
+  ],
   [
     'a test with a new name in every run',
     { base: 'old at1', change: 'old new at2', 'change-again': 'old new at3', 'base-again': 'old at4' },

@@ -58,7 +58,7 @@ function harmIn(files: ChangedText[], base: CheckRun, run: CheckRun): Harm {
     status === 'passed' && (run.tests.get(id)?.status ?? 'skipped') === 'skipped'
   return {
     failing: [...run.tests.values()].filter(failsAnew),
-    lost: [...base.tests.values()].filter(isLost),
+    lost: [...base.tests.values()].filter(isLost).filter(isNotRenumbered(base, run)),
     commands: run.commands.filter(
       ({ passed, namedFailure }, index) => !passed && !namedFailure && base.commands[index]?.passed,
     ),
@@ -66,5 +66,20 @@ function harmIn(files: ChangedText[], base: CheckRun, run: CheckRun): Harm {
     loadFailures: isBlind(base)
       ? []
       : run.loadFailures.filter(({ file }) => !base.loadFailures.some((old) => old.file === file)),
+  }
+}
+
+/** pytest's `test[style3-red]` and Gradle's `[3] red` count the cases of a table. */
+const POSITION = /(?<=\[.{0,200}[a-z_])\d+(?=[-\]])|(?<=(?:^| > )\[)\d+(?=\] )/g
+
+/** A case that is added to a table renames those below it. Each new name that passes stands for one that is gone. */
+function isNotRenumbered(base: CheckRun, run: CheckRun): (lost: NamedTest) => boolean {
+  const unnumbered = ({ file, name }: NamedTest): string => `${file} ${name.replace(POSITION, '')}`
+  const added = [...run.tests.values()].filter(({ id, status }) => status === 'passed' && !base.tests.has(id))
+  const spare = added.map(unnumbered)
+  return (lost) => {
+    const at = run.tests.has(lost.id) ? -1 : spare.indexOf(unnumbered(lost))
+    if (at >= 0) spare.splice(at, 1)
+    return at < 0
   }
 }
