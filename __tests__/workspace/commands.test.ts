@@ -57,7 +57,7 @@ test.each([
   [
     'uv',
     { 'pyproject.toml': 'dev = ["pytest"]', 'uv.lock': '', 'tests/test_a.py': '' },
-    'uv sync --all-extras --frozen',
+    '{ uv sync --all-extras --frozen || uv sync; } && uv pip install pytest',
     '.venv/bin/python -m pytest',
   ],
   [
@@ -174,6 +174,12 @@ test.each([
     'vendor/bin/phpunit',
   ],
   [
+    'PHP, with a class map and a folder of its own for programs',
+    { 'composer.json': '"phpunit/phpunit", "classmap": ["src"], "bin-dir": "bin/"', 'phpunit.xml': '' },
+    expect.stringMatching(/^composer install/),
+    'composer dump-autoload --no-interaction --no-scripts && bin/phpunit',
+  ],
+  [
     '.NET',
     { 'A.sln': '', 'test/A.Tests.csproj': '' },
     expect.stringMatching(/^dotnet restore A.sln/),
@@ -187,8 +193,8 @@ test.each([
   ],
   [
     'Poetry',
-    { 'pyproject.toml': '[tool.poetry]\npytest = "*"', 'tests/test_a.py': '' },
-    'python3 -m venv .venv && poetry install --all-extras',
+    { 'pyproject.toml': '[tool.poetry]\n[tool.poetry.group.test]\noptional = true', 'tests/test_a.py': '' },
+    'python3 -m venv .venv && poetry install --all-extras --no-root --with test && { poetry install --only-root || true; } && .venv/bin/python -m pip install pytest',
     '.venv/bin/python -m pytest',
   ],
   [
@@ -264,5 +270,6 @@ test.each([
   ['npm error code ERESOLVE', /legacy-peer-deps/],
   ['npm error code E401', /refused the login/],
   ["ERROR: Package 'a' requires a different Python: 3.11.7 not in '>=3.13'", /another version/],
+  ['Failed to open stream: Cannot connect to HTTPS server through proxy', /could not reach/],
   ['sh: 1: protoc: not found', /has no protoc/],
 ])('%s has its cause told', (output, cause) => expect(causeIn(output)).toMatch(cause))

@@ -13,7 +13,7 @@ const CAUSES: [RegExp, string][] = [
     "A registry refused the login. Give its setup action the registry's address, and this step its token under env.",
   ],
   [
-    /ENOTFOUND|EAI_AGAIN|ETIMEDOUT|could not (?:resolve host|reach)|name resolution|Name or service not known|Unknown ?host|no such host|network is unreachable|Could not fetch specs|\bE50[234]\b|(?:error|status code:?) 50[234]\b|ProxyError/i,
+    /ENOTFOUND|EAI_AGAIN|ETIMEDOUT|could not (?:resolve host|reach)|name resolution|Name or service not known|Unknown ?host|no such host|network is unreachable|Could not fetch specs|\bE50[234]\b|(?:error|status code:?) 50[234]\b|ProxyError|tunnel error|Cannot connect to|All attempts to connect/i,
     'A download could not reach its host. If that is no passing outage, let the runner reach it or set HTTPS_PROXY.',
   ],
   [

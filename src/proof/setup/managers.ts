@@ -31,9 +31,9 @@ const INSTALLERS: Record<string, (version: string | undefined) => string> = {
   ),
 }
 
-/** A shell that finds the package managers which setup obtained, and in which gems can be installed. */
+/** A shell that finds the package managers which setup obtained, and in which gems and Composer's plugins work. */
 export function withManagers(shell: Shell): Shell {
-  const exports = `export GEM_HOME="\${GEM_HOME:-${TOOLS}}" PATH="${TOOLS}/bin:$PATH"`
+  const exports = `export COMPOSER_ALLOW_SUPERUSER=1 GEM_HOME="\${GEM_HOME:-${TOOLS}}" PATH="${TOOLS}/bin:$PATH"`
   return { ...shell, run: (command, options) => shell.run(`${exports}; ${command}`, options) }
 }
 

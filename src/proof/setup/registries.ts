@@ -1,24 +1,44 @@
-import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises'
+import { mkdtemp, rm, writeFile } from 'node:fs/promises'
 import { join, posix } from 'node:path'
 import { repoParts, sameName } from '../../core/repo.js'
 import type { Secrets } from '../../core/secrets/secrets.js'
 import { MINUTE_MS } from '../../core/time.js'
 import type { Checkout } from '../../workspace/checkout.js'
-import type { Host, Variables } from '../../workspace/host.js'
+import type { Variables } from '../../workspace/host.js'
 import { pick } from '../../workspace/host.js'
 import { quote } from '../../workspace/quote.js'
 import type { CommandOptions, Shell } from '../../workspace/sandbox/sandbox.js'
 import type { ShellResult } from '../../workspace/sandbox/shell.js'
 import type { Project } from '../toolchains/project.js'
+import { settingsFiles, staysAfterSetup } from './settings-files.js'
+
+const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'), 'i')
 
 /** Variables from which package managers take a registry or its login. */
-export const REGISTRY_VARIABLE =
-  /^(?:NODE_AUTH_TOKEN|npm_config_registry|YARN_NPM_(?:AUTH_TOKEN|REGISTRY_SERVER)|PIP_(?:EXTRA_)?INDEX_URL|UV_(?:DEFAULT_INDEX|(?:EXTRA_)?INDEX\w*)|POETRY_HTTP_BASIC_\w+|CARGO_REGISTRIES_\w+|BUNDLE_\w+__\w+|COMPOSER_AUTH|GO(?:PROXY|PRIVATE|NOSUMDB)|ORG_GRADLE_PROJECT_\w+)$/i
-const SECRET_NAME = /TOKEN|PASS|SECRET|KEY|AUTH|^BUNDLE_/i
-const SETTINGS_IN_REPO = /(?:^|\/)(?:\.npmrc|\.yarnrc\.yml|bunfig\.toml|nuget\.config)$/i
+export const REGISTRY_VARIABLE = anyOf(
+  /^(?:NODE_AUTH_TOKEN|p?npm_config_registry|YARN_NPM_(?:AUTH_TOKEN|REGISTRY_SERVER))$/,
+  /^(?:PIP_(?:(?:EXTRA_)?INDEX_URL|TRUSTED_HOST)|UV_(?:DEFAULT_INDEX|(?:EXTRA_)?INDEX\w*|INSECURE_HOST))$/,
+  /^(?:POETRY_HTTP_BASIC_\w+|PIPENV_PYPI_MIRROR|BUNDLE_\w+__\w+|COMPOSER_AUTH)$/,
+  /^(?:CARGO_REGISTRIES_\w+|GO(?:PROXY|PRIVATE|NOSUMDB)|ORG_GRADLE_PROJECT_\w+|MVNW_(?:REPOURL|USERNAME|PASSWORD))$/,
+)
+/** Bundler names a login after its host. Its other settings with `__` begin with one of these words. */
+const BUNDLER_LOGIN = /BUNDLE_(?!(?:MIRROR|BUILD|LOCAL)__)/
+const SECRET_NAME = anyOf(/TOKEN|PASS|SECRET|KEY|AUTH/, BUNDLER_LOGIN)
+const SETTINGS_IN_REPO =
+  /(?:^|\/)(?:\.npmrc|\.yarnrc\.yml|bunfig\.toml|nuget\.config|Pipfile|[^/]*requirements[^/]*\.txt|requirements\/[^/]+\.txt)$/i
 const REFERENCE = /\$\{(?:env\.)?([A-Za-z_]\w*)|%([A-Za-z_]\w*)%/g
-const WRITTEN_SECRET =
-  /(?:_authToken|_auth|_password) *= *["']?([^\s"']+)|<password>([^<]+)|Password" value="([^"]+)|:\/\/[^/\s:@]*:([^/\s@]+)@/gi
+const IS_REFERENCE = /^[$%](?:\{|\w+%$)/
+/** Each way of writing one has one capture. */
+const WRITTEN_SECRET = new RegExp(
+  anyOf(
+    /(?:_authToken|_auth|_password) *= *["']?([^\s"']+)/,
+    /<password>([^<]+)|Password" value="([^"]+)|"(?:password|token)" *: *"([^"]+)/,
+    // In an address, it is the password, or else the user.
+    /:\/\/[^/\s:@]*:([^/\s@]+)@|:\/\/([^/\s:@]+):?@/,
+    new RegExp(`${BUNDLER_LOGIN.source}\\S+: ["']?(?:[^\\s:"']*:)?([^\\s"']+)`),
+  ),
+  'gi',
+)
 const SANDBOX_SETS = ['HOME', 'PATH', 'PWD', 'TMPDIR']
 /** setup-node sets this where the workflow gave no token. */
 const NO_TOKEN = 'XXXXX-XXXXX-XXXXX-XXXXX'
@@ -100,16 +120,15 @@ export async function runWithAccess(
     await writeFile(join(outbox, name), lines.join('\n'), { flag: 'wx' })
     return `source ${quote(join(outbox, name))}`
   }
-  const write = (change: (text: string) => string): string[] =>
-    Object.entries(files).map(
-      ([path, text]) => `mkdir -p ~/${posix.dirname(path)} && printf %s ${quote(change(text))} > ~/${path}`,
-    )
+  const write = (path: string, text: string): string =>
+    `mkdir -p ~/${posix.dirname(path)} && printf %s ${quote(text)} > ~/${path}`
   try {
     const exports = Object.entries(variables).map(([name, value]) => `export ${name}=${quote(value)}`)
-    const enter = await script('enter', [...write((text) => text), ...exports])
-    // The settings stay, less their secrets: Maven finds what it downloaded only under the same repositories.
+    const enter = await script('enter', [...Object.entries(files).map((file) => write(...file)), ...exports])
     const leave = await script('leave', [
-      ...write((text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, 'none'), text)),
+      ...Object.entries(files).map(([path, text]) =>
+        staysAfterSetup(path) ? write(path, withoutSecrets(text)) : `rm -f ~/${path}`,
+      ),
       ...(secrets.length > 0
         ? [`grep -rlF --null -f <(printf '%s\\n' ${secrets.map(quote).join(' ')}) . ~ | xargs -0 rm -f`]
         : []),
@@ -124,18 +143,14 @@ export async function runWithAccess(
   }
 }
 
-/** Reads the registry settings that setup-node, setup-java and setup-dotnet write. */
-async function settingsFiles(env: Host['env']): Promise<Record<string, string>> {
-  const places = {
-    '.npmrc': env.NPM_CONFIG_USERCONFIG,
-    '.m2/settings.xml': env.HOME && join(env.HOME, '.m2/settings.xml'),
-    '.nuget/config/runner.config': env.GITHUB_WORKSPACE && join(env.GITHUB_WORKSPACE, '../nuget.config'),
-  }
-  const read = Object.entries(places).map(async ([name, path = '']) => [
-    name,
-    await readFile(path, 'utf8').catch(() => ''),
-  ])
-  return Object.fromEntries((await Promise.all(read)).filter(([, text]) => text))
+/** However short they are, as here they are known by their place. */
+function withoutSecrets(text: string): string {
+  return text.replace(WRITTEN_SECRET, (whole) => {
+    const [secret = ''] = capturesIn(whole, WRITTEN_SECRET)
+    if (IS_REFERENCE.test(secret)) return whole
+    const at = whole.lastIndexOf(secret)
+    return `${whole.slice(0, at)}none${whole.slice(at + secret.length)}`
+  })
 }
 
 function capturesIn(text: string, pattern: RegExp): string[] {

@@ -1,5 +1,7 @@
 import { posix } from 'node:path'
 import type { Commands, Detector } from './project.js'
+import { ifItCan } from './project.js'
+import { reinstallWithUv } from './python-reinstall.js'
 
 export const VENV_PYTHON = '.venv/bin/python'
 
@@ -27,30 +29,31 @@ export const python: Detector = async ({ files, read }) => {
 }
 
 function installer(files: string[], requirements: string[], declared: string, pytest: boolean): Partial<Commands> {
-  const groups = forTests(/^\[dependency-groups\]([\s\S]*?)(?=^\[|$(?![\s\S]))/m.exec(declared)?.[1] ?? '')
+  const groups = forTests(table(declared, 'dependency-groups'))
   const groupFlags = groups.map((name) => ` --group ${name}`).join('')
+  // A manifest may name pytest only in its settings, or in a group that is not installed. If it is there, this keeps it.
+  const thenPytest = (install: string): string => (pytest ? ` && ${install} pytest` : '')
   if (files.includes('uv.lock')) {
-    const sync = `uv sync --all-extras${groupFlags}`
+    const extraFlags = forTests(table(declared, 'project.optional-dependencies')).map((name) => ` --extra ${name}`)
+    const all = `uv sync --all-extras${groupFlags}`
+    const few = `uv sync${extraFlags.join('')}${groupFlags}`
+    const safely = '--inexact --no-install-workspace --no-build'
+    // Extras may conflict or need a system library, and a frozen lockfile's addresses pass a mirror by.
     return {
-      setup: `${sync} --frozen${pytest && !/pytest/.test(declared) ? ' && uv pip install pytest' : ''}`,
-      reinstall: `${sync} --inexact --no-install-workspace --no-build`,
+      setup: `{ ${all} --frozen || ${few}; }${thenPytest('uv pip install')}`,
+      reinstall: `{ ${all} ${safely} || ${few} ${safely}; }`,
     }
   }
   const venv = 'python3 -m venv .venv'
   const pip = `${VENV_PYTHON} -m pip install`
   const listed = requirements.map((file) => `-r ${file}`)
-  const sources = [...listed, ...(/^\[project\]/m.test(declared) ? ['-r pyproject.toml'] : [])]
-  // Building a package from source runs its code. Unlike pip, uv can read pyproject.toml without building.
-  const reinstall = sources.length > 0 ? `uv pip install --no-build ${sources.join(' ')}${groupFlags}` : undefined
+  const reinstall = reinstallWithUv(requirements, /^\[project\]/m.test(declared), groupFlags)
   // Both use a `.venv` that is there already.
   const manager =
     files.includes('poetry.lock') || /^\[tool\.poetry(?:\]|\.group)/m.test(declared)
-      ? 'poetry install --all-extras'
+      ? poetryInstall(declared)
       : files.includes('Pipfile') && 'pipenv install --dev'
-  if (manager) {
-    const undeclared = pytest && !/pytest/.test(declared)
-    return { setup: `${venv} && ${manager}${undeclared ? ` && ${pip} pytest` : ''}`, reinstall }
-  }
+  if (manager) return { setup: `${venv} && ${manager}${thenPytest(pip)}`, reinstall }
   const extras = forTests(declared).filter((name) => !groups.includes(name))
   // Editable, so that the checks import the work tree's code and not a copy from before the change.
   const installable = files.includes('setup.py') || /^\[(?:project|build-system)\]/m.test(declared)
@@ -62,6 +65,19 @@ function installer(files: string[], requirements: string[], declared: string, py
   if (packages.length === 0) return {}
   const newPip = groups.length > 0 ? `${pip} 'pip>=25.1' && ` : ''
   return { setup: `${venv} && ${newPip}${pip} ${packages.join(' ')}${groupFlags}`, reinstall }
+}
+
+function poetryInstall(declared: string): string {
+  // A group has a table of its own to say that it is optional.
+  const optional = [...declared.matchAll(/^\[tool\.poetry\.group\.(tests?|testing|dev)\]/gm)]
+  const flags = optional.map(([, name]) => ` --with ${name}`).join('')
+  // An application is often no package, which Poetry takes for an error.
+  return `poetry install --all-extras --no-root${flags} && ${ifItCan('poetry install --only-root')}`
+}
+
+/** The lines of one TOML table. */
+function table(text: string, name: string): string {
+  return text.split(/^(?=\[)/m).find((part) => part.startsWith(`[${name}]`)) ?? ''
 }
 
 /** The extras or groups that tests need. `dev` often brings much more, so it is the last resort. */

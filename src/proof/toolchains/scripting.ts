@@ -1,3 +1,4 @@
+import { posix } from 'node:path'
 import type { Detector } from './project.js'
 import { ifItCan, readFirst } from './project.js'
 
@@ -31,11 +32,18 @@ export const php: Detector = async ({ files, read }) => {
   ].find(([name = '']) => manifest.includes(name))?.[1]
   const isConfigured = files.some((file) => /^phpunit(?:\.dist)?\.xml(?:\.dist)?$/.test(file))
   const folder = isConfigured ? '' : ` ${files.some((file) => file.startsWith('test/')) ? 'test' : 'tests'}`
+  const setting = (name: string): string | undefined =>
+    new RegExp(`"${name}"\\s*:\\s*"([\\w./-]+)"`).exec(manifest)?.[1]
+  const programs = setting('bin-dir') ?? posix.join(setting('vendor-dir') ?? 'vendor', 'bin')
   const safely = '--no-interaction --no-scripts --no-plugins'
   return {
     setup: 'composer install --no-interaction --no-progress',
     reinstall: `{ composer install ${safely} || composer update ${safely}; }`,
-    tests: runner || isConfigured ? [`vendor/bin/${runner ?? 'phpunit'}${folder}`] : [],
+    // The class map that setup made lacks the classes that a change adds.
+    builds: /"classmap(?:-authoritative)?"/.test(manifest)
+      ? ['composer dump-autoload --no-interaction --no-scripts']
+      : [],
+    tests: runner || isConfigured ? [`${programs.replace(/\/$/, '')}/${runner ?? 'phpunit'}${folder}`] : [],
   }
 }
 
