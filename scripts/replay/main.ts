@@ -7,6 +7,7 @@ import { approvedIssue, byRole, call, issueEvent, relay, startWorld } from '../.
 import { messageOf } from '../../src/core/errors.js'
 import { duration } from '../../src/core/time.js'
 import { REGISTRY_VARIABLE } from '../../src/proof/setup/registries.js'
+import { settingsFiles } from '../../src/proof/setup/settings-files.js'
 import { PROXY_VARIABLES, pick } from '../../src/workspace/host.js'
 import { TOOLCHAIN_VARIABLES } from '../../src/workspace/sandbox/sandbox.js'
 import { copyFiles, copySubmodules, perfectModel, readCommit } from './commit.js'
@@ -37,6 +38,7 @@ const env = {
   ]),
   RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), '.rustup'),
 }
+const homeFiles = await settingsFiles(process.env)
 
 /** A commit says nothing of how to run its repo's tests, so that question is passed on or goes unanswered. */
 const commands = values.relay
@@ -50,7 +52,7 @@ async function replay(revision: string): Promise<boolean> {
     copyFiles(repo, `${commit.sha}^`, world.repo)
     copySubmodules(repo, `${commit.sha}^`, world)
     const issue = approvedIssue(world.repo, { title: commit.subject, body: '' })
-    const run = await world.run({ mode: 'feature', ...inputs }, { ...issueEvent(issue), env })
+    const run = await world.run({ mode: 'feature', ...inputs }, { ...issueEvent(issue), env, homeFiles })
     const { outcome = 'failed', proof, reason = run.errors?.[0]?.message, tests = [] } = run.result?.repos[0] ?? {}
     const time = /Took [^·<]*/.exec(run.summary)?.[0].trim() ?? duration(run.wallMs)
     console.log(
