@@ -15,8 +15,8 @@ from_apt() {
 }
 
 from_conda() {
-  [ -x .toolchains/conda/bin/tox ] ||
-    micromamba create -q -y -p "$PWD/.toolchains/conda" -c conda-forge go-nocgo=1.26 bun=1.3 deno=2.8 dotnet-sdk=10 gradle=9 tox=4
+  [ -x .toolchains/conda/bin/uv ] ||
+    micromamba create -q -y -p "$PWD/.toolchains/conda" -c conda-forge go-nocgo=1.26 bun=1.3 deno=2.8 dotnet-sdk=10 gradle=9 tox=4 uv=0.12
 }
 
 from_npm() {

@@ -1,0 +1,116 @@
+// A fix that needs the next version of a private package, with each package manager for real.
+import { execFile } from 'node:child_process'
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { promisify } from 'node:util'
+import { expect, onTestFinished, test } from 'vitest'
+import { reinstallWithUv } from '../../src/proof/toolchains/python-reinstall.js'
+import { ANNOUNCEMENT, approvedIssue } from '../feature/support.js'
+import { write } from '../proof/support.js'
+import { call, calls, inTurn } from '../stand-ins/model/index.js'
+import { byRole, finish } from '../support/sample.js'
+import { testWorld } from '../support/test-world.js'
+import { privateRegistry, TOKEN } from './private-registry.js'
+import { tool } from './sample.js'
+
+const PATH = `${process.env.PATH}:${tool('conda/bin')}`
+
+/** Runs a script among these files, and gives the folder. */
+async function runAmong(files: object, script: string, env = {}) {
+  const cwd = mkdtempSync(join(tmpdir(), 'registries-'))
+  onTestFinished(() => rmSync(cwd, { recursive: true }))
+  for (const [path, text] of Object.entries(files)) writeFileSync(join(cwd, path), text)
+  const { stdout } = await promisify(execFile)('bash', ['-c', script], { cwd, env: { PATH, HOME: cwd, ...env } })
+  return { cwd, stdout }
+}
+
+const NODE = {
+  manifest: 'package.json',
+  asking: (size) =>
+    JSON.stringify({
+      packageManager: 'pnpm@10.18.0',
+      scripts: { test: 'node --test' },
+      dependencies: { '@acme/size': `${size}.0.0` },
+    }),
+  oldTest: { 'old.test.js': "require('node:test')('loads', () => { require('@acme/size') })" },
+  newTest: ['new.test.js', "require('node:test')('size', () => require('assert').equal(require('@acme/size'), 2))"],
+}
+const unittest = (body) => `import unittest, acme_size\nclass Size(unittest.TestCase):\n  def test_size(self): ${body}`
+const PIP = {
+  manifest: 'requirements.txt',
+  asking: (size) => `acme-size==${size}.0.0`,
+  oldTest: { 'test_old.py': unittest('pass') },
+  newTest: ['test_new.py', unittest('self.assertEqual(acme_size.SIZE, 2)')],
+}
+const withLogin = (url, login) => `${url.replace('//', `//${login}@`)}/simple`
+
+const CASES = {
+  'pnpm, with ~/.npmrc': (url) => ({
+    ...NODE,
+    homeFiles: { '.npmrc': `@acme:registry=${url}/\n${url.replace('http:', '')}/:_authToken=${TOKEN}\nprefix=/usr` },
+  }),
+  'pnpm, with the .npmrc of setup-node': (url) => ({
+    ...NODE,
+    homeFiles: { '.npmrc': `@acme:registry=${url}/\n${url.replace('http:', '')}/:_authToken=\${NODE_AUTH_TOKEN}` },
+    env: { NODE_AUTH_TOKEN: TOKEN },
+  }),
+  'pip, with PIP_INDEX_URL': (url) => ({ ...PIP, env: { PIP_INDEX_URL: withLogin(url, `reader:${TOKEN}`) } }),
+  'pip, with pip.conf': (url) => ({
+    ...PIP,
+    homeFiles: { '.config/pip/pip.conf': `[global]\nuser = true\nindex-url = ${withLogin(url, TOKEN)}` },
+  }),
+  'pip, with a variable in its requirements': (url) => ({
+    ...PIP,
+    asking: (size) => `--index-url ${withLogin(url, `reader:\${PACKAGES}`)}\n${PIP.asking(size)}`,
+    env: { PACKAGES: TOKEN },
+  }),
+  uv: (url) => ({
+    ...PIP,
+    manifest: 'pyproject.toml',
+    asking: (
+      size,
+    ) => `[project]\nname = "shop"\nversion = "1"\nrequires-python = ">=3.9"\ndependencies = ["${PIP.asking(size)}"]
+[[tool.uv.index]]\nname = "acme"\nurl = "${url}/simple"\ndefault = true`,
+    env: { UV_INDEX_ACME_USERNAME: 'reader', UV_INDEX_ACME_PASSWORD: TOKEN },
+  }),
+}
+
+test.each(Object.entries(CASES))('%s', async (name, describe) => {
+  const registry = await privateRegistry()
+  const { manifest, asking, oldTest, newTest, env, homeFiles } = { env: {}, homeFiles: {}, ...describe(registry.url) }
+  const files = { [manifest]: asking(1), ...oldTest }
+  if (name === 'uv')
+    files['uv.lock'] = readFileSync(join((await runAmong(files, 'uv lock', env)).cwd, 'uv.lock'), 'utf8')
+  // Backwards, so that the action's own masking cannot hide a leak.
+  const look = call('shell', { command: '{ echo looked; env; grep -rah private0 . ~; } | rev' })
+  const handIn = finish([manifest, newTest[0]], { extra: ANNOUNCEMENT })
+  const world = await testWorld({
+    repo: { files },
+    script: byRole({
+      finish: inTurn(look, calls([write(manifest, asking(2)), write(newTest[0], newTest[1]), handIn])),
+    }),
+    inputs: { mode: 'feature', 'protected-paths': `!${manifest}` },
+  })
+  approvedIssue(world.repo)
+  const run = await world.run({}, { env: { PATH, ...env }, homeFiles })
+  expect(run.result.repos[0].proof, run.log).toBe('red-green')
+  const seen = run.modelCalls[1].toolResults[0].text
+  expect(seen).toContain('dekool')
+  expect(seen).not.toContain('0etavirp')
+  expect(run.log.replace(/^::add-mask::.*/gm, '') + run.summary).not.toContain(TOKEN)
+})
+
+test('installing changed requirements builds no editable package', async () => {
+  const files = {
+    'backend.py': "open('built', 'w')",
+    'pyproject.toml':
+      '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n[project]\nname = "shop"\nversion = "1"',
+    'requirements.txt': '-e .',
+    'more.txt': '-e .',
+    'requirements-dev.txt': '-r more.txt',
+  }
+  const [plain, hidden] = ['requirements.txt', 'requirements-dev.txt'].map((file) => reinstallWithUv([file], false, ''))
+  const script = `${plain} && echo installed; ${hidden} || echo refused; [ -e built ] || echo unbuilt`
+  expect((await runAmong(files, script, { UV_OFFLINE: '1' })).stdout).toBe('installed\nrefused\nunbuilt\n')
+})
