@@ -81,8 +81,12 @@ export class Registries {
       for (const name of names) delete table[name]
       return names
     })
+    const logins = texts
+      .flatMap((text) => capturesIn(text, WRITTEN_SECRET))
+      .flatMap((login) => capturesIn(login, REFERENCE))
+    const isSecret = (name: string): boolean => SECRET_NAME.test(name) || logins.includes(name)
     const secrets = [
-      ...Object.entries(variables).flatMap(([name, value]) => (SECRET_NAME.test(name) ? [value] : [])),
+      ...Object.entries(variables).flatMap(([name, value]) => (isSecret(name) ? [value] : [])),
       ...Object.values({ ...files, ...variables }).flatMap((text) => capturesIn(text, WRITTEN_SECRET)),
     ].filter((secret) => secret.length >= MIN_SECRET_CHARS && secret !== NO_TOKEN && !/^[$%]|\n/.test(secret))
     for (const secret of secrets) {

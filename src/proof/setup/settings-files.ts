@@ -33,7 +33,7 @@ const FILES: SettingsFile[] = [
     elsewhere: (env) => [env.PIP_CONFIG_FILE, within(env.HOME, '.pip/pip.conf')],
     lines: /^(?:\[|(?:extra[-_])?index[-_]url|trusted[-_]host|\s+https?:)/,
   },
-  { path: '.config/uv/uv.toml', elsewhere: (env) => [env.UV_CONFIG_FILE] },
+  { path: '.config/uv/uv.toml', elsewhere: (env) => [env.UV_CONFIG_FILE], lines: /^(?!cache-dir)/ },
   { path: '.bundle/config', elsewhere: (env) => [env.BUNDLE_USER_CONFIG], lines: /^(?:---|BUNDLE_\S+__)/ },
   {
     path: '.composer/config.json',
