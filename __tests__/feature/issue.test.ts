@@ -227,7 +227,7 @@ test('a run that cannot make progress notifies once for each cause', async () =>
     const { outputs } = await world.run(inputs, SCHEDULE)
     return outputs.notify === 'true' && outputs.message
   }
-  expect(await told({ 'setup-command': 'false' })).toMatch(/No Progress.*acme\/api: Setup/s)
+  expect(await told({ 'setup-command': 'false' })).toMatch(/Held Up.*acme\/api: Setup/s)
   expect(await told({ 'setup-command': 'false' })).toBe(false)
   expect(await told({})).toContain('spend limit')
 })

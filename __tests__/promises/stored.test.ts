@@ -59,7 +59,8 @@ test.concurrent("feedback-builder's state keeps every verdict, failure and faili
       members: members.map(({ vetted, ...member }) => ({ ...member, ...(vetted && { judgedHash: vetted }) })),
     }))
     const attempts = [{ count: 1, reason: 'The code does this already.' }]
-    expect(savedState(stage)).toMatchObject({ failing: state.failing, clusters, attempts })
+    expect(savedState(stage)).toMatchObject({ clusters, attempts })
+    expect(Object.values(savedState(stage).stuck)).toEqual([['unread']])
     expect(run.result.clusters[0].note).toBe('build-failed: The code does this already.')
   }))
 

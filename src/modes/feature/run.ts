@@ -3,6 +3,7 @@ import { sameName } from '../../core/repo.js'
 import type { RunReport } from '../../core/run-report.js'
 import { writerCheck } from '../../github/repos/repos.js'
 import type { Context, Mode } from '../mode.js'
+import { type Obstacle, obstaclesAmong } from '../obstacles.js'
 import { expandRepos, type ListedRepo, type RepoList } from '../repo-list.js'
 import { triggerRefusal } from '../trigger.js'
 import { keepFresh } from '../upkeep.js'
@@ -18,7 +19,6 @@ import { tellIssue } from './issue/comment.js'
 import { type IssueEvent, issueEventOf } from './issue/event.js'
 import { MODE } from './names.js'
 import { EMPTY_RESULT, mainWork, skipped, toRunReport } from './report/result.js'
-import { obstaclesIn } from './report/stuck.js'
 import { emptyState, Memory, stateSchema } from './state.js'
 import { isSteeringEventName } from './steer/event.js'
 import { steer } from './steer/steer.js'
@@ -79,13 +79,18 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
     ? await sweep(reads, ideasByRepo(list.repos, own), own)
     : await pickAndBuild(reads, strategy === 'dormant' ? dormant : external, own)
   const commentFailures = event ? await tellEventIssue(event, runs, own) : []
-  const tried = runs.filter(({ unreached }) => !unreached).map(({ repo }) => repo)
-  const obstacles = obstaclesIn(runs, list.errors)
+  const owners = settings.repos.filter(({ repo }) => repo.endsWith('/*'))
+  const tried = [...owners, ...runs.filter(({ unreached }) => !unreached)].map(({ repo }) => repo)
+  const obstacles = [...obstaclesIn(runs), ...list.errors.map((error) => ({ ...error, cause: 'unlisted' }))]
   const fresh = await memory.then(
     (known) => known.noteObstacles(tried, obstacles),
     () => obstacles,
   )
   return withUpkeep(report(runs, [...list.errors, ...commentFailures], fresh))
+}
+
+function obstaclesIn(runs: RepoRun[]): Obstacle[] {
+  return runs.flatMap(({ repo, handled }) => handled.flatMap(({ outcome }) => obstaclesAmong(repo, [outcome])))
 }
 
 async function reposFor({ repo }: BuildTarget, { repos }: Settings, context: Context): Promise<RepoList> {

@@ -1,17 +1,16 @@
 import { z } from 'zod'
-import { groupBy } from '../../core/collections.js'
 import type { Repo } from '../../core/repo.js'
 import { digest } from '../../core/text/text.js'
 import { Attempts } from '../../record/attempts.js'
 import type { RunOptions } from '../../record/run-options.js'
 import { noAttempts, storedState } from '../../record/state.js'
+import { noteObstacles, type Obstacle, stuckSchema } from '../obstacles.js'
 
 /** A stored format: later versions must go on reading what this one writes. It holds hashes and counts only. */
 export const stateSchema = storedState({
   /** The repos that the last run did not reach. */
   waiting: z.array(z.string()),
-  /** For each repo that made no progress, the causes that a person has been told of. */
-  stuck: z.record(z.string(), z.array(z.string())).optional(),
+  stuck: stuckSchema,
 })
 
 type State = z.infer<typeof stateSchema>
@@ -38,14 +37,9 @@ export class Memory {
     return items.toSorted((a, b) => place(a) - place(b))
   }
 
-  /** Returns those that were not met last time. A repo that this run did not try keeps what it had. */
-  noteObstacles<T extends { target: string; cause: string }>(tried: Repo[], obstacles: T[]): T[] {
-    const before = this.state.stuck ?? {}
-    const stuck = { ...before }
-    for (const repo of tried) delete stuck[idOf(repo)]
-    for (const [id, met] of groupBy(obstacles, ({ target }) => idOf(target))) stuck[id] = met.map(({ cause }) => cause)
-    this.state.stuck = Object.keys(stuck).length > 0 ? stuck : undefined
-    return obstacles.filter(({ target, cause }) => !before[idOf(target)]?.includes(cause))
+  /** Returns the new ones. */
+  noteObstacles(tried: Repo[], obstacles: Obstacle[]): Obstacle[] {
+    return noteObstacles(this.state, tried, obstacles)
   }
 
   noteWaiting(repos: Repo[]): void {

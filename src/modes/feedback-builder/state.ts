@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { citationSchema } from '../../core/citation.js'
 import { noAttempts, storedState } from '../../record/state.js'
+import { stuckSchema } from '../obstacles.js'
 import { KINDS } from './sources/values.js'
 
 // A stored format: later versions must go on reading what this one writes. It never holds a report's text.
@@ -67,8 +68,9 @@ const groupSchema = z.object({
 })
 
 export const stateSchema = storedState({
-  /** Hashes of what stood in the last run's way, such as a failing source, so that only something new notifies. */
-  failing: z.array(z.string()),
+  stuck: stuckSchema,
+  /** What earlier versions wrote in place of `stuck`: a hash of each failing source, and of each repo with its cause. */
+  failing: z.array(z.string()).optional(),
   clusters: z.array(clusterSchema),
   groups: z.array(groupSchema).optional(),
 })
@@ -78,5 +80,5 @@ export type GroupRecord = z.infer<typeof groupSchema>
 export type State = z.infer<typeof stateSchema>
 
 export function emptyState(): State {
-  return { ...noAttempts(), failing: [], clusters: [] }
+  return { ...noAttempts(), clusters: [] }
 }

@@ -13,7 +13,7 @@ interface FinishedRun {
   runs: RepoRun[]
   /** What went wrong outside any one attempt. */
   errors: Failure[]
-  /** What stopped progress, and was not met by the last run. */
+  /** What held up work in this run, and did not in the last. */
   obstacles: Failure[]
   serverUrl: string
 }

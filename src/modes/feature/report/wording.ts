@@ -80,7 +80,7 @@ export function message(rows: RepoResult[], post: string | undefined, obstacles:
     ])
   })
   const lines = obstacles.map(({ target, message }) => `- ${plain(target)}: ${plain(message)}`)
-  if (lines.length > 0) messages.push([`*No Progress — ${isoDate(Date.now())}*`, ...lines].join('\n'))
+  if (lines.length > 0) messages.push([`*Held Up — ${isoDate(Date.now())}*`, ...lines].join('\n'))
   return messages.join('\n\n---\n\n')
 }
 

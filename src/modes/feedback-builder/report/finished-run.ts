@@ -1,3 +1,4 @@
+import type { Obstacle } from '../../obstacles.js'
 import type { Commented } from '../answer/comments.js'
 import type { Backlog } from '../backlog/backlog.js'
 import type { Build, Queued } from '../build/queue.js'
@@ -14,12 +15,6 @@ export interface TriagedRepo {
   progressed: boolean
   newlyUnsafe: number
   errors: unknown[]
-}
-
-/** What held up the work in a repo, such as `budget` or `base-red`. */
-export interface Obstacle {
-  repo: string
-  cause: string
 }
 
 /** All that the run did, from which its report is worded. */

@@ -105,7 +105,7 @@ export function message({ code, repos, shown, builds, queue, feeds, obstacles }:
     queue.length > 0 && `Queued: ${queue.map(({ cluster }) => cluster.record.slug).join(', ')}`,
     flagged > 0 && `Unsafe: ${flagged} flagged (see the job summary)`,
     ...obstacles.map(
-      ({ repo, cause }) => `Held up: ${repo}, ${OBSTACLES[cause] ?? 'by an error'} (see the job summary)`,
+      ({ target, cause }) => `Held up: ${target}, ${OBSTACLES[cause] ?? 'by an error'} (see the job summary)`,
     ),
     failed.length > 0 && `Source errors: ${failed.join(', ')}`,
   ]
