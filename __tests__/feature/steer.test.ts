@@ -235,7 +235,15 @@ test('a command on an issue builds it with the added words, and each gets one an
 
   world.model.script = note()
   const second = issue.comment('/ai-build The last one.', WRITER)
+  const allow = world.github.intercept(
+    ({ method, path }) => method === 'POST' && /labels$/.test(path) && { status: 403 },
+  )
   const run = await world.run({}, eventFor(second))
+  allow()
+  expect(world.repo.pulls[0].labels).toEqual([])
+  // The same event is delivered again.
+  expect((await world.run({}, eventFor(second))).modelCalls).toEqual([])
+  expect(world.repo.pulls[0].labels).toEqual(['agent-feature'])
   expect(part(run, 'task')).toMatch(/Page two is empty\.[\s\S]*follow it:\nThe last one\.$/)
   expect(part(run, 'task')).not.toContain('drop the tests')
   expect(part(run, 'untrusted')).toMatch(/drop the tests[\s\S]*An earlier try asked: Which page\?/)

@@ -20,8 +20,9 @@ import { type IssueEvent, issueEventOf } from './issue/event.js'
 import { MODE } from './names.js'
 import { EMPTY_RESULT, mainWork, skipped, toRunReport } from './report/result.js'
 import { emptyState, Memory, stateSchema } from './state.js'
+import { ANSWERED } from './steer/answers.js'
 import { isSteeringEventName } from './steer/event.js'
-import { steer } from './steer/steer.js'
+import { acceptCommand, steer } from './steer/steer.js'
 import type { BuildTarget } from './target.js'
 import type { FeatureContext, RepoRun } from './work.js'
 
@@ -72,6 +73,8 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
   // Whoever awaits it reports a failure.
   memory.catch(() => {})
   const reads = await surveyListed(repos, sweeping ? settings.issueLabel : undefined, context)
+  // After the survey, which adds any labels that the run which answered the command failed to add.
+  if (steering && !(await acceptCommand(steering, context))) return skipped(strategy, 'SKIP', ANSWERED)
   const own: FeatureContext = { ...context, settings, target, memory, isWriter, command: steering }
   const histories = reads.filter(isSurveyed).map(({ history }) => history)
   const withUpkeep = await keepFresh(histories, async () => (await memory).attempts, context)

@@ -1,9 +1,8 @@
 import { readDiscussion } from '../../../github/issues/comments.js'
 import type { Context } from '../../mode.js'
 import type { Settings } from '../inputs.js'
-import { LABEL, MODE } from '../names.js'
 import type { FeatureContext, RepoRun } from '../work.js'
-import { ANSWERED, answersIn, react } from './answers.js'
+import { answersIn, react } from './answers.js'
 import { commandFor } from './command.js'
 import { type SteeringEvent, steeringEventOf } from './event.js'
 import { steerPull } from './pull.js'
@@ -23,16 +22,15 @@ export async function steer(
   const isWriter = (login: string): Promise<boolean> => isWriterOf(event.repo, login)
   // `allowed-bots` does not count here, as a bot can be made to repeat a stranger's words.
   if (!(await isWriter(event.author))) return `${event.author} has no write access, so their request was ignored.`
-  if (event.isPull) {
-    const handled = await steerPull(event, { ...context, issueLabel, isWriter })
-    return typeof handled === 'string' ? handled : { repo: event.repo, handled: [handled], idle: '' }
-  }
-  const { comments, viewer } = await readDiscussion(context.github, event)
-  if (answersIn(comments, viewer).some(({ to }) => to.includes(event.id))) {
-    // The run that answered may have failed to label its pull request.
-    await context.pipeline.mendLabels(await context.pipeline.history(event.repo, MODE, LABEL), MODE, LABEL)
-    return ANSWERED
-  }
-  await react(event, context)
-  return event
+  if (!event.isPull) return event
+  const handled = await steerPull(event, { ...context, issueLabel, isWriter })
+  return typeof handled === 'string' ? handled : { repo: event.repo, handled: [handled], idle: '' }
+}
+
+/** Reacts to a command on an issue, to show that work has begun. False if an earlier run has answered it. */
+export async function acceptCommand(command: SteeringEvent, context: Context): Promise<boolean> {
+  const { comments, viewer } = await readDiscussion(context.github, command)
+  if (answersIn(comments, viewer).some(({ to }) => to.includes(command.id))) return false
+  await react(command, context)
+  return true
 }
