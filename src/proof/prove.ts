@@ -14,24 +14,34 @@ import type { Workbench } from './workbench.js'
 
 export type Proving = (Proven & { unneeded: Unneeded | undefined; code: ChangedText[] }) | Shortfall
 
+/** What was seen of one diff. The runs do not depend on what is claimed, so a second proof of it can use them. */
+export interface Seen {
+  runs: Map<string, CheckRun>
+  unneeded?: Unneeded
+}
+
 /** Makes the runs that the decision asks for, each on a fresh tree. The model has no part in it. */
 export async function prove(
   bench: Workbench,
   diff: Diff,
   stated: Omit<Claim, 'files'>,
   deadline: number,
+  seen: Seen = { runs: new Map() },
 ): Promise<Proving> {
   const claim = { ...stated, files: await readTexts(bench.checkout, diff) }
   const done = new AbortController()
-  const runs = new Map<string, Promise<CheckRun>>()
+  const runs = new Map([...seen.runs].map(([name, result]) => [name, Promise.resolve(result)]))
   const run = ({ name, apply, only }: RunRequest): Promise<CheckRun> =>
     remember(runs, name, async () => {
       const files = await filesFor(bench, claim.files, apply)
-      return bench.runChecks(RUN_TITLES[name], files, {
+      const result = await bench.runChecks(RUN_TITLES[name], files, {
         only,
         testsOnly: typeof apply !== 'string',
         signal: done.signal,
       })
+      // A run that `done` stops has thrown by now, so only whole runs are kept.
+      seen.runs.set(name, result)
+      return result
     })
   // Runs that will be asked for need not wait their turn. That matters most where a runner cannot be narrowed.
   const startEarly = (request: RunRequest | undefined): void => {
@@ -48,12 +58,15 @@ export async function prove(
     const base = await bench.base
     const red = await follow(findRed(claim, base))
     const tests = testSide(claim.files, 'why' in red ? base : red.green)
-    const tryHunks = async (): Promise<Unneeded | undefined> =>
-      'why' in red ? undefined : unneededHunks(bench, claim.files, tests, red, deadline)
-    const early = bench.trees.sideBySide ? await tryHunks() : undefined
+    const tryHunks = async (): Promise<Unneeded | undefined> => {
+      if ('why' in red) return undefined
+      seen.unneeded ??= await unneededHunks(bench, claim.files, tests, red, deadline)
+      return seen.unneeded
+    }
+    if (bench.trees.sideBySide) await tryHunks()
     const decision = await follow(decide(claim, base, red))
     if (!('proof' in decision)) return decision
-    const unneeded = decision.proof === 'red-green' ? (early ?? (await tryHunks())) : undefined
+    const unneeded = decision.proof === 'red-green' ? await tryHunks() : undefined
     return { ...decision, unneeded, code: claim.files.filter((file) => changesCode(file, tests)) }
   } finally {
     done.abort()

@@ -5,6 +5,8 @@ import { Passages } from '../../core/text/passages.js'
 import { clip } from '../../core/text/text.js'
 import type { GitHub } from '../../github/client/client.js'
 import { isBlind, outputBesideTests } from '../../proof/check-run.js'
+import type { Seen } from '../../proof/prove.js'
+import type { FailedSetup } from '../../proof/setup/set-up.js'
 import { checkLine } from '../../proof/toolchains/project.js'
 import { explainBlindBase } from '../../proof/wording.js'
 import type { Workbench } from '../../proof/workbench.js'
@@ -44,7 +46,14 @@ export interface BuildJob extends ProposeServices {
   confidential: Passages
   /** The repo's pull request template. */
   template: string | undefined
+  /** By the tree of each diff that was handed in, so that the same diff again costs no second run of the checks. */
+  proofs: Map<string, { bench: Promise<Workbench | FailedSetup>; seen: Seen }>
+  /** Likewise, what the second look answered. */
+  looks: Map<string, Look>
 }
+
+/** The second look's answers. */
+export type Look = { reason: string } & Record<'on_topic' | 'runs_code', 'yes' | 'no' | 'unsure'>
 
 /** Clones, sets up and runs the first checks. It halts where paying the model could lead to nothing. */
 export async function prepareJob(
@@ -72,7 +81,8 @@ export async function prepareJob(
   const blind = haltIfBlind(request, bench)
   if (blind) return { ...blind, reason: blind.reason + searched(prepared) }
   const template = isNewPull ? await readTemplate(checkout, baseSha) : undefined
-  return { ...services, request, bench, policy, confidential: new Passages(request.confidential ?? []), template }
+  const confidential = new Passages(request.confidential ?? [])
+  return { ...services, request, bench, policy, confidential, template, proofs: new Map(), looks: new Map() }
 }
 
 /** The action's own picks are not worth building where no check could say anything about them. */

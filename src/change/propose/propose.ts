@@ -11,7 +11,6 @@ import { haltOnError, isHalted } from '../outcome.js'
 import type { Proposal } from '../proposal.js'
 import type { ChangeRequest } from '../request.js'
 import { startBuilder } from './builder.js'
-import type { InspectedHandIn } from './hand-in.js'
 import { inspectHandIn } from './hand-in.js'
 import type { BuildJob, ProposeServices } from './job.js'
 import { prepareJob } from './job.js'
@@ -39,11 +38,10 @@ export async function propose(
     }
     const inspected = await inspectHandIn(job, handIn)
     const proven = isHalted(inspected) ? inspected : await proveHandIn(job, inspected)
-    // A model that hands the same change in again stands by it.
-    const isLast = round === MAX_ROUNDS || (!isHalted(inspected) && stoodBy(inspected, objection))
+    const isLast = round === MAX_ROUNDS
     const result = isHalted(proven) ? proven : await secondLook(job, proven, !isLast)
     if (!isHalted(result)) return toProposal(job, result)
-    if (isLast || !goesBack(result)) return fitToShow(job, result)
+    if (isLast || !goesBack(result) || isRepeat(result, objection)) return fitToShow(job, result)
     if (!isHalted(inspected)) await job.bench.trees.resumeWork(inspected.diff)
     services.log.info(`Back to the model: ${fitToShow(job, result).reason}`)
     objection = result
@@ -60,9 +58,9 @@ function goesBack({ kind, advice }: Halted): boolean {
   return kind === 'refused' || advice !== undefined
 }
 
-/** Whether this is the very change that proof or the second look has just sent back. */
-function stoodBy({ patchFile }: InspectedHandIn, objection: Halted | undefined): boolean {
-  return objection?.kind !== 'refused' && objection?.patchFile === patchFile
+/** Whether the same diff fell short of proof for the same reason as last time. Telling the model again would not help. */
+function isRepeat({ kind, patchFile, reason }: Halted, last: Halted | undefined): boolean {
+  return kind !== 'refused' && last?.patchFile === patchFile && last?.reason === reason
 }
 
 async function toProposal({ request, bench, template, model }: BuildJob, proven: ProvenHandIn): Promise<Proposal> {

@@ -1,3 +1,4 @@
+import { remember } from '../../core/collections.js'
 import { mapStrings } from '../../core/json.js'
 import { stripInvisible } from '../../core/text/hidden.js'
 import { count } from '../../core/text/text.js'
@@ -36,12 +37,16 @@ async function proveOrThrow(job: BuildJob, inspected: InspectedHandIn): Promise<
   const { request, deadline } = job
   const { diff, claim, excuses, patchFile } = inspected
   if (!checkLine(job.bench.plan.commands)) return { ...inspected, proof: 'none' }
-  const bench = await job.bench.forChange(diff.files)
+  const kept = remember(job.proofs, diff.tree, () => ({
+    bench: job.bench.forChange(diff.files),
+    seen: { runs: new Map() },
+  }))
+  const bench = await kept.bench
   if ('failedSetup' in bench) {
     const advice = 'Name only packages and versions that exist, and that need no install script.'
     return halt('checks-failed', explainFailedSetup(bench), { output: bench.failedSetup.output, advice, patchFile })
   }
-  const result = await prove(bench, diff, claim, deadline)
+  const result = await prove(bench, diff, claim, deadline, kept.seen)
   const base = await bench.base
   const blind = haltIfBlind(request, bench)
   if (blind) return { ...blind, patchFile }

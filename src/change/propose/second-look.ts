@@ -7,7 +7,7 @@ import type { Evidence } from '../../proof/evidence.js'
 import { describeFailures } from '../../proof/wording.js'
 import type { Halted } from '../outcome.js'
 import { halt } from '../outcome.js'
-import type { BuildJob } from './job.js'
+import type { BuildJob, Look } from './job.js'
 import type { ProvenHandIn } from './proving.js'
 import { publishable } from './proving.js'
 
@@ -29,17 +29,19 @@ const lookSchema = z.object({
 })
 
 /**
- * Asks a model that has not seen the build whether `red-green` means what it seems to. Its doubt sends the change back
- * if `maySendBack`, and else lowers the proof. Nothing that it says can raise one.
+ * Asks a model that has not seen the build whether `red-green` means what it seems to. A "no" sends the change back
+ * once, if `maySendBack`. Any other doubt lowers the proof. Nothing that it says can raise one.
  */
 export async function secondLook(
   job: BuildJob,
   proven: ProvenHandIn,
   maySendBack: boolean,
 ): Promise<ProvenHandIn | Halted> {
-  const { evidence, caveats, patchFile } = proven
+  const { diff, evidence, caveats, patchFile } = proven
   if (proven.proof !== 'red-green' || !evidence) return proven
-  const look = await ask(job, proven, evidence).catch(() => undefined)
+  // Asking again about the same diff would let a builder insist until it got a yes.
+  const earlier = job.looks.get(diff.tree)
+  const look = earlier ?? (await ask(job, proven, evidence).catch(() => undefined))
   if (!look)
     return {
       ...proven,
@@ -48,10 +50,11 @@ export async function secondLook(
         'No second model checked that this failure is the one that was reported: it gave no usable answer.',
       ],
     }
+  job.looks.set(diff.tree, look)
   const answers = [look.on_topic, look.runs_code]
   if (answers.every((said) => said === 'yes')) return proven
   const why = publishable(job, clip(look.reason, 500))
-  if (answers.includes('no') && maySendBack) {
+  if (answers.includes('no') && maySendBack && !earlier) {
     const advice =
       'Make the test run the code and show what the task describes. If you are sure that it does, hand it in again.'
     return halt('checks-failed', `A second look found that the test does not prove the change. ${why}`, {
@@ -68,11 +71,7 @@ export async function secondLook(
   }
 }
 
-async function ask(
-  { model, request, bench }: BuildJob,
-  { diff }: ProvenHandIn,
-  evidence: Evidence,
-): Promise<z.infer<typeof lookSchema>> {
+async function ask({ model, request, bench }: BuildJob, { diff }: ProvenHandIn, evidence: Evidence): Promise<Look> {
   const patch = await bench.checkout.git(['diff-tree', '-p', '-M', '-U8', bench.checkout.sha, diff.tree])
   const nextAnswer = startConversation(model, {
     purpose: 'second look',
