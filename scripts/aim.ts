@@ -1,6 +1,5 @@
 // Measures, with no model, how often the code that is sent with a first request holds a line that the real fix changed.
 // Usage: npm run aim -- REPO… [--fixes 10] [--skip 0]
-import { execFileSync } from 'node:child_process'
 import { mkdtempSync, rmSync, symlinkSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
@@ -11,14 +10,12 @@ import { FIRST_REQUEST } from '../src/change/propose/builder.js'
 import { Secrets } from '../src/core/secrets/secrets.js'
 import { isCode, isTestFile } from '../src/proof/test-files.js'
 import { Checkout } from '../src/workspace/checkout.js'
+import { git } from './git.js'
 
 const { values, positionals: repos } = parseArgs({
   allowPositionals: true,
   options: { fixes: { type: 'string', default: '10' }, skip: { type: 'string', default: '0' } },
 })
-
-const git = (repo: string, ...args: string[]) =>
-  execFileSync('git', ['-C', repo, ...args], { encoding: 'utf8', maxBuffer: 2 ** 30 })
 
 /** Newest first: commits with "fix" in their subject that change a test, and one to three files of code. */
 function* fixesIn(repo: string) {

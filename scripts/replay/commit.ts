@@ -1,9 +1,9 @@
 // One commit of a local repo, as a repo's files before it and a model that makes exactly that change.
-import { execFileSync } from 'node:child_process'
 import { writeFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { call, calls, type Script, type World } from '../../__tests__/stand-ins/index.js'
 import { pathPolicy } from '../../src/change/policy/path-policy.js'
+import { git, gitBytes } from '../git.js'
 
 const ANNOUNCEMENT = { name: 'Replay', what: 'A replay.', why: 'To measure.', how: 'As committed.', next: 'Nothing.' }
 /** Linux refuses an argument of more than 128 kB. */
@@ -17,28 +17,21 @@ export interface Commit {
   patch: Buffer
 }
 
-const git = (repo: string, ...args: string[]) =>
-  execFileSync('git', ['-C', repo, '--literal-pathspecs', ...args], { maxBuffer: 2 ** 30, stdio: 'pipe' })
-
 export function readCommit(repo: string, revision: string): Commit {
-  const [sha, subject] = git(repo, 'log', '-1', '--format=%H%n%s', revision, '--').toString().split('\n')
+  const [sha, subject] = git(repo, 'log', '-1', '--format=%H%n%s', revision, '--').split('\n')
   const diff = ['diff-tree', '-r', '--no-renames', `${sha}^`, sha]
   const changed = git(repo, ...diff, '-z', '--name-only')
-    .toString()
     .split('\0')
     .slice(0, -1)
   const paths = changed.filter((path) => !pathPolicy([], [], [])(path))
   if (paths.length === 0) throw new Error(`${revision} changes only protected files.`)
-  return { sha, subject, paths, patch: git(repo, ...diff, '-p', '--binary', '--', ...paths) }
+  return { sha, subject, paths, patch: gitBytes(repo, [...diff, '-p', '--binary', '--', ...paths]) }
 }
 
 /** Makes the files at `revision` the one commit of a stand-in repo, and returns that commit. */
 export function copyFiles(repo: string, revision: string, target: World['repo']): string {
-  const tree = git(repo, 'rev-parse', `${revision}^{tree}`).toString().trim()
-  const pack = execFileSync('git', ['-C', repo, 'pack-objects', '--revs', '--stdout', '-q'], {
-    input: `${tree}\n`,
-    maxBuffer: 2 ** 30,
-  })
+  const tree = git(repo, 'rev-parse', `${revision}^{tree}`).trim()
+  const pack = gitBytes(repo, ['pack-objects', '--revs', '--stdout', '-q'], `${tree}\n`)
   target.store.run(['index-pack', '--stdin'], pack)
   const identity = ['-c', 'user.name=maintainer', '-c', 'user.email=maintainer@localhost']
   const sha = target.git(...identity, 'commit-tree', '-m', 'Base', tree)
@@ -48,10 +41,7 @@ export function copyFiles(repo: string, revision: string, target: World['repo'])
 
 /** Serves the submodules that the local repo has fetched from the stand-in too. The others stay out of reach. */
 export function copySubmodules(repo: string, revision: string, { github, repo: target }: World): void {
-  const text = (...args: string[]) =>
-    git(repo, ...args)
-      .toString()
-      .trim()
+  const text = (...args: string[]) => git(repo, ...args).trim()
   if (!text('ls-tree', revision, '.gitmodules')) return
   const rows = text('config', '--blob', `${revision}:.gitmodules`, '--get-regexp', '[.]path$').split('\n')
   const sections = rows.map((row, index) => {
