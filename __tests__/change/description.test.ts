@@ -10,7 +10,7 @@ import { aboutDiff, aboutPull } from '../../src/change/whole-pull.js'
 import { Secrets } from '../../src/core/secrets/secrets.js'
 import { compare } from '../../src/github/git/compare.js'
 import { readPull } from '../../src/github/pulls/read.js'
-import { commitMessage } from '../../src/record/commit-message.js'
+import { commitMessage, parseCommitMessage } from '../../src/record/commit-message.js'
 import { stamp, stampOfPull } from '../../src/record/stamp.js'
 import { connect, REPO } from '../github/connect.js'
 
@@ -117,6 +117,29 @@ test('a body that could not be written is reported, and is mended later from the
   await mend()
   expect(pull.body).toContain('Later pages are whole.\n\nSince then: Adds notes.\n\n<!--')
   expect([stampOfPull(pull.body).proof, pull.edits.length]).toEqual(['checks', 2])
+})
+
+test("the model's caution stays until the model corrects it, and code's warning stays whatever it says", async () => {
+  const text = {
+    title: 'fix: End a page',
+    summary: 'Whole.',
+    caveats: ['It skips a test.'],
+    caution: 'An `a_b` fails.',
+  }
+  // By way of a commit's message, as for a branch whose pull request is opened by a later run.
+  const body = pullBody({ stamp: FIRST, body: parseCommitMessage(commitMessage(text, FIRST)) }, {})
+  const { evidence } = aboutPull({ title: '', body, stamp: FIRST }, {}, new Secrets())
+  expect(evidence).toContain('An `a_b` fails.')
+
+  const { pull, push } = await ourPull(body)
+  const after = async (whole, caution?) => {
+    await push({ [`${pull.headSha}.md`]: 'x' }, whole, { body: { summary: 'More.', caveats: [], caution } })
+    return pull.body.match(/(?<=^> )\w.*/gm).join(' ')
+  }
+  expect(await after(undefined, 'Zero fails.')).toBe('An `a_b` fails. Zero fails. It skips a test.')
+  expect(await after({ summary: 'New.' })).toBe('An `a_b` fails. Zero fails. It skips a test.')
+  expect(await after({ summary: 'New.', caution: 'Zero fails.' }, 'Zero fails.')).toBe('Zero fails. It skips a test.')
+  expect(await after({ summary: 'New.', caution: '' })).toBe('It skips a test.')
 })
 
 test("the body of someone else's pull request is not touched", async () => {

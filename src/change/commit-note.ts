@@ -3,13 +3,14 @@ import { lowerCaseTitle, parseCommitMessage } from '../record/commit-message.js'
 import { hasMarker } from '../record/markers.js'
 import type { Proof } from '../record/stamp.js'
 import type { Body } from './proposal.js'
+import { summaryOf } from './publish/pull-body.js'
 import { changedExpectations, verification } from './publish/verification.js'
 
 /** For a comment on a pull request: what a commit of ours changed, and its proof. GitHub links the SHA. */
 export function commitNote(sha: string, proof: Proof, { title, body }: { title: string; body: Body }): string {
   return md.blocks([
     `Pushed ${sha}: **${md.prose(lowerCaseTitle(title))}**`,
-    md.paragraphs(body.summary),
+    summaryOf(body),
     changedExpectations(body.evidence?.changedExpectations),
     verification(proof, body).replace('check out this branch', 'check out that commit'),
   ])

@@ -28,6 +28,8 @@ export interface Body {
   summary: string
   /** Sentences that a reviewer must not miss. They go in the commit too, so that a recovered branch keeps them. */
   caveats: string[]
+  /** The model's own warning. Unlike a caveat, it can be corrected when a later commit is added. */
+  caution?: string
   /** The heading over the summary. */
   heading?: string
   /** The mode's own sections, which follow the summary. */

@@ -21,6 +21,10 @@ const wholeSchema = z
   .object({
     summary: z.string().min(1).describe('What it changes and why, in one to three sentences. Tell no history.'),
     title: z.string().optional().describe('Only if its title is no longer true.'),
+    caution: z
+      .string()
+      .optional()
+      .describe('Only if the warning under its summary is no longer all true: what still is, or "" if nothing is.'),
     changes: z
       .array(z.object({ path: z.string(), change: z.string() }))
       .optional()

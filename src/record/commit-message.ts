@@ -7,6 +7,7 @@ export type CommitType = (typeof COMMIT_TYPES)[number]
 
 const MAX_TITLE_CHARS = 100
 const CAVEAT = 'Note: '
+const CAUTION = 'Caution: '
 const PREFIX = /^(?:build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test)(\([^()\n]{1,30}\))?!?: */i
 
 /** What a commit says. It is enough to open the pull request from, should that fail the first time. */
@@ -14,6 +15,7 @@ export interface CommitText {
   title: string
   summary: string
   caveats: string[]
+  caution?: string
 }
 
 /** `fix(api): Page the list` has the prefix `fix(api): `. A title of any other form has none. */
@@ -43,10 +45,9 @@ export function lowerCaseTitle(title: string): string {
   return clip(prefix + lowered, MAX_TITLE_CHARS)
 }
 
-export function commitMessage({ title, summary, caveats }: CommitText, stamp: Stamp): string {
-  const paragraphs = [summary, ...caveats.map((caveat) => CAVEAT + caveat)].map((text) =>
-    defuseCommands(wrap(inert(oneLine(text)))),
-  )
+export function commitMessage({ title, summary, caveats, caution }: CommitText, stamp: Stamp): string {
+  const notes = [...(caution ? [CAUTION + caution] : []), ...caveats.map((caveat) => CAVEAT + caveat)]
+  const paragraphs = [summary, ...notes].map((text) => defuseCommands(wrap(inert(oneLine(text)))))
   return `${[lowerCaseTitle(title), ...paragraphs, stampTrailer(stamp)].join('\n\n')}\n`
 }
 
@@ -57,7 +58,8 @@ export function signedOff(message: string, who: string): string {
 
 export function parseCommitMessage(message: string): CommitText {
   const [title = '', summary = '', ...notes] = message.trim().split('\n\n').slice(0, -1).map(oneLine)
-  return { title, summary, caveats: notes.map((note) => note.replace(CAVEAT, '')) }
+  const caution = notes[0]?.startsWith(CAUTION) ? notes.shift()?.slice(CAUTION.length) : undefined
+  return { title, summary, caution, caveats: notes.map((note) => note.replace(CAVEAT, '')) }
 }
 
 /** Lines of 72 characters. A longer word gets a line to itself, and is cut only where commitlint would refuse it. */

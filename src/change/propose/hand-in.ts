@@ -19,6 +19,7 @@ export interface InspectedHandIn {
   diff: Diff
   writeUp: WriteUp
   caveats: string[]
+  caution: string | undefined
   claim: Omit<Claim, 'files'>
   /** The builder's reasons for having no test that shows the change, and for removing old ones. */
   excuses: { test: string; loss: string }
@@ -60,7 +61,8 @@ export async function inspectHandIn(job: BuildJob, handIn: HandIn): Promise<Insp
   return {
     diff,
     writeUp: { type, title, summary: clip(summary, 2000), changes: made, template, extra },
-    caveats: handIn.caution ? [...flags, clip(handIn.caution, 500)] : flags,
+    caveats: flags,
+    caution: handIn.caution?.trim() ? clip(handIn.caution, 500) : undefined,
     claim: { isFix: type === 'fix', mustReproduce, excusesTest: excuses.test !== '', excusesLoss: excuses.loss !== '' },
     excuses,
     patchFile,

@@ -15,7 +15,7 @@ import { inspectHandIn } from './hand-in.js'
 import type { BuildJob, ProposeServices } from './job.js'
 import { prepareJob } from './job.js'
 import type { ProvenHandIn } from './proving.js'
-import { proveHandIn } from './proving.js'
+import { proveHandIn, publishable } from './proving.js'
 import { salvage } from './salvage.js'
 import { secondLook } from './second-look.js'
 
@@ -63,8 +63,9 @@ function isRepeat({ kind, patchFile, reason }: Halted, last: Halted | undefined)
   return kind !== 'refused' && last?.patchFile === patchFile && last?.reason === reason
 }
 
-async function toProposal({ request, bench, template, model }: BuildJob, proven: ProvenHandIn): Promise<Proposal> {
-  const { diff, writeUp, caveats, proof, evidence, failingOutput, patchFile, check } = proven
+async function toProposal(job: BuildJob, proven: ProvenHandIn): Promise<Proposal> {
+  const { request, bench, template, model } = job
+  const { diff, writeUp, caveats, caution, proof, evidence, failingOutput, patchFile, check } = proven
   const { destination, selfPicked, openEnded } = request
   return {
     ...{ destination, selfPicked, openEnded },
@@ -72,6 +73,7 @@ async function toProposal({ request, bench, template, model }: BuildJob, proven:
     body: {
       summary: writeUp.summary,
       caveats,
+      caution: caution && publishable(job, caution),
       template,
       check: check && model.secrets.redact(check),
       evidence,

@@ -2,7 +2,8 @@ import * as md from '../../core/text/markdown.js'
 import { clip } from '../../core/text/text.js'
 import { bodyPart } from '../../record/body-parts.js'
 import { stampMarker } from '../../record/stamp.js'
-import type { Proposal, Section, WriteUp } from '../proposal.js'
+import type { Body, Proposal, Section, WriteUp } from '../proposal.js'
+import { withCautions } from './cautions.js'
 import { bare } from './sections.js'
 import { withTemplate } from './template.js'
 import { changedExpectations, verification } from './verification.js'
@@ -20,7 +21,7 @@ const REPEAT_CHARS = 25
 
 export function pullBody(proposal: Proposal, framing: Framing): string {
   const { body, stamp, change: built } = proposal
-  const summary = md.paragraphs(body.summary)
+  const summary = summaryOf(body)
   const warnings = changedExpectations(body.evidence?.changedExpectations)
   const sections = [
     { heading: body.heading ?? 'Summary', body: bodyPart('summary', summary) },
@@ -41,6 +42,10 @@ export function pullBody(proposal: Proposal, framing: Framing): string {
     withTemplate(sections, body.template, built?.writeUp.template, framing.issueLine),
   ])
   return withMarkers(visible, markers)
+}
+
+export function summaryOf({ summary, caution = '' }: Body): string {
+  return withCautions(md.paragraphs(summary), [md.prose(caution)])
 }
 
 /** The markers always fit. */

@@ -1,5 +1,6 @@
 import { shortSha } from '../../core/repo.js'
 import * as md from '../../core/text/markdown.js'
+import { clip } from '../../core/text/text.js'
 import type { GitHub } from '../../github/client/client.js'
 import type { Comparison } from '../../github/git/compare.js'
 import type { OurPull } from '../../github/pulls/history.js'
@@ -12,10 +13,12 @@ import { retitled } from '../house-rules/titles.js'
 import type { Body, Proposal, WriteUp } from '../proposal.js'
 import { wholePullIn } from '../whole-pull.js'
 import { withAnswers } from './answers.js'
+import { splitCautions, withCautions } from './cautions.js'
 import { changeLine, withMarkers } from './pull-body.js'
 import { CLOSING_MARKER, visiblePart, withPartsMarked } from './read-body.js'
 import { changedExpectations, verification } from './verification.js'
 
+const CAUTION_CHARS = 1000
 const OVERALL_PROOF = /^\*\*Proof: \S+\*\* That is the weakest.*\n*/
 
 /** A commit of ours that the body does not describe yet. */
@@ -91,15 +94,24 @@ function withCommit(old: Text, news: News, commits: Comparison['commits'], paths
       !isMerge && was('warnings'),
       changedExpectations(body.changedOnBase ?? body.evidence?.changedExpectations),
     ]),
-    summary: whole
-      ? md.paragraphs(whole.summary)
-      : md.blocks([was('summary'), !isMerge && `Since then: ${md.prose(body.summary)}`]),
+    summary: revisedSummary(was('summary'), news),
     changes: changeList(paths, was('changes'), writeUp),
     proof: isMerge ? verification(proof, body) : proofByCommit(was('proof'), proof, news, commits),
   }
   let visible = withAnswers(old.visible, whole?.answers ?? [])
   for (const [name, markdown] of Object.entries(parts)) visible = withPart(visible, name as PartName, markdown)
   return { visible, proof }
+}
+
+/** The old cautions stay unless the model has corrected them, and the commit's own joins them. */
+function revisedSummary(markdown: string, { stamp, body, writeUp }: News): string {
+  const old = splitCautions(markdown)
+  const whole = wholePullIn(writeUp)
+  const summary = whole
+    ? md.paragraphs(whole.summary)
+    : md.blocks([old.summary, stamp.kind !== FOLLOW_UPS.merge && `Since then: ${md.prose(body.summary)}`])
+  const standing = whole?.caution === undefined ? old.cautions : [md.prose(clip(whole.caution, CAUTION_CHARS))]
+  return withCautions(summary, [...standing, md.prose(body.caution ?? '')])
 }
 
 /** One line for each file that the pull request changes now. An old line stays unless the model has replaced it. */
