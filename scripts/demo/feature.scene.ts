@@ -1,6 +1,6 @@
 import { call, calls, eventFor, inTurn, issueEvent, type Script } from '../../__tests__/stand-ins/index.js'
 import { MINUTE_MS } from '../../src/core/time.js'
-import { heading, openStage, readable, type StageOptions, serviceFiles } from './stage.js'
+import { heading, openStage, proofsOf, readable, type StageOptions, serviceFiles } from './stage.js'
 
 const ISSUES = [
   {
@@ -139,10 +139,12 @@ export async function play(options: StageOptions) {
   const { repo } = stage.world
   const issues = ISSUES.map((fields) => repo.addIssue({ ...fields, createdAt: Date.now() - MINUTE_MS }))
   try {
+    const outcomes = []
     for (const issue of issues) {
       heading(`A maintainer labels issue #${issue.number}: ${issue.title}`)
       console.log(issue.body)
-      const { outputs } = await stage.run({ mode: 'feature' }, issueEvent(issue.label('ai-build')))
+      const { outputs, result } = await stage.run({ mode: 'feature' }, issueEvent(issue.label('ai-build')))
+      outcomes.push(result.repos[0]?.outcome)
       if (outputs['pr-number']) {
         stage.showPull(Number(outputs['pr-number']))
         heading('The message output')
@@ -150,10 +152,12 @@ export async function play(options: StageOptions) {
       }
       showLastComment(issue)
     }
+    stage.expectScripted('The outcomes of the issues', outcomes, ['opened', 'needs-info'])
     if (repo.pulls[0]) await seeThrough(stage, repo.pulls[0])
     heading('The next scheduled run')
     const { modelCalls } = await stage.run({ mode: 'feature' }, SCHEDULE)
     console.log(`\nModel calls in that run: ${modelCalls.length}`)
+    stage.expectScripted('The number of model calls in the last run', modelCalls.length, 0)
   } finally {
     await stage.close()
   }
@@ -182,6 +186,8 @@ async function seeThrough(stage: Awaited<ReturnType<typeof openStage>>, pull) {
   stage.showPull(pull.number)
   heading(`#${pull.number} is ${pull.readMergeable()}`)
   console.log(repo.git('log', '--graph', '--oneline', pull.head))
+  stage.expectScripted('The proofs of the build, the review and the merge', proofsOf(pull), Array(3).fill('red-green'))
+  stage.expectScripted('The pull request', pull.readMergeable(), 'MERGEABLE')
 }
 
 function showLastComment(item) {

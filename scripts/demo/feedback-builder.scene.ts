@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { byRole, call, calls, inTurn, reportsIn } from '../../__tests__/stand-ins/index.js'
 import { groupBy } from '../../src/core/collections.js'
-import { EXAMPLES, heading, openStage, type StageOptions, serviceFiles } from './stage.js'
+import { EXAMPLES, heading, openStage, proofsOf, type StageOptions, serviceFiles } from './stage.js'
 
 const OUTCOMES_TOKEN = 'demo-outcomes-token'
 const files = serviceFiles()
@@ -99,16 +99,19 @@ async function startService() {
   return { url, filed, stop: () => child.kill() }
 }
 
-/** What a later step of the workflow does, and then what each agent hears when it asks after its report. */
+/** Posts the result to the service, as a later step of the workflow would. Returns the verdict that each agent hears. */
 async function tellAgents({ url, filed }: Awaited<ReturnType<typeof startService>>, result: unknown) {
   heading('The outcomes go back to the service, and the agents ask')
   const headers = { authorization: `Bearer ${OUTCOMES_TOKEN}` }
   await (await fetch(`${url}/outcomes`, { method: 'POST', headers, body: JSON.stringify(result) })).text()
+  const verdicts = []
   for (const [id, title] of filed) {
     const { outcome } = await (await fetch(`${url}/${id}`)).json()
     const answer = outcome ? `${outcome.verdict}: ${outcome.pr ?? outcome.note}` : 'No outcome.'
     console.log(`GET /feedback/${id} (${title})\n  ${answer}`)
+    verdicts.push(outcome?.verdict)
   }
+  return verdicts
 }
 
 export async function play(options: StageOptions) {
@@ -117,7 +120,11 @@ export async function play(options: StageOptions) {
   try {
     const { result } = await stage.run({ mode: 'feedback-builder', 'feedback-sources': service.url })
     for (const { number } of result.pull_requests) stage.showPull(number)
-    await tellAgents(service, result)
+    const heard = await tellAgents(service, result)
+    stage.expectScripted('The proofs of the pull requests', stage.world.repo.pulls.map(proofsOf), [['red-green']])
+    // The unsafe topic has no verdict here, as the service tells its sender nothing.
+    const verdicts = [...service.filed.values()].map((title) => topicOf({ title }).verdict)
+    stage.expectScripted('The verdicts that the agents heard', heard, verdicts)
   } finally {
     service.stop()
     await stage.close()

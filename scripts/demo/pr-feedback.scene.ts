@@ -1,5 +1,5 @@
 import { addPull, byRole, call, calls, claimsCall, inTurn, judgingClaims } from '../../__tests__/stand-ins/index.js'
-import { heading, openStage, type StageOptions, serviceFiles } from './stage.js'
+import { heading, openStage, proofsOf, type StageOptions, serviceFiles } from './stage.js'
 
 const BOT = 'review-bot[bot]'
 const base = serviceFiles()
@@ -195,6 +195,13 @@ export async function play(options: StageOptions) {
       for (const { author, body } of comments)
         console.log(`  ${author}: ${body.replace(/\]\(http.*?\)|\[(?=`)|\s*<!--.*/g, '')}`)
     }
+    stage.expectScripted("The proofs of the author's commit and of the fix", proofsOf(pull), [null, 'checks'])
+    const threads = pull.threads.map(
+      ({ comments, isResolved }) => `${comments.length} ${isResolved ? 'resolved' : 'open'}`,
+    )
+    // The bot's four open findings get a reply. The last three threads are left as they were.
+    const expected = [...Array(4).fill('2 resolved'), '1 resolved', '1 open', '2 open']
+    stage.expectScripted("Each thread's length and state", threads, expected)
   } finally {
     await stage.close()
   }

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
 import {
   filesIn,
   liveModelEnv,
@@ -11,6 +12,7 @@ import {
   type World,
   type WorldOptions,
 } from '../../__tests__/stand-ins/index.js'
+import { stampOfCommit } from '../../src/record/stamp.js'
 
 export const EXAMPLES = join(import.meta.dirname, '../../examples')
 
@@ -58,7 +60,7 @@ export async function openStage(script: Script, worldOptions: WorldOptions, opti
     const finished = await action.finished
     heading('Job summary')
     console.log(readable(finished.summary))
-    if (finished.exitCode !== 0) process.exitCode = 1
+    if (finished.exitCode !== 0) fail(`The action ended with exit code ${finished.exitCode}.`)
     if (options.out) keep(finished, world, options.out)
     return finished
   }
@@ -71,14 +73,28 @@ export async function openStage(script: Script, worldOptions: WorldOptions, opti
     console.log(world.repo.git('diff', `${pull.base}...${pull.head}`))
   }
 
+  /** Fails the demo if the scripted scene went another way. A real model is free to decide otherwise. */
+  function expectScripted(what: string, actual: unknown, expected: unknown) {
+    if (key || relayed || isDeepStrictEqual(actual, expected)) return
+    fail(`${what} should be ${JSON.stringify(expected)}, not ${JSON.stringify(actual)}.`)
+  }
+
   async function close() {
     await world.close()
-    for (const violation of world.violations()) console.error(`A stand-in refused a request: ${violation}`)
+    for (const violation of world.violations()) fail(`A stand-in refused a request: ${violation}`)
     if (options.out) console.log(`\nresult.json, summary.md and remote.git are in ${options.out}`)
   }
 
-  return { world, run, showPull, close }
+  return { world, run, showPull, expectScripted, close }
 }
+
+function fail(why: string) {
+  console.error(`The demo went wrong. ${why}`)
+  process.exitCode = 1
+}
+
+/** The proof that each of a pull request's commits records. It is null for a commit that the action did not make. */
+export const proofsOf = (pull) => pull.commits().map(({ message }) => stampOfCommit(message)?.proof ?? null)
 
 /** Links to the stand-in lead nowhere once the demo ends, and only make a terminal harder to read. */
 export const readable = (markdown: string) =>
