@@ -1,6 +1,9 @@
 import { describe, expect, test } from 'vitest'
+import { halt, haltOnError } from '../../src/change/outcome.js'
 import { dueFor, isUnannounced, mergesUnasked } from '../../src/change/upkeep/due.js'
 import { allPassed } from '../../src/change/upkeep/superseded.js'
+import { Tender } from '../../src/change/upkeep/tend.js'
+import { Secrets } from '../../src/core/secrets/secrets.js'
 import { readConditions } from '../../src/github/pulls/condition.js'
 import { toCheckRun } from '../../src/proof/check-run.js'
 import { Attempts } from '../../src/record/attempts.js'
@@ -71,6 +74,22 @@ describe('what a pull request is due', () => {
     ).toBe(expected)
     expect(server.requests.length).toBeLessThanOrEqual(2)
   })
+})
+
+test.each([
+  ['a lasting obstacle uses an attempt', halt('blocked', 'The branch is locked.'), 1],
+  ['an outage uses none', haltOnError(Object.assign(new Error('Bad gateway'), { status: 502 })), undefined],
+])('after a repair has been paid for, %s', async (_, halted, used) => {
+  const { github, repo } = await connect({ repo: { files: SAMPLE_FILES } })
+  const pull = addOurPull(repo)
+  pull.checkRun(RED)
+  const [condition] = await readConditions(github, [{ repo: REPO, number: pull.number }])
+  const attempts = new Attempts({ attempts: [] }, {})
+  const pipeline = { propose: async () => ({ ...halted, spent: 'some' }) }
+  const services = { github, pipeline, runner: { env: {} }, secrets: new Secrets() }
+  const tender = new Tender({ stamp: stampOfPull(pull.body) }, condition, attempts, services)
+  await tender.tend({ repair: 'work' })
+  expect([tender.done[0].job, attempts.last('work')?.count]).toEqual(['repair', used])
 })
 
 test('a commit is not announced again once other comments have followed ours', () => {

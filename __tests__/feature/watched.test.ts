@@ -38,6 +38,18 @@ test('of three repos one ships, one is covered and one is unreadable', async () 
   expect(run.outputs.message.match(/Feature Built/g)).toHaveLength(1)
 })
 
+test('an idle run reads its issues while the cache is still being restored', async () => {
+  const world = await featureWorld({ script: giveUp('nothing-to-do', 'The code does this already.') })
+  approvedIssue(world.repo)
+  await world.run({}, SCHEDULE)
+  const issueRead = new Promise((resolve) =>
+    world.github.intercept(({ operation }) => operation === 'IssueStory' && resolve(undefined)),
+  )
+  world.cache.intercept(() => issueRead)
+  // A run that waited for the cache first would give up on it, forget the attempt, and ask the model again.
+  expect(spent(await world.run({}, SCHEDULE))).toEqual(NOTHING)
+})
+
 test('takes the spec, then ideas, then issues, one a run, and declined work stays declined without the cache', async () => {
   const ideas = 'acme/web: Not for this repo\n# later\n- Add a --json flag.\nACME/api: Add paging'
   const world = await featureWorld({
