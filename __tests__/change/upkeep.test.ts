@@ -4,6 +4,7 @@ import { dueFor, isUnannounced, mergesUnasked } from '../../src/change/upkeep/du
 import { allPassed } from '../../src/change/upkeep/superseded.js'
 import { Tender } from '../../src/change/upkeep/tend.js'
 import { Secrets } from '../../src/core/secrets/secrets.js'
+import { GitHubError } from '../../src/github/client/errors.js'
 import { readConditions } from '../../src/github/pulls/condition.js'
 import { toCheckRun } from '../../src/proof/check-run.js'
 import { Attempts } from '../../src/record/attempts.js'
@@ -78,7 +79,7 @@ describe('what a pull request is due', () => {
 
 test.each([
   ['a lasting obstacle uses an attempt', halt('blocked', 'The branch is locked.'), 1],
-  ['an outage uses none', haltOnError(Object.assign(new Error('Bad gateway'), { status: 502 })), undefined],
+  ['an outage uses none', haltOnError(new GitHubError('Bad gateway', 502)), undefined],
 ])('after a repair has been paid for, %s', async (_, halted, used) => {
   const { github, repo } = await connect({ repo: { files: SAMPLE_FILES } })
   const pull = addOurPull(repo)
