@@ -81,12 +81,18 @@ function stopInTimeToProve({ bench, deadline }: BuildJob): () => number {
   return () => deadline - timeKeptToProve(bench.suiteMs, leftMs)
 }
 
-/** Proof takes a run of the suite and some short runs. However slow the suite is, the model gets a quarter of the time. */
+/**
+ * How much time is kept back from the model for proof, which takes a run of the suite and some short runs. The model
+ * always gets at least a quarter of what is left.
+ */
 export function timeKeptToProve(suiteMs: number, leftMs: number): number {
   return Math.min(1.3 * suiteMs + Math.min(2 * MINUTE_MS, leftMs / 2), 0.75 * leftMs)
 }
 
-/** The checks on the base may end after the model has started. It then hears once what is red, or is stopped. */
+/**
+ * The checks on the base may end after the model has started. The result is called on each turn: it tells the model
+ * once what failed there, or stops it if no check could prove its work.
+ */
 function newsOfBase({ request, bench }: BuildJob): () => string | undefined {
   let told = bench.baseSoFar !== undefined
   return () => {

@@ -76,7 +76,7 @@ export async function prepareJob(
     )
   }
   const policy = await pathPolicyFor(bench.plan, settings)
-  // A base that cannot run its tests mostly says so at once, and then nothing need be paid.
+  // Wait briefly for the base's checks. If they cannot run they mostly fail at once, before the model has been paid.
   await Promise.race([bench.base, ...(bench.trees.sideBySide ? [setTimeout(HEAD_START_MS)] : [])])
   const blind = haltIfBlind(request, bench)
   if (blind) return { ...blind, reason: blind.reason + searched(prepared) }
@@ -85,7 +85,7 @@ export async function prepareJob(
   return { ...services, request, bench, policy, confidential, template, proofs: new Map(), looks: new Map() }
 }
 
-/** The action's own picks are not worth building where no check could say anything about them. */
+/** Halts work that the action picked itself if the base's checks fail and name no test, as nothing could be proven. */
 export function haltIfBlind(
   { selfPicked }: ChangeRequest,
   { baseSoFar: base, installed }: Workbench,

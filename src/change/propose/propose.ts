@@ -48,7 +48,10 @@ export async function propose(
   }
 }
 
-/** For work that an earlier run pushed, whose commit says all that its pull request needs. */
+/**
+ * The proposal for a branch that an earlier run pushed without a pull request. All of it comes from the commit's
+ * message.
+ */
 export function proposalFromBranch(request: ChangeRequest, { message, stamp }: StrandedBranch): Proposal {
   const { title, ...body } = parseCommitMessage(message)
   return { destination: request.destination, selfPicked: request.selfPicked, title, body, stamp }
@@ -97,7 +100,7 @@ async function changeOf(checkout: Checkout, diff: Diff): Promise<Change> {
   return { base: { sha: checkout.sha, tree: baseTree }, tree: diff.tree, files }
 }
 
-/** What a halt says may reach a public summary, and has not been through inspection. */
+/** Takes secrets and private text out of a halt, which has not been inspected and may reach a public summary. */
 function fitToShow({ request, confidential, model }: BuildJob, halted: Halted): Halted {
   const output = request.confidential?.length ? undefined : halted.output
   return { ...halted, reason: confidential.removeFrom(model.secrets.redact(halted.reason)), output, log: undefined }

@@ -63,7 +63,7 @@ async function proveOrThrow(job: BuildJob, inspected: InspectedHandIn): Promise<
     return halt('checks-failed', reason, { output: failingOutput, patchFile })
   }
   const found = evidenceOf(result, bench)
-  // This lets the repo's own names stand, such as those in a test's path.
+  // Called for its effect: names that the repo already has, such as those in a test's path, stop counting as private.
   await privateNamesIn(JSON.stringify(found), job.confidential, bench.checkout)
   const evidence = mapStrings(found, (text) => publishable(job, text))
   const noRed = 'why' in red && proof === 'checks' ? red : undefined
@@ -86,7 +86,9 @@ async function proveOrThrow(job: BuildJob, inspected: InspectedHandIn): Promise<
   return { ...inspected, proof, evidence, caveats, failingOutput, check: checkLine(bench.plan.commands) }
 }
 
-/** Tests that were written from a private report may spell that report out, in their names or as they fail. */
+/**
+ * Takes out secrets and private text. A test written from a private report may repeat it, in its name or its failure.
+ */
 export function publishable({ confidential, model }: BuildJob, text: string): string {
   const redacted = model.secrets.redact(stripInvisible(text))
   return confidential.repeatedIn(redacted).length > 0 ? confidential.removeFrom(redacted) : redacted

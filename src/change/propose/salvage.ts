@@ -13,8 +13,8 @@ import { proveHandIn, publishable } from './proving.js'
 import { secondLook } from './second-look.js'
 
 /**
- * For a build that was cut short, as by the cost cap. What is in the tree is published if it earns `red-green`: with
- * no word from the model, nothing less says that it is finished. Otherwise the halt stands, with a patch if it can.
+ * For a build that was cut short, as by the cost cap. The model never said that it was done, so the work tree is
+ * published only if it earns `red-green`. Otherwise the halt stands, with the work as a patch if the rules allow it.
  */
 export async function salvage(job: BuildJob, cutShort: Halted): Promise<ProvenHandIn | Halted> {
   const { request, bench } = job

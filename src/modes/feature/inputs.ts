@@ -19,7 +19,7 @@ export interface StaleModel {
 
 export interface Settings {
   target: Target
-  /** No target was given, so on an issue event it is that issue. */
+  /** Whether `target` was left blank. On an issue event the target is then that issue. */
   defaulted: boolean
   repos: ListedRepo[]
   issueLabel: string
@@ -49,7 +49,7 @@ export function featureInputs(runner: Runner): z.ZodType<Settings> {
     }))
 }
 
-/** An idea that is ticked off is done with. */
+/** A ticked line, such as `- [x] Add paging`, is done and is left out. */
 function untickedLines(text: string): string[] {
   return splitLines(text).filter((line) => !/^\[x\]\s/i.test(line))
 }

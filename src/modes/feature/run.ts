@@ -70,10 +70,10 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
   const sweeping = strategy === 'watched' && !target.repo
   const repos = sweeping && target.instruction ? list.repos.slice(0, 1) : list.repos
   const memory = openMemory(target, settings, context)
-  // Whoever awaits it reports a failure.
+  // It is awaited later, and a failure is reported there. Until then it must not count as an unhandled rejection.
   memory.catch(() => {})
   const reads = await surveyListed(repos, sweeping ? settings.issueLabel : undefined, context)
-  // After the survey, which adds any labels that the run which answered the command failed to add.
+  // This follows the survey, so that a command which is delivered again still mends its pull request's labels.
   if (steering && !(await acceptCommand(steering, context))) return skipped(strategy, 'SKIP', ANSWERED)
   const own: FeatureContext = { ...context, settings, target, memory, isWriter, command: steering }
   const histories = reads.filter(isSurveyed).map(({ history }) => history)

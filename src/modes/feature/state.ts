@@ -47,7 +47,7 @@ export class Memory {
   }
 }
 
-/** Names work in the record of attempts. `fingerprint` stands for its words, or for the code that it was sought in. */
+/** Names work in the record of attempts. A new `fingerprint` gives a new name, and so fresh attempts. */
 export function workName(repo: Repo, key: string, fingerprint: string): string {
   return `${idOf(repo, key)}-${fingerprint}`
 }

@@ -68,7 +68,10 @@ function parseRepair(text: string, home: Home): Reviewed {
   return { ...(itemIn(pull, home) ?? refuse(ADVICE)), sha: sha.toLowerCase() }
 }
 
-/** A lone address or reference that could not be read is a slip, not an instruction. */
+/**
+ * Text that is only a URL or a reference that could not be read is refused as a typing error, and not built as an
+ * instruction.
+ */
 function parseInstruction(text: string, { repo }: Home): Place {
   return /^(?:https?:\S+|\S*#\S*|)$/i.test(text) ? refuse(ADVICE) : { repo, instruction: text }
 }

@@ -31,7 +31,7 @@ export interface SurveyedRepo extends Survey {
 export interface Candidate {
   /** For people: "Issue 42". */
   name: string
-  /** The branch is named after the first. Attempts are recorded under the last, which is the most specific. */
+  /** What identifies the work. The branch is named after the first key, and attempts are recorded under the last. */
   keys: [string, ...string[]]
   kind: string
   issue?: number
@@ -48,12 +48,12 @@ export interface Brief extends Pick<ChangeRequest, 'instruction' | 'evidence' | 
   fingerprint: string
   /** Someone with write access vouched for the issue. */
   approved?: boolean
-  /** Its label turned out to be an outsider's, so it is the action's own pick after all. */
+  /** Set if the action picked this issue and no writer approved it, even though it may have the label. */
   selfPicked?: boolean
   pictures?: Pictures
-  /** For an issue that may be told what came of it. */
+  /** What our comment on the issue says so far. Set only if we may comment there. */
   commentState?: CommentState
-  /** A reason not to build that costs requests, and so is looked for only when the work has attempts left. */
+  /** Looks for a reason not to build. That costs requests, so it is called only if the work has attempts left. */
   lastCheck?(): Promise<Halted | undefined>
   /** Searches the clone for places to start from. It is called only when the build is about to begin. */
   findLeads?(): Promise<Pick<ChangeRequest, 'evidence' | 'cited'>>

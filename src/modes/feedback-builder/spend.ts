@@ -3,9 +3,15 @@ import type { Context } from '../mode.js'
 import type { Builds } from './build/queue.js'
 import type { Rounds } from './triage/rounds.js'
 
-/** Of the run's money or time. Until then triage goes on, as it may yet accept something better. */
+/**
+ * The share of the run's money or time that triage may use before a build starts, as it may yet find something better
+ * to build.
+ */
 const SHARE_BEFORE_BUILDING = 0.1
-/** A build that starts with less of the money would likely be cut short. The next run starts with it instead. */
+/**
+ * The share of the money that must be left to start a build after triage. With less it would likely be cut short, so it
+ * waits for the next run.
+ */
 const SHARE_TO_START_BUILD = 1 / 3
 
 /** Shares the run between building and triage. What is accepted is built first, so no flood of reports can starve it. */
@@ -23,7 +29,7 @@ export async function buildAndTriage(builds: Builds, rounds: Rounds, context: Co
   while (!builds.stopped && rounds.hasWork) {
     await context.log.group('Triage', () => rounds.run(shouldPause))
     if (!canBuild() || builds.waiting.length === 0) return
-    // A job that is killed during the build then keeps its verdicts.
+    // Saved now, so that the verdicts survive if the job is killed during the build.
     await context.state.save()
     await builds.run()
   }

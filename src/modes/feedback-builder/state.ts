@@ -45,7 +45,10 @@ const clusterSchema = z.object({
   sha: z.string().optional(),
   /** The issue or pull request that a `DUPLICATE` or `DECLINED` verdict rests on. */
   restsOn: z.number().optional(),
-  /** Set if the builder or code gave the verdict, and not the judge: a hash of the run's options. New options end it. */
+  /**
+   * Set if the verdict is the builder's or code's, and not the judge's: a hash of the run's options. When those change,
+   * the cluster is judged again.
+   */
   options: z.string().optional(),
   /** A hash of the `instructions` that it was judged under. */
   instructions: z.string().optional(),

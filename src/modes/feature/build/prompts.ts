@@ -64,7 +64,7 @@ export function revivalSchemaFor(repoUrl: string): z.ZodObject {
   return revivalSchema.extend({ post: revivalSchema.shape.post.max(postRoom(repoUrl)) }).describe(VOICE)
 }
 
-/** What is left of a post beside its link. */
+/** How many characters a post may have besides its link. */
 export function postRoom(url: string): number {
   return POST_CHARS - url.length - 1
 }

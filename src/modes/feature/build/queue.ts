@@ -59,7 +59,8 @@ async function briefIfDue(job: Job, context: FeatureContext): Promise<Brief | Ha
   const work = nameOf(job, brief.fingerprint)
   const kept = brief.commentState?.attempt
   if (kept) attempts.merge({ ...kept, work: nameOf(job, kept.work) })
-  // A schedule only repeats what the workflow has long said. On any other event a person has just asked.
+  // When a person asks for work, its earlier attempts are forgotten. A schedule that repeats the same `target` is not a
+  // new request.
   if (candidate.asked && context.runner.event.name !== 'schedule') attempts.forget(work)
   if (!attempts.isSpent(work)) return (await brief.lastCheck?.()) ?? brief
   const last = brief.commentState?.question ? 'asked a question on it' : 'ended without a pull request'
@@ -79,7 +80,8 @@ async function build(job: Job, context: FeatureContext): Promise<Handled> {
   const attempt = attempts.last(work)
   const result = { ...handled(job, outcome), brief, attempt: attempt && { ...attempt, work: brief.fingerprint } }
   const commentFailure = await tellIfNews(job.repo, result, context)
-  // If the question could not be posted, the next run must ask it again. Not so where commenting is refused for good.
+  // If our question could not be posted, forget the attempt so that the next run asks again, unless GitHub will always
+  // refuse it.
   if (commentFailure && questionIn(outcome) && !hasStatus(commentFailure.error, 403, 404, 410)) attempts.forget(work)
   return { ...result, commentFailure }
 }

@@ -47,7 +47,7 @@ async function attempt({ repo, number, sha }: Reviewed, review: string, context:
   })
   const proposal = await pipeline.propose({ ...request, type: 'fix' })
   if (!isHalted(proposal)) return pipeline.publish(proposal)
-  // The findings stand, so a model that makes no change has met a blocker.
+  // The review has confirmed the findings, so a question or a "nothing to do" from the model is reported as blocked.
   const gaveUp = meaningOf(proposal).uses === 'all'
   return gaveUp ? halt('blocked', `Nothing was changed. ${proposal.reason}`, { spent: proposal.spent }) : proposal
 }

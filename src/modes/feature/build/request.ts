@@ -17,7 +17,8 @@ export async function requestFor(
   const { repo } = surveyed.history
   const { keys, kind, issue } = candidate
   const left = surveyed.stranded.find(({ stamp }) => sharesKey(stamp.keys, keys))
-  // A maintainer who approves a new issue may well have changed their mind about a declined change.
+  // An approved issue is not shown our past pull requests, as the maintainer may now want a change that they once
+  // declined.
   const past = brief.approved ? '' : pastPulls(await pipeline.history(repo.name, MODE, LABEL), secrets)
   const leads = left ? undefined : await brief.findLeads?.()
   return {
@@ -44,7 +45,9 @@ export async function requestFor(
   }
 }
 
-/** Adds why the change was made to what the pull request will say. A branch that an earlier run left does not tell. */
+/**
+ * Adds the "Why" section to the pull request. A branch that an earlier run built has no announcement, and so gets none.
+ */
 export function withReasons(proposal: Proposal, brief: Brief): Proposal {
   const announcement = proposal.change?.writeUp.extra as Announcement | undefined
   const sections = announcement ? sectionsFor(brief, announcement) : []

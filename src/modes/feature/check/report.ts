@@ -13,7 +13,7 @@ export interface Checked {
   repo: Repo
   setup?: string
   check?: string
-  /** How many were named. */
+  /** How many tests the checks reported by name. */
   tests: number
   failing: string[]
   checksMs?: number

@@ -23,7 +23,7 @@ export function inWords(
   raw: string,
   { secrets, instructions }: FeatureContext,
 ): Candidate {
-  // The builder gets the maintainer's words as they are, which may hold an address to use. What is shown does not.
+  // The builder gets the raw words, as it may need a URL in them. Everything that is shown gets the redacted ones.
   const text = secrets.redact(raw)
   // Spacing, letter case and a full stop do not make it other work.
   const essence = oneLine(text)
@@ -72,8 +72,8 @@ export function improvement({ history }: SurveyedRepo, context: FeatureContext):
 }
 
 /**
- * Work that the model chooses has no words to hash before it is built, so it is numbered. The number moves on when its
- * pull request is closed: until then every run has the same key, and finds the work covered.
+ * The key for work that the model chooses, such as `improvement-3`. The number rises only when that pull request is
+ * closed or merged, so while it is open no run builds another.
  */
 export function nextKey({ pulls }: History, kind: string): string {
   const used = pulls.filter(({ state }) => state !== 'open').flatMap(({ stamp }) => stamp.keys)
@@ -81,7 +81,7 @@ export function nextKey({ pulls }: History, kind: string): string {
   return `${kind}-${Math.max(0, ...numbers) + 1}`
 }
 
-/** Looking again is worth it once the code or the guidance has changed. */
+/** Changes with the code or the guidance, which gives a search that found nothing fresh attempts. */
 export function codeFingerprint({ repo }: History, { instructions, settings }: FeatureContext): string {
   return digest(repo.defaultBranch?.sha ?? '', instructions ?? '', JSON.stringify(settings.staleModels))
 }

@@ -39,7 +39,10 @@ export function failedRun(repo: Repo, error: unknown): RepoRun {
   return { repo, handled: [{ name: '', outcome: haltOnError(error) }], idle: '' }
 }
 
-/** Choosing work needs all of our pull requests, where ruling it out needs only the newest. */
+/**
+ * Reads all of our pull requests. The survey has only the newest, which is enough to rule work out but not to choose
+ * it.
+ */
 export async function withFullHistory(surveyed: SurveyedRepo, { pipeline }: Context): Promise<SurveyedRepo> {
   return { ...surveyed, history: await pipeline.history(surveyed.history.repo.name, MODE, LABEL) }
 }

@@ -1,7 +1,9 @@
 import type { Comment } from '../../../github/issues/comments.js'
 import type { IssueStory, Revision } from '../../../github/issues/revisions.js'
 
-/** Each later comment costs a look-up of its author. */
+/**
+ * Only this many comments from after the approval are considered, as each needs a request to check its author's access.
+ */
 const LATER_COMMENTS = 30
 
 export interface IssueText {
@@ -33,7 +35,10 @@ export function asItStands({ titles, bodies, comments }: IssueStory): IssueText 
   return { title: titles.at(-1)?.text ?? '', body: bodies.at(-1)?.text ?? '', comments }
 }
 
-/** A writer's edit counts only until someone else's: after that, ticking a box would vouch for the other's words. */
+/**
+ * The text at `time`, with writers' later edits up to the first edit by anyone else. A writer's edit after that, even
+ * to tick a box, would bring in the outsider's words.
+ */
 async function revisionAt(revisions: Revision[], time: number, isWriter: IsWriter): Promise<string | undefined> {
   const start = Math.max(
     revisions.findLastIndex(({ at }) => at < time),

@@ -19,8 +19,9 @@ import { namedAt } from './event.js'
 const ISSUE_CHARS = 30_000
 
 /**
- * How the issue came to be a candidate. A `labelled` one is built only if a writer added the label. One that `target` or
- * a command `named`, or that the action `picked`, is built without, but its text is trusted only if a writer vouched for it.
+ * How the issue became a candidate: it is `labelled`, `target` or a command `named` it, or the action `picked` it. A
+ * labelled issue is built only if a writer added the label. The others need no label, but their text is trusted only if
+ * a writer approved it.
  */
 type Origin = 'labelled' | 'named' | 'picked'
 
@@ -33,7 +34,7 @@ export function listedIssue(
   const { number, closedBy, mergedFix } = issue
   return {
     name: `Issue ${number}`,
-    // What is left of a reopened issue is new work.
+    // An issue that is open after its fix was merged gets a new key, so that the merged pull request does not cover it.
     keys: [`issue-${number}${mergedFix ? `-after-${mergedFix.number}` : ''}`],
     kind: 'issue',
     issue: number,

@@ -54,7 +54,7 @@ export function postDraft(rows: RepoResult[], serverUrl: string): string | undef
   const [{ repo = '', main = undefined } = {}] = rows
   if (!main || isHalted(main.outcome)) return undefined
   const url = `${serverUrl}/${repo}`
-  // A branch that an earlier run left has only its title to go on.
+  // There is no announcement if an earlier run built the branch, so the post falls back on the title.
   const text = announcementOf(main.outcome)?.post ?? `An update is on its way to ${repo}. ${main.outcome.title}`
   return `${clip(plain(text), postRoom(url))} ${url}`
 }

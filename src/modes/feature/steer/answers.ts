@@ -46,14 +46,17 @@ export function answersIn(comments: Comment[], viewer: string): Answer[] {
     })
 }
 
-/** Empty where something other than the work went wrong, such as an outage. Running the job again then tries again. */
+/**
+ * The marker that records requests as answered. It is empty after a passing fault such as an outage, so that running
+ * the job again tries them again.
+ */
 export function answerMarker(to: string[], outcome: Outcome): string {
   const { is, uses } = meaningOf(outcome)
   if (isHalted(outcome) && is === 'problem' && !uses) return ''
   return marker('answer', { to, question: is === 'question' || undefined })
 }
 
-/** The work goes on without the reaction. */
+/** Adds a reaction, to show that the request was seen. If that fails, the work goes on. */
 export async function react({ nodeId }: SteeringEvent, { github, dryRun, log }: Context): Promise<void> {
   if (dryRun) return
   await acknowledge(github, nodeId).catch((error) => log.warning(`No reaction was added. ${messageOf(error)}`))

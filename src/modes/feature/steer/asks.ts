@@ -58,8 +58,9 @@ export function asksIn({ comments, reviews, threads, isOurs }: PullStory, issueL
 }
 
 /**
- * What one run takes on: the request that started it, and any other that still waits. GitHub keeps only one waiting
- * run for a concurrency group, so a request may have lost its own. One that got a question waits too.
+ * The requests that this run handles: the one that started it, and any other that is unanswered. GitHub keeps only one
+ * waiting run for a concurrency group, so a request's own run may have been dropped. A request that we last answered
+ * with a question counts as unanswered.
  */
 export function dueAsks(asks: Ask[], triggerId: string, { answers, commits }: PullStory): Ask[] {
   const last = answers.at(-1)
@@ -67,7 +68,7 @@ export function dueAsks(asks: Ask[], triggerId: string, { answers, commits }: Pu
     ...answers.flatMap(({ to }) => to).filter((id) => !(last?.question && last.to.includes(id))),
     ...commits.flatMap(askedIn),
   ])
-  // A person who commits has seen to the requests before that, or passed them over.
+  // Requests from before a person's latest commit are left alone: that person has either done them or chosen not to.
   const since = Date.parse(commits.findLast(({ byPerson }) => byPerson)?.committedAt ?? '') || 0
   const isWaiting = ({ comment, thread }: Ask): boolean => Date.parse(comment.createdAt) > since && !thread?.resolved
   return asks.filter((ask) => !done.has(ask.id) && ([ask.id, ask.partOf].includes(triggerId) || isWaiting(ask)))

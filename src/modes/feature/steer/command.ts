@@ -11,7 +11,9 @@ export function commandFor(issueLabel: string): string {
   return `/${issueLabel.trim().replace(/\s+/g, '-')}`
 }
 
-/** What follows the command. Undefined unless the text starts with it, so one in a quote or in code is none. */
+/**
+ * The words after the command. Undefined unless the text starts with it, so a command in a quote or in code is ignored.
+ */
 export function afterCommand(text: string, issueLabel: string): string | undefined {
   const command = commandFor(issueLabel)
   // Four spaces would make it a code block.
@@ -26,7 +28,8 @@ export function afterCommand(text: string, issueLabel: string): string | undefin
 export function splitQuotes(text: string): Words {
   const markdown = text.replace(/\r\n?/g, '\n')
   const quotes = parseBlocks(markdown, {}).flatMap(({ type, map }) => (type === 'blockquote_open' && map ? [map] : []))
-  // A line straight after a quote renders as part of it, but people reply like that.
+  // Markdown counts the line straight after a quote as part of it. People write their reply there, so it needs its own
+  // `>` to count.
   const isQuoted = (line: string, at: number): boolean =>
     /^\s*>/.test(line) && quotes.some(([from, to]) => at >= from && at < to)
   const lines = markdown.split('\n')

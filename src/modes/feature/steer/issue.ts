@@ -5,11 +5,14 @@ import type { Comment } from '../../../github/issues/comments.js'
 import { splitQuotes } from './command.js'
 import { askId, type SteeringEvent } from './event.js'
 
-/** Each costs a look-up of its author. */
+/** Only this many comments can join the task, as each needs a request to check its author's access. */
 const LATEST_COMMENTS = 30
 const EVIDENCE_CHARS = 12_000
 
-/** A command vouches for the issue itself. Of its comments, only writers' join the task, with the command's words last. */
+/**
+ * A writer's command approves the issue. The task gets the writers' comments and then the command's words. Other
+ * people's comments are only evidence.
+ */
 export async function partsForCommand(
   command: SteeringEvent,
   all: Comment[],

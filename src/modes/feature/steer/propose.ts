@@ -57,7 +57,7 @@ async function commitRequest(
     report: task.report,
     cited: task.cited,
     selfPicked: false,
-    // The test that shows a failed check's fault exists already.
+    // A failed check already shows the fault, so the fix needs no new test.
     ...(red.length > 0 && { reproduce: false }),
   }
 }

@@ -41,7 +41,7 @@ export async function steerPull(event: SteeringEvent, context: SteeringContext):
       ? `The action did not open this pull request, so a review asks nothing of it unless it starts with ${commandFor(issueLabel)}.`
       : 'The request has been withdrawn.'
   }
-  // A run that was stopped after its push leaves the description behind.
+  // If an earlier run was stopped right after its push, the description does not mention that commit yet.
   if (story.isOurs && pull.stamp && !context.dryRun && undescribed(pull.stamp, story.commits).length > 0) {
     await describeHead(github, pull, await compare(github, pull.repo, pull.base, pull.sha))
   }

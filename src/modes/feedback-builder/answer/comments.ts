@@ -53,7 +53,7 @@ async function tell(report: Report, cluster: Cluster, backlog: Backlog, context:
   const item = { repo: backlog.history.repo.name, number }
   const mayBeOlder = !thread.ours && thread.more && answer.opens
   const known = mayBeOlder ? keptComment(await readDiscussion(github, item), MODE) : thread.ours
-  // With the cache gone the same verdict comes in other words, which is no reason to write.
+  // The comment is rewritten only if the verdict changed. After a lost cache the same verdict comes in other words.
   const { record, pull } = cluster
   const about = digest(fingerprint(report), verdictOf(cluster), `${record.restsOn} ${pull?.number}`)
   if (known ? readMarker(known.body, 'answer', z.string()) === about : !answer.opens) return false

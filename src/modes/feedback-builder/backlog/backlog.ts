@@ -158,7 +158,7 @@ export function judgedReports({ record, reports }: Cluster): Report[] {
   })
 }
 
-/** A closed pull request overrules whatever was stored. */
+/** If the cluster's pull request was declined, so is the cluster, whatever verdict was stored. */
 export function verdictOf({ record, pull }: Cluster): Verdict {
   return pull?.state === 'declined' ? 'DECLINED' : record.verdict
 }

@@ -12,7 +12,8 @@ export function markDue({ clusters, attempts }: Backlog, lapsed: Cluster[], inst
     const { record, reports, pull, stranded } = cluster
     // Version 1 did not save a hash of the instructions. Its verdicts count as given under today's.
     record.instructions ??= current
-    // Each new judgement gives an injection another chance, so only instructions that name its id reopen an unsafe report.
+    // New instructions reopen an unsafe report only if they name its id, as each judgement gives a prompt injection
+    // another chance.
     const overruled =
       record.instructions !== current && (record.verdict !== 'UNSAFE' || reports.some(({ id }) => named.has(id)))
     const { options = attempts.optionsHash } = record

@@ -25,8 +25,8 @@ export function settleKeys(reports: Report[], records: ClusterRecord[], history:
 }
 
 /**
- * A report whose key is unknown takes a key that it had before, if that is on record and still free.
- * `bodies` are those of our pull requests, by the keys that they name.
+ * Gives a report with an unknown key one of its former keys, if the cache or a pull request has that key and no other
+ * report does. `bodies` maps a key to the body of our pull request for it.
  */
 function keepFormerKeys(reports: Report[], members: Members, bodies: Map<string, string>): void {
   const onRecord = (key: string): boolean => members.has(key) || bodies.has(key)

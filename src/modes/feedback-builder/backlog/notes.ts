@@ -8,7 +8,10 @@ export const WITHHELD = 'The reason is not shown, as it rests on a private repor
 const NOTE_CHARS = 600
 const PRIVATE_SLUG = /^private-[\da-f]{12}/
 
-/** A model's words on some reports, less what they quote. The cache must hold no report's text. */
+/**
+ * Makes the model's words into a note, with quotations from the reports taken out. The cache must hold no report's
+ * text.
+ */
 export function toNote(words: string, reports: Report[], backlog: Backlog): string {
   const hidden = new Passages(wordsOf(reports.filter((report) => backlog.isHidden(report))))
   // Names and numbers from the other reports stay: a note on an issue is of little use without them.
@@ -18,8 +21,8 @@ export function toNote(words: string, reports: Report[], backlog: Backlog): stri
 }
 
 /**
- * If the judge has read a hidden report of this cluster, takes its slug and note out of the record, from which the
- * cache, the summary, the pull request and the comments are all written. No filter would catch a paraphrase.
+ * If the judge read a private report of this cluster, replaces the slug and the note that it wrote, as either may
+ * paraphrase that report. The cache, the summary, the pull request and the comments all take them from this record.
  */
 export function withholdJudgesWords(cluster: Cluster, backlog: Backlog): void {
   const { record } = cluster

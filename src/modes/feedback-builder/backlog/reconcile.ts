@@ -28,7 +28,7 @@ export async function reconcile(backlog: Backlog, feeds: Feed[], { github, instr
     const cluster = backlog.clusters.find((candidate) => sharesKey(keysOf(candidate), branch.stamp.keys))
     if (cluster && !cluster.pull) cluster.stranded = branch
   }
-  // Version 1 saved the judge's words, and so does a repo until it is made public.
+  // Stored notes may rest on private reports, if version 1 saved them or the repo has since been made public.
   for (const cluster of backlog.clusters) withholdJudgesWords(cluster, backlog)
   markDue(backlog, lapsed, instructions)
   return updateMembers(backlog, feeds)
@@ -53,7 +53,10 @@ async function openedByHand(branches: StampedBranch[], { history }: Backlog, git
   return (await Promise.all(branches.map(lookUp))).flat()
 }
 
-/** Reports that a commit of ours already names need no triage, whatever the cache has lost. */
+/**
+ * Returns a function that puts the reports named in a stamp of ours into a cluster. They are built already, so they
+ * need no triage even if the cache was lost.
+ */
 function adopterFor(backlog: Backlog): (stamp: Stamp, note: string) => void {
   const waiting = new Map([...backlog.untriaged].map((report) => [report.key, report]))
   const homes = new Map(backlog.clusters.flatMap((cluster) => keysOf(cluster).map((key) => [key, cluster] as const)))

@@ -6,8 +6,8 @@ import type { State } from '../state.js'
 import { buildOf } from './backlog.js'
 
 /**
- * State that was saved under another list of sources may name other repos. What belongs to a target under its former
- * name is kept, and the rest is dropped. `targets` are in lower case.
+ * Saved state may name repos that are no longer targets. If such a repo was only renamed, its records move to the new
+ * name. Otherwise they are dropped. `targets` are in lower case.
  */
 export async function followRenames(
   state: State,

@@ -43,7 +43,7 @@ export class Builds {
     private readonly context: Context,
   ) {}
 
-  /** Whether a build has met the end of the run's money, time or model. */
+  /** Whether a build found that the money or the time is gone, or that the model cannot be used. */
   get stopped(): boolean {
     return this.done.some(({ outcome }) => meaningOf(outcome).stops === 'run')
   }
@@ -88,14 +88,17 @@ async function build({ backlog, cluster }: Queued, { pipeline }: Context): Promi
   return { backlog, cluster, outcome }
 }
 
-/** Anyone may be able to send an event, so the builder gets the one that the judge read, and not a newer one. */
+/**
+ * Fetches the Sentry events that the judge read. The builder must not get a newer one, as anyone may be able to send an
+ * event.
+ */
 async function readJudgedTraces(cluster: Cluster): Promise<void> {
   for (const report of judgedReports(cluster)) {
     const member = cluster.record.members.find(({ key }) => key === report.key)
     const id = member?.judgedTrace
     if (report.trace?.id !== id) report.trace = id ? await report.readTrace?.(id) : undefined
     if (!member || hasFingerprint(report, member.judgedHash)) continue
-    // A newer event has given the report its title.
+    // Sentry has retitled the report after a newer event, so go back to the title of the judged one.
     if (report.trace) report.text = { title: report.trace.title }
     else {
       member.judgedTrace = undefined
@@ -120,7 +123,10 @@ function learn(backlog: Backlog, cluster: Cluster, outcome: Outcome): void {
   } else noteAttempt(attempts, buildOf(cluster), outcome, note)
 }
 
-/** The builder has seen more of the code than the judge, so where it answers in place of a change, it overrules. */
+/**
+ * If the builder asks a question or finds nothing to do, that replaces the judge's verdict, as it has seen more of the
+ * code.
+ */
 function verdictFrom(outcome: Halted): Partial<ClusterRecord> | undefined {
   const { is } = meaningOf(outcome)
   if (is === 'question') return { verdict: 'NEEDS-INFO' }

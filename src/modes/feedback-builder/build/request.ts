@@ -62,7 +62,7 @@ export function withFeedback(proposal: Proposal, cluster: Cluster, backlog: Back
   const answered = cluster.stranded
     ? cluster.reports.filter(({ key }) => proposal.stamp.keys.includes(key))
     : judgedReports(cluster)
-  // The pipeline closes the issue that the stamp names.
+  // The pipeline writes "Closes" for the stamp's issue, so only the others are listed here.
   const closes = issuesOf(answered).filter((number) => number !== proposal.stamp.issue)
   const sections = [reportsSection(cluster, quotable, closes), { heading: 'Triage', body: reasoning(cluster, repo) }]
   const markers = [`<!-- aeon-feedback:${cluster.record.slug} -->`]

@@ -5,7 +5,10 @@ import { WITHHELD } from '../backlog/notes.js'
 import type { Feed } from '../sources/feed.js'
 import type { Verdict } from '../state.js'
 
-/** What became of one report. All but the first three are null while it waits for triage. A withheld note is null too. */
+/**
+ * What became of one report. While it waits for triage, only `source`, `id` and `repo` are set. `note` is also null if
+ * it rests on a private report.
+ */
 interface ReportOutcome {
   source: string
   id: string

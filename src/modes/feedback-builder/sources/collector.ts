@@ -4,7 +4,10 @@ import { filterOf } from './query.js'
 import type { Report } from './reports.js'
 import { type Item, type ReportText, type Source, SourceError, type TraceReader } from './source.js'
 
-/** Text is cut to this before it is cleaned, and to far less after. So the second cut splits no secret. */
+/**
+ * Text is cut to this length before secrets are redacted. A secret that this cut splits is dropped by the later, far
+ * shorter cut.
+ */
 const CLEANED_CHARS = 100_000
 const UNUSABLE = 'had neither a title nor a body, and cannot be used'
 

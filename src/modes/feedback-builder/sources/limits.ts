@@ -5,11 +5,11 @@ const LIMITS = {
   byte: 50 * 1024 * 1024,
   page: 1000,
   item: 100_000,
-  // Each one takes far more memory than the two bytes that it can be written in.
+  // JSON values or CSV cells. One can be written in two bytes, but takes far more memory once it is parsed.
   value: 2_000_000,
 }
 
-/** What a source may still hold, over all its pages. */
+/** How much more may be read from a source, counted over all of its pages. */
 export class Allowance {
   private readonly left = { ...LIMITS }
 

@@ -1,7 +1,10 @@
 // A URL's query may hold credentials, which make its source private, and filters, which choose its reports.
 
 const CREDENTIAL_PARAMETER = /token|key(?!word)|secret|(?<!as)sig|auth(?!or(?:s|_?id)?$)|pass|code|credential/i
-/** The value of `sort_key=created_at` is no secret. As one, it would be blanked in reports and refused in patches. */
+/**
+ * Plain words, as in `sort_key=created_at`, are not secrets. If they were, they would be blanked in reports and refused
+ * in patches.
+ */
 const PLAIN_VALUE = /^[a-z]{1,15}(?:[-_.,][a-z]{1,15})?$/i
 const ALWAYS_SECRET = /token|secret|pass|api.?key/i
 

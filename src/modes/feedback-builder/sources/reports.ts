@@ -51,7 +51,7 @@ export function issuesOf(reports: Report[]): number[] {
 
 /** Changes when a report is rewritten under the same id, but not with each new request id, time or figure in it. */
 export function fingerprint({ text, issue }: Report): string {
-  // A person who corrects a number means something by it.
+  // In an issue the numbers do count, as a person who corrects one has changed the report.
   return digest(JSON.stringify(issue ? text : mapStrings(text, (part) => withoutIds(part).replace(/\d+/g, '0'))))
 }
 

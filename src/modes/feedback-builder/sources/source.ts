@@ -31,7 +31,7 @@ export type ReportText = Partial<
 
 /** A report as its source gives it. Nothing in it is cleaned yet. */
 export interface Item {
-  /** What people call it. */
+  /** The id that is shown to people. */
   id?: string
   /** What tells it from the source's other items. Keys are made from it and stored on GitHub, so it must not change. */
   identity: string
@@ -46,12 +46,15 @@ export interface Item {
   comments?: string[]
   issue?: IssueLink
   readTrace?: TraceReader
-  /** Why it is left alone, worded to follow a count: "3 items" + "had an assignee". So are the flaws. */
+  /**
+   * Why it is left out, such as "had an assignee". This and each of the `flaws` is shown after a count, as in "3 items
+   * had an assignee".
+   */
   skipped?: string
   flaws?: string[]
 }
 
-/** The issue of the target repo that a report is. */
+/** For a report that is an issue of the target repo. */
 export interface IssueLink {
   number: number
   /** Set if we may comment on it. If it has `more` comments than were read, `ours` may be among those. */

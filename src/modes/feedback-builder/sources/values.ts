@@ -12,7 +12,10 @@ const FINISHED =
   /^(?:closed|resolved|solved|done|completed?|fixed|shipped|wontfix|wontdo|notplanned|rejected|declined|cancell?ed|ignored|archived|spam|invalid|duplicate)$/
 /** As in `type: bug`, `kind/bug` and `C-bug`. */
 const LABEL_PREFIX = /^\W*(?:type|kind|category|status|resolution|[a-z])\s*[:/-]/i
-/** As seconds this is the year 5138, and as milliseconds 1973. */
+/**
+ * A smaller epoch time is read as seconds, and a larger as milliseconds. As seconds it is the year 5138, and as
+ * milliseconds 1973.
+ */
 const SECONDS_BELOW = 1e11
 /** Outside these years it is a placeholder such as 0, or a number that is no epoch time. */
 const PLAUSIBLE = { from: Date.UTC(1990, 0), to: Date.UTC(2200, 0) }
@@ -22,7 +25,7 @@ export function toKind(word = ''): Kind {
   return KIND_WORDS.find(([, pattern]) => pattern.test(fold(word)))?.[0] ?? 'other'
 }
 
-/** The kind that the first telling one of some types and labels stands for. */
+/** The kind of the first type or label that names one, such as `bug`. Otherwise `other`. */
 export function kindOfLabels(labels: (string | undefined)[]): Kind {
   return labels.map((label) => toKind(label?.replace(LABEL_PREFIX, ''))).find((kind) => kind !== 'other') ?? 'other'
 }

@@ -13,7 +13,7 @@ export class Groups {
   readonly ungrouped: Set<Report>
   private readonly byName = new Map<string, Group>()
 
-  /** Unless every source was read, a report that is missing may only be out of reach, and keeps its place. */
+  /** If a source could not be read, a missing report stays in its stored group, as it may still be open. */
   constructor(
     private readonly backlog: Backlog,
     allSourcesRead: boolean,
@@ -60,7 +60,7 @@ export class Groups {
     const isNewName = (): boolean => !backlog.clusters.some((cluster) => cluster.record.slug === record.slug)
     if (record.slug && reports.some((report) => backlog.isHidden(report)) && isNewName()) record.slug = undefined
     const twin = this.byName.get(nameOf(group))
-    // Two groups can share a name if one was out of reach while the other was made.
+    // Two groups can share a name if one was made while the other's source could not be read.
     if (twin) record.slug = undefined
     this.byName.set(nameOf(group), group)
   }
@@ -72,7 +72,7 @@ export class Groups {
   }
 }
 
-/** What the model that groups reports knows it by. */
+/** The name under which the grouping model sees the group. */
 export function nameOf({ record }: Group): string {
   return record.slug ?? `group-${record.keys[0]}`
 }

@@ -56,7 +56,7 @@ const rulingSchema = z.object({
 /** `noVerdict` is set by code, where the model gave none that holds. */
 export type Ruling = z.infer<typeof rulingSchema> & { noVerdict?: boolean }
 
-/** Reads `shown`, which speak for all of a cluster's `reports`. */
+/** Gives a verdict on all of a cluster's `reports`, having read only the sample in `shown`. */
 export type Judge = (shown: Report[], reports: Report[]) => Promise<Ruling>
 
 /** A judge for one repo. All its conversations open with the same text, which is cached once. */
@@ -114,7 +114,8 @@ export async function judgeFor(checkout: Checkout, { history, issues }: Backlog,
       maxTurns: 20,
       maxTokens: 16_000,
       async review(candidate, round) {
-        // A number that is no report's must not excuse the verdict from its evidence.
+        // Drops numbers that name no report. A verdict that flags a report needs no evidence, so a made-up number would
+        // skip that check.
         candidate.unsafe = candidate.unsafe?.filter(({ report }) => shown[report - 1])
         objection = await objectTo(candidate, reader, issuesOf(reports))
         return round > 2 ? undefined : objection

@@ -9,7 +9,9 @@ import type { Case, Triage } from './triage.js'
 
 const ROUND_SIZE = 200
 const MAX_ROUNDS = 10
-/** So that a flood of noise does not take all the money that is left, night after night. */
+/**
+ * The most cases with `canWait` that one run judges, so that a flood of noise does not use up the money every night.
+ */
 const MAX_THAT_CAN_WAIT = 25
 const AT_ONCE = 13
 
@@ -93,7 +95,10 @@ export class Rounds {
     })
   }
 
-  /** Each wave ends before the next starts. Else quick verdicts on junk would spend the money while a real one is slow. */
+  /**
+   * Judges in batches, each ending before the next starts. Otherwise quick verdicts on junk could use up the money
+   * while a real report is still being judged.
+   */
   private async judge(waiting: Waiting[], mayGoOn: () => boolean): Promise<void> {
     const cases = waiting.flatMap(({ triage, item }) => (item ? { triage, item } : []))
     for (const wave of chunks(cases, AT_ONCE)) {
@@ -108,7 +113,10 @@ export class Rounds {
     }
   }
 
-  /** It is also the check, before anything is spent, that a pull request could come of it. */
+  /**
+   * Clones the repo and makes its judge. It first checks that a pull request could be opened there, and bars the repo
+   * if not.
+   */
   private judgeOf(triage: Triage): Promise<{ judge: Judge; sha: string } | undefined> {
     const { context } = this
     const { repo } = triage.backlog.history

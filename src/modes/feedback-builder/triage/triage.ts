@@ -52,7 +52,7 @@ export class Triage {
       for (const report of grouping.unplaced) groups.add(undefined, [report])
     } catch (error) {
       if (endsModelUse(error)) throw error
-      // One report that the model will not touch must not hold up the others. Halving finds it, and it is judged alone.
+      // The model may refuse because of one report. Trying each half finds that report, which is then judged alone.
       if (reports.length === 1) return groups.add(undefined, reports)
       await this.group(reports.slice(0, reports.length >> 1))
       await this.group(reports.slice(reports.length >> 1))
@@ -152,7 +152,7 @@ export class Triage {
     const { verdict, evidence = [], number } = ruling
     const kind = ruling.kind ?? commonKind(reports)
     const note = toNote(ruling.note, shown, backlog)
-    // An unsafe report's cluster is named after it, so one that is cleared starts another.
+    // An unsafe report's cluster is named `unsafe-…`, so a report that is now found safe gets a new cluster.
     const stands = item.cluster && backlog.clusters.includes(item.cluster) && item.cluster.record.verdict !== 'UNSAFE'
     const name = item.group?.record.slug ?? ruling.slug ?? ''
     const cluster = (stands && item.cluster) || backlog.create(name, kind, verdict, note)

@@ -14,7 +14,8 @@ import { SourceError, type SourceReader } from '../source.js'
 
 /** A file in the workspace. */
 export const file: SourceReader = {
-  // A file of the repo tells its readers nothing new. One that an earlier step downloaded may come from anywhere.
+  // A file that is committed to the target repo is no secret from its readers. Any other, such as a download, may be
+  // private.
   isPrivate: async ({ repo, name }, { runner }) =>
     !sameName(repo, runner.repo) || !(await isCommitted(runner.workspace, name, runner.env)),
   async *read(source, { runner }) {

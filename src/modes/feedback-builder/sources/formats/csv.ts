@@ -59,7 +59,7 @@ function findHeader(opening: string): { delimiter: string; names: string[]; row:
     .sort((a, b) => known(b) - known(a) || b.names.length - a.names.length)[0]
 }
 
-/** Before parsing, as one endless row would spend the memory first. */
+/** Applies the limit on cells before parsing, as one endless row would make the parser run out of memory. */
 function countCells(text: string, delimiter: string, allowance: Allowance): void {
   for (let at = 0, quoted = false; at < text.length; at++) {
     if (text[at] === '"') quoted = !quoted

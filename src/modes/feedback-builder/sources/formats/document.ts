@@ -29,8 +29,8 @@ export async function readDocument(text: string, name: string, allowance: Allowa
 }
 
 /**
- * Each entry is let go of once it is read, which a long list needs.
- * `issueAt` gives the number in a URL, if the source can be believed that it is an issue of the target repo.
+ * Yields the entries as items, and frees each as it goes to save memory. `issueAt` gives the number of the target
+ * repo's issue at a URL, if this source is trusted to name one.
  */
 export function* itemsIn({ entries }: Envelope, issueAt: (url: string) => number | undefined): Generator<Item> {
   for (const [index, entry] of entries.entries()) {

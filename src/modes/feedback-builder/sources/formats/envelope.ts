@@ -42,7 +42,7 @@ function unwrapOne(value: unknown): Envelope | undefined {
   }
   const lists = listsIn(fields, [])
   const own = reportFields(value)
-  // JSON Lines of one line. A lone `message` is more likely an error.
+  // The object may itself be the only report. With just a `message`, it is more likely an error from the server.
   const isReport = hasText(own) && first(own, [...NAMES.title, ...NAMES.id, ...NAMES.kind]) !== undefined
   if (isReport && !lists.some(({ name }) => LIST_NAMES.includes(name))) return { entries: [value], around: [] }
   const full = lists.filter(({ entries }) => entries.some((entry) => hasText(reportFields(entry))))

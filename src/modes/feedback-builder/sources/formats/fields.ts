@@ -1,8 +1,9 @@
 import { fold } from '../values.js'
 
-/** The names that tools give each part of a report, folded. The first that is present wins. */
+/** The names that tools give each part of a report, as `fold` spells them. The first that is present wins. */
 export const NAMES = {
-  // Keys of version 1 were made from these three, so further names for them go in the next two.
+  // Stored keys were made from `id`, `title` and `body`, so these lists must not change. Add names to `otherId` or
+  // `otherBody`.
   id: ['id', 'uuid', 'feedbackid'],
   title: ['title', 'summary', 'subject'],
   body: ['body', 'description', 'message', 'details', 'text'],

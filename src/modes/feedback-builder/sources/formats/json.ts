@@ -12,7 +12,10 @@ export function jsonValues(text: string, allowance: Allowance): unknown[] {
   })
 }
 
-/** It also holds the limits, because the parser would spend the memory first. */
+/**
+ * Finds where each top-level value ends. It also applies the limits on depth and values, before the parser can run out
+ * of memory.
+ */
 function endsOfValues(text: string, allowance: Allowance): number[] {
   const ends: number[] = []
   for (let at = 0, depth = 0, quoted = false; at < text.length; at++) {

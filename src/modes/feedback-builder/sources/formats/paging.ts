@@ -15,7 +15,7 @@ export interface More {
   because: string
   /** A link to the next page, or the parameter that asks for it. Undefined if the body does not say. */
   next?: string | [name: string, value: string]
-  /** Only a total says so, which may count reports that are never listed. */
+  /** Set if the only sign of more pages is a total, which may count reports that are never listed. */
   byTotal?: boolean
 }
 

@@ -10,12 +10,12 @@ import { Allowance } from '../limits.js'
 import type { Item, SourceReader } from '../source.js'
 import { byIssueRules } from './listed.js'
 
-/** A bystander's shorter comment is a "+1", which adds weight and must not buy another judgement. */
+/** A shorter comment from a bystander is taken as a "+1". It adds weight, but does not have the issue judged again. */
 const MIN_COMMENT_CHARS = 30
 
 /** The target repo's own open issues. */
 export const issues: SourceReader = {
-  // They are only ever quoted in the repo that has them.
+  // Issues are quoted only in their own repo, whose readers can see them already.
   isPrivate: () => false,
   async *read({ repo, label }, context) {
     const [history, answered] = await Promise.all([
@@ -47,7 +47,7 @@ function toItem(issue: OpenIssue, { repo, pulls }: History, answered: Set<number
     ...(answered.has(number) && { skipped: 'had a pull request from feature mode' }),
     ...(taken && { skipped: 'had an open pull request already' }),
     id: String(number),
-    // What is left of a reopened issue is new work.
+    // An issue that is open after its fix was merged gets a new identity, and so is triaged afresh.
     identity: mergedFix ? `${number}-after-${mergedFix.number}` : String(number),
     reporters: [...new Set([author, ...byPeople.map((comment) => comment.author)])],
     createdAt: issue.createdAt,

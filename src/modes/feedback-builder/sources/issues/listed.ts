@@ -5,7 +5,10 @@ import { labelsOf } from '../formats/item.js'
 import type { Item, Source } from '../source.js'
 import { isFinished, kindOfLabels } from '../values.js'
 
-/** The rules for an issue, however it was read. */
+/**
+ * An issue's kind and count, and whether it is left out. It is the same for the `issues` source and for an exported
+ * list.
+ */
 export function byIssueRules(issue: {
   type: string | undefined
   labels: string[]
@@ -20,7 +23,9 @@ export function byIssueRules(issue: {
   }
 }
 
-/** What more an entry says if it comes from GitHub's REST API or from `gh issue list --json`. */
+/**
+ * The further fields of an entry that comes from GitHub's REST API or `gh issue list --json`. Undefined for any other.
+ */
 export function listedIssue(fields: Fields, issueAt: (url: string) => number | undefined): Partial<Item> | undefined {
   const url = asText(first(fields, ['htmlurl', 'url'])) ?? ''
   const id = asText(fields.get('number'))
