@@ -67,6 +67,7 @@ test('each claim gets a verdict, a priority and a disposition, and nothing is wr
   expect(run.result).toMatchObject({ awaiting_reviewer: [{ who: 'reviewer' }], held_threads: [{ who: BOT }] })
   expect(run.outputs).toMatchObject({ status: 'failed', code: 'PR_ITEMS', 'p1-count': '4' })
   expect(run.writes).toEqual([])
+  expect(run.summary).toMatch(/\|\n\n<sub>\*\*hand back:\*\* only the author.*A refuted claim is a \*\*Nit/)
 
   expect(['short', 'throws', '9999'].map((words) => turnsOn(run, words).length)).toEqual([1, 2, 3])
   expect(run.modelCalls.filter(({ cachedBytes }) => cachedBytes === 0)).toHaveLength(1)

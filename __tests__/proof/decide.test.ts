@@ -82,7 +82,7 @@ test.each([
   ['no test', { change: 'old' }, { files: [CODE] }, 'no-test'],
   ['only a new snapshot', OLD_ONLY, { files: [CODE, SNAPSHOT] }, 'no-test'],
   ['a program of many cases that an edit turns red', ONE_PROGRAM, { files: [CODE, ROOT_TESTS] }, 'red-green'],
-  ['the same, if it stays green', { ...ONE_PROGRAM, red: 'unit' }, { files: [CODE, ROOT_TESTS] }, 'no-test'],
+  ['the same, if it stays green', { ...ONE_PROGRAM, red: 'unit' }, { files: [CODE, ROOT_TESTS] }, 'untraced'],
   ['the same, if it was red already', { ...ONE_PROGRAM, base: 'unit!' }, { files: [CODE, ROOT_TESTS] }, 'no-test'],
   ['the same, with only a new snapshot', ONE_PROGRAM, { files: [CODE, SNAPSHOT] }, 'no-test'],
   ['the same, beside a new test that passes', { base: 'unit', change: 'unit new', red: 'unit! new' }, {}, 'passes'],

@@ -1,7 +1,10 @@
 import { timed } from '../core/stopwatch.js'
+import { clip, oneLine } from '../core/text/text.js'
 import { duration } from '../core/time.js'
 import type { Checkout } from '../workspace/checkout.js'
 import type { ShellResult } from '../workspace/sandbox/shell.js'
+
+const COMMAND_CHARS = 300
 
 /** Runs a command, and logs when it starts and how it ended. */
 export async function logged(
@@ -11,7 +14,7 @@ export async function logged(
   command: string,
   run: () => Promise<ShellResult>,
 ): Promise<ShellResult> {
-  log.info(`${title} (${command}): started.`)
+  log.info(`${title} (${clip(oneLine(command), COMMAND_CHARS)}): started.`)
   const start = performance.now()
   const result = await timed(activity, run)
   log.info(

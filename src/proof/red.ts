@@ -40,6 +40,7 @@ export interface NoRed {
     | 'unnamed' // The checks name no test at all.
     | 'not-run' // They name others, but none of the change's passed.
     | 'passes'
+    | 'untraced' // Nothing failed on the base, and the runner does not say which tests are the edited ones.
     | 'not-run-on-base'
     | 'missing-name'
     | 'snapshot'
@@ -72,10 +73,10 @@ export function* findRed({ files, isFix }: ChangeFacts, base: CheckRun): Steps<R
   const addsCases = tests.some(({ path, before, after }) => isCode(path) && testCasesIn(after) > testCasesIn(before))
   const mine = passing.some(isNew) ? passing.filter(isNew) : passing
   const unseen = passing.length === 0 || (addsCases && !passing.some(isNew))
-  const notShown: NoRed = unseen
-    ? { why: addsCases || own.length > 0 ? 'not-run' : 'no-test' }
-    : { why: 'passes', tests: mine }
-  const possible = passing.some(isNew) ? passing : [...new Set([...passing, ...untracedTests(tests, base, green)])]
+  const untraced = passing.some(isNew) ? [] : untracedTests(tests, base, green)
+  const whyUnseen = addsCases || own.length > 0 ? 'not-run' : untraced.length > 0 ? 'untraced' : 'no-test'
+  const notShown: NoRed = unseen ? { why: whyUnseen } : { why: 'passes', tests: mine }
+  const possible = [...new Set([...passing, ...untraced])]
   if (possible.length === 0 || code.length === 0) return notShown
   const readers = tests.filter((file) => readsAsText(file, code)).map(({ path }) => path)
   const candidates = possible.filter(({ file }) => (file ? !readers.includes(file) : readers.length === 0))

@@ -41,6 +41,10 @@ const NO_RED: Record<NoRed['why'], [reason: string, advice?: string]> = {
     'Not reproduced: the new test passes without any fix.',
     'Make it assert what the task says is wrong. If the code as it was is right, finish with needs-info and say what you tried.',
   ],
+  untraced: [
+    'No test fails without the fix. The runner names no files, so it is not known whether the edited tests ran.',
+    'Make sure that the checks run them, and that they assert what the task says is wrong.',
+  ],
   'not-run-on-base': [
     'Without the fix the new test did not run, so it was not seen to fail. A linter, a type error or a file that cannot load does not count.',
     'Write it against what exists before your change, so that it runs there and fails on its assertion.',

@@ -46,7 +46,7 @@ These kinds get no verdict:
 - question: find the intent in docs, tests and history, such as the product rule or the bug behind it. The reviewer has read the diff, so give the reason and not the mechanism. If no reason is on record, use ask_author.
 - design: a concern about structure or a trade-off. taste: naming, format or an optional refactor. Give a fix, or pass. These two seldom need more than you were shown.
 
-A confirmed claim takes a fix, or ask_author if the remedy is a choice. A latent one takes a fix only if it is worth making now. If the description, <guidance>, a test or the history shows that it was meant, give deliberate and no fix. Take the least that makes the claim false: removing code, then the standard library or code that the repo has, then one line. The reviewer's own patch is seldom that. Search for existing code before you propose new logic.`
+A confirmed claim takes a fix, or ask_author if the remedy is a choice. A latent one takes a fix only if it is worth making now. If the description, <guidance>, a test or the history shows that it was meant, give deliberate and no fix, unless the comment disputes that very test or text. Take the least that makes the claim false: removing code, then the standard library or code that the repo has, then one line. The reviewer's own patch is seldom that. Search for existing code before you propose new logic.`
 
 const ASKS: Record<ReviewItem['kind'], string> = {
   thread: 'Judge this review thread.',
