@@ -1,15 +1,13 @@
 import { posix } from 'node:path'
-import type { Citation } from '../core/citation.js'
 import { groupBy } from '../core/collections.js'
 import { blocks } from '../core/text/markdown.js'
 import { count } from '../core/text/text.js'
 import type { Checkout } from '../workspace/checkout.js'
 import { readGuidance } from './guidance.js'
 import { tagged } from './prompt-parts.js'
-import type { Reader } from './reader.js'
 
 const FILE_MAP_CHARS = 1200
-/** From most detail to least: how deep folders are told apart, and how many files one may have to get them named. */
+/** Tried in order. Each is how many levels of folders are shown, and the most files that a folder lists by name. */
 const MAP_DETAIL = [
   [12, 1000],
   [12, 30],
@@ -18,7 +16,6 @@ const MAP_DETAIL = [
   [1, 20],
   [1, 0],
 ] as const
-const LINES_AROUND = 40
 
 /** The repo's layout and its guidance, sent with the first request to save the turns that finding them would take. */
 export async function repoBriefing(checkout: Checkout, baseSha: string, guidanceChars: number): Promise<string> {
@@ -30,7 +27,7 @@ export async function repoBriefing(checkout: Checkout, baseSha: string, guidance
   ])
 }
 
-/** Files by folder. Until it fits, the fullest folders give way to counts, and then the deepest. */
+/** Lists files by folder. If that is too long, large folders show only a count, and then deep folders are merged. */
 export function fileMap(files: string[], maxChars: number): string {
   const render = (depth: number, mostNamed: number): string => {
     const folders = groupBy(files, (file) => posix.dirname(file).split('/').slice(0, depth).join('/'))
@@ -47,19 +44,4 @@ export function fileMap(files: string[], maxChars: number): string {
     if (map.length <= maxChars) return map
   }
   return `${map.slice(0, maxChars)}\n[cut; use search with a glob]`
-}
-
-/** The code around some lines, counted as read. Places that do not exist are passed over. */
-export async function citedCode(reader: Reader, citations: Citation[], maxChars: number): Promise<string> {
-  const excerpts: string[] = []
-  let room = maxChars
-  for (const { path, line } of citations) {
-    if (room < 300 || reader.showed({ path, line })) continue
-    // Lines average some 40 characters, and the cited one has to be inside what fits.
-    const from = Math.max(line - Math.min(LINES_AROUND, Math.floor(room / 80)), 1)
-    const excerpt = await reader.excerpt(path, from, from + 2 * LINES_AROUND, room).catch(() => '')
-    excerpts.push(excerpt)
-    room -= excerpt.length
-  }
-  return tagged('code', blocks(excerpts))
 }

@@ -9,7 +9,7 @@ import {
   testSide,
 } from './change-parts.js'
 import type { CheckRun, NamedTest, RunRequest, Steps } from './check-run.js'
-import { isBlind, isFailed, outputBesideTests, WHOLE_CHANGE } from './check-run.js'
+import { isBlind, isFailed, outputBesideTests, passedIn, WHOLE_CHANGE } from './check-run.js'
 import { isCode, testCasesIn } from './test-files.js'
 
 /** How compilers and interpreters say that a name does not exist. Some give the name on the next lines. */
@@ -29,7 +29,7 @@ export interface Red {
   missingName: boolean
   /** The run in which they passed once. */
   green: CheckRun
-  /** The files that running can be narrowed to. */
+  /** The test files to run them from. Undefined if the whole suite has to run. */
   only: string[] | undefined
 }
 
@@ -40,6 +40,7 @@ export interface NoRed {
     | 'unnamed' // The checks name no test at all.
     | 'not-run' // They name others, but none of the change's passed.
     | 'passes'
+    | 'untraced' // Nothing failed on the base, and the runner does not say which tests are the edited ones.
     | 'not-run-on-base'
     | 'missing-name'
     | 'snapshot'
@@ -55,10 +56,10 @@ type Showing = 'fails' | 'passes' | 'not-run-on-base' | 'missing-name' | 'snapsh
 export function* findRed({ files, isFix }: ChangeFacts, base: CheckRun): Steps<Red | NoRed> {
   const first = newTestsRun(files)
   if (!first) return { why: 'no-test' }
-  // Narrowing is only a guess, so the whole run has the last word.
+  // Which files hold the tests is only a guess. If running just those does not show them passing, the whole suite runs.
   let { only } = first
   let green = yield first
-  if (!allWell(ownTests(files, base, green), base)) {
+  if (!passCleanly(ownTests(files, base, green), base)) {
     only = undefined
     green = yield WHOLE_CHANGE
   }
@@ -70,12 +71,15 @@ export function* findRed({ files, isFix }: ChangeFacts, base: CheckRun): Steps<R
   const passing = own.filter(({ status }) => status === 'passed')
   const isNew = ({ id }: NamedTest): boolean => !base.tests.has(id)
   const addsCases = tests.some(({ path, before, after }) => isCode(path) && testCasesIn(after) > testCasesIn(before))
-  const unseen = addsCases && !passing.some(isNew)
-  if (passing.length === 0) return { why: addsCases || own.length > 0 ? 'not-run' : 'no-test' }
   const mine = passing.some(isNew) ? passing.filter(isNew) : passing
-  if (code.length === 0) return unseen ? { why: 'not-run' } : { why: 'passes', tests: mine }
+  const unseen = passing.length === 0 || (addsCases && !passing.some(isNew))
+  const untraced = passing.some(isNew) ? [] : untracedTests(tests, base, green)
+  const whyUnseen = addsCases || own.length > 0 ? 'not-run' : untraced.length > 0 ? 'untraced' : 'no-test'
+  const notShown: NoRed = unseen ? { why: whyUnseen } : { why: 'passes', tests: mine }
+  const possible = [...new Set([...passing, ...untraced])]
+  if (possible.length === 0 || code.length === 0) return notShown
   const readers = tests.filter((file) => readsAsText(file, code)).map(({ path }) => path)
-  const candidates = passing.filter(({ file }) => (file ? !readers.includes(file) : readers.length === 0))
+  const candidates = possible.filter(({ file }) => (file ? !readers.includes(file) : readers.length === 0))
   if (candidates.length === 0) return { why: 'reads-source', tests: mine }
 
   const names = newNames(code, tests)
@@ -101,7 +105,7 @@ export function* findRed({ files, isFix }: ChangeFacts, base: CheckRun): Steps<R
         tests: those(why),
         output: red.tests.get(those(why)[0]?.id ?? '')?.failure ?? outputBesideTests(red),
       }
-    return unseen ? { why: 'not-run' } : { why: 'passes', tests: mine }
+    return notShown
   }
   const twice = those(counts, those(counts), yield { name: 'red-again', apply, only })
   if (twice.length === 0) return { why: 'flaky', tests: those(counts) }
@@ -110,7 +114,7 @@ export function* findRed({ files, isFix }: ChangeFacts, base: CheckRun): Steps<R
   return { tests: twice.map(asFailed), missingName: counts === 'missing-name', green, only }
 }
 
-/** The change, with only the files that seem to hold its tests. */
+/** A run of the whole change, limited to the files that seem to hold its tests. */
 export function newTestsRun(files: ChangedText[]): RunRequest | undefined {
   const only = likelyTestFiles(files).map(({ path }) => path)
   return only.length > 0 ? { name: 'new-tests', apply: 'all', only } : undefined
@@ -121,14 +125,24 @@ export function ownTests(files: ChangedText[], base: CheckRun, run: CheckRun): N
   const edited = testSide(files, run).filter((file) => holdsTests(file, run))
   return [...run.tests.values()].filter(({ id, name, file }) => {
     if (file && edited.some(({ path }) => path === file)) return true
-    // A base that ran none of a file's tests says nothing about which of them are new.
+    // A test that the base did not run is new, unless the base may just have failed to load that test's file.
     if (!base.tests.has(id)) return !file || !(isBlind(base) || base.loadFailures.length > 0)
     const lastPart = name.split(/ > |::/).at(-1) ?? name
     return !file && edited.some(({ after }) => after.includes(lastPart))
   })
 }
 
-function allWell(own: NamedTest[], base: CheckRun): boolean {
+/**
+ * The old tests that may be an edited file's under another name, as when CTest calls a whole program `unit`.
+ * They are those that name no file. One that the edit alone turns red is the change's own.
+ */
+function untracedTests(tests: ChangedText[], base: CheckRun, run: CheckRun): NamedTest[] {
+  const all = [...run.tests.values()]
+  const isUntraced = ({ path }: ChangedText): boolean => isCode(path) && !all.some(({ file }) => file === path)
+  return tests.some(isUntraced) ? all.filter((test) => !test.file && passedIn(base, test) && passedIn(run, test)) : []
+}
+
+function passCleanly(own: NamedTest[], base: CheckRun): boolean {
   const failsAnew = (test: NamedTest): boolean => isFailed(test) && base.tests.get(test.id)?.status !== 'failed'
   return own.some(({ status }) => status === 'passed') && !own.some(failsAnew)
 }

@@ -16,7 +16,7 @@ interface Framing {
   correlationId: string | undefined
 }
 
-/** A shorter sentence may well be part of another without repeating it. */
+/** A shorter paragraph is never dropped as a repeat, as it could be in the summary by chance. */
 const REPEAT_CHARS = 25
 
 export function pullBody(proposal: Proposal, framing: Framing): string {
@@ -48,7 +48,7 @@ export function summaryOf({ summary, caution = '' }: Body): string {
   return withCautions(md.paragraphs(summary), [md.prose(caution)])
 }
 
-/** The markers always fit. */
+/** Ends a body with its markers. If it is too long for GitHub, the visible text is cut and the markers never are. */
 export function withMarkers(visible: string, markers: string[]): string {
   const hidden = markers.join('\n')
   return md.blocks([md.fit(visible, md.BODY_LIMIT - hidden.length - 2), hidden])

@@ -13,16 +13,16 @@ export interface StrandedBranch {
 }
 
 /** Any branch whose last commit is ours. */
-export type StampedBranch = StrandedBranch & { hasPull: boolean }
+export type StampedBranch = StrandedBranch & { pull: RefNode['associatedPullRequests']['nodes'][number] | undefined }
 
 export interface RefNode {
   name: string
   target: { message: string }
-  associatedPullRequests: { totalCount: number; nodes: { number: number; createdAt: string; closed: boolean }[] }
+  associatedPullRequests: { nodes: { number: number; createdAt: string; closed: boolean }[] }
 }
 
 export const REF_FIELDS = `name target { ... on Commit { message } }
-  associatedPullRequests(first: 1) { totalCount nodes { number createdAt closed } }`
+  associatedPullRequests(first: 1) { nodes { number createdAt closed } }`
 
 /** The message of a branch's last commit, or undefined if there is no such branch. */
 export async function branchMessage(github: GitHub, repo: Repo, branch: string): Promise<string | undefined> {
@@ -38,12 +38,12 @@ export async function branchMessage(github: GitHub, repo: Repo, branch: string):
 /** Git cannot hold a branch `feedback` beside `feedback/x`. Where a repo has such a branch, ours is `agent-feedback/x`. */
 const SPARE_PREFIX = 'agent-'
 
-/** The name itself, or its spare if a branch has the name of its folder. */
+/** `feedback/x` as it is, or `agent-feedback/x` if the repo has a branch named `feedback`. */
 export async function usableBranchName(github: GitHub, repo: Repo, branch: string): Promise<string> {
   return (await branchTip(github, repo, posix.dirname(branch))) ? SPARE_PREFIX + branch : branch
 }
 
-/** A field that is null unless a branch has the folder's name. */
+/** A GraphQL field that finds the branch `feedback` for the folder `feedback/`. It is null if there is none. */
 export function namesakeField(folder: string): string {
   return `ref(qualifiedName: "refs/heads/${folder.slice(0, -1)}") { name }`
 }
@@ -74,18 +74,14 @@ export async function strandedBranches(github: GitHub, repo: Repo, folder: strin
   return (await stampedBranches(github, repo, folder)).filter(isStranded)
 }
 
-export function strandedAmong(refs: RefNode[], repo: Repo, folder: string): StrandedBranch[] {
-  return stampedAmong(refs, repo, folder).filter(isStranded)
+export function isStranded({ pull }: StampedBranch): boolean {
+  return !pull
 }
 
-export function isStranded({ hasPull }: StampedBranch): boolean {
-  return !hasPull
-}
-
-function stampedAmong(refs: RefNode[], repo: Repo, folder: string): StampedBranch[] {
+export function stampedAmong(refs: RefNode[], repo: Repo, folder: string): StampedBranch[] {
   return refs.flatMap(({ name, target: { message }, associatedPullRequests }) => {
     const stamp = stampOfCommit(message)
-    return stamp ? [{ repo, name: folder + name, message, stamp, hasPull: associatedPullRequests.totalCount > 0 }] : []
+    return stamp ? [{ repo, name: folder + name, message, stamp, pull: associatedPullRequests.nodes[0] }] : []
   })
 }
 
