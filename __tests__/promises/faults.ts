@@ -8,6 +8,8 @@ export interface Step {
   /** Which request of that operation it is, from 1. Requests sent side by side arrive in any order. */
   nth: number
   write: boolean
+  /** It only looks for a twin of the comment just posted, which the next run would delete too. */
+  readsBack: boolean
 }
 
 const OPERATIONS = {
@@ -53,6 +55,9 @@ export async function runWith(stage, fault?: FaultName, at?: Step, inputs = {}) 
         operation,
         nth,
         write: request.write ?? (service === 'cache' && request.method !== 'GET'),
+        readsBack:
+          operation === 'Discussion' &&
+          /^POST .*comments$/.test(steps.findLast((last) => last.service === service)?.operation),
       }
       steps.push(step)
       if (!fault) return undefined

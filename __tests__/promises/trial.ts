@@ -13,7 +13,8 @@ const ADVISORY = [
   'finish turn 2', // The edits are made by then, and are published if they are proven.
   'second_look turn 1', // The pull request says that there was none.
 ]
-const isAdvisory = ({ service, operation }: Step) => service === 'cache' || ADVISORY.includes(operation)
+const isAdvisory = ({ service, operation, readsBack }: Step) =>
+  service === 'cache' || readsBack || ADVISORY.includes(operation)
 const labelsOf = ({ repo }) => repo.pulls.map(({ labels }) => labels)
 
 export const isNeededRead = (step: Step) => !step.write && !isAdvisory(step)

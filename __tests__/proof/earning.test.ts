@@ -144,14 +144,19 @@ test('test-report names the JUnit files of a runner that is not recognised', asy
 })
 
 test.each([
-  ['shows the bug', 'assert.deepEqual(all.page([1, 2, 3], 2, 2), [3])', 'red-green', /deep-equal/],
+  [
+    'shows the bug',
+    'assert.deepEqual(all.page([1, 2, 3], 2, 2), [3])',
+    'red-green',
+    /deep-equal.*\n\(\nset -eo pipefail\n.*\n\)\n/s,
+  ],
   ['only lacks a new name', 'assert.equal(all.size([1]), 1)', null, /uses a name that the change adds/],
 ])('a script of plain assertions is one test, where it %s', async (_, assertion, proof, said) => {
   const start = "import assert from 'node:assert'\nimport * as all from './src/page.js'\n"
   const size = ['shell', { command: "echo 'export const size = (items) => items.length' >> src/page.js" }]
   const { result, pull, told } = await build([FIX, size, write('test.js', start + assertion)], {
     files: { 'test.js': start },
-    inputs: { 'check-command': 'echo 1..1; node test.js && echo "ok - test.js" || echo "not ok - test.js"' },
+    inputs: { 'check-command': 'echo 1..1\nnode test.js && echo "ok - test.js" || echo "not ok - test.js"' },
   })
   expect(result.proof).toBe(proof)
   expect(pull?.body ?? told).toMatch(said)

@@ -166,10 +166,19 @@ test('a link or a pipe among the reports is not read', async () => {
   expect((await readReports(folder, '/repo', [CART])).tests).toEqual([])
 })
 
-test("a test that fails with no reason gets the command's output as one", async () => {
-  const { tests } = await read({
-    'output.stdout': 'TAP version 13\nok - adds\nnot ok - totals\n',
-    'output.stderr': '/repo/test/cart.test.js:3\nTypeError: total is not a function\n',
-  })
-  expect(tests[1].failure).toBe('test/cart.test.js:3\nTypeError: total is not a function\nnot ok - totals')
+const LACKS_TOTAL = 'TypeError: total is not a function\n    at /repo/test/cart.test.js:3:1\n'
+
+test.each([
+  [
+    'before its line',
+    { 'output.stdout': `1..3\nError: meant\nok - adds\n${LACKS_TOTAL}not ok - totals\nMore\nok - last\n` },
+  ],
+  [
+    'as errors',
+    { 'output.stdout': '1..2\nok - adds\nnot ok - totals\n', 'output.stderr': `A warning\n${LACKS_TOTAL}` },
+  ],
+])('a test that fails with no reason gets what was printed %s', async (_, reports) => {
+  expect((await read(reports)).tests[1].failure).toBe(
+    'TypeError: total is not a function\n    at test/cart.test.js:3:1',
+  )
 })

@@ -37,11 +37,11 @@ export function evidenceOf(proven: Exclude<Proving, Shortfall>, { checkout, plan
   const { red, whole, code, unneeded } = proven
   const shown = proven.proof === 'red-green' && !('why' in red) ? red : undefined
   const flaky = proven.flaky.map(nameOf)
+  const checks = [...plan.commands.builds, ...plan.commands.tests]
   return {
     tests: plain(shown?.tests ?? []),
     missingName: shown?.missingName ?? false,
-    seeItFail:
-      shown && [...undoCommands(code, checkout.sha), ...plan.commands.builds, ...plan.commands.tests].join('\n'),
+    seeItFail: shown && [...undoCommands(code, checkout.sha), ...checks.map(safeToPaste)].join('\n'),
     changedExpectations: plain(proven.changedExpectations),
     unneeded,
     passing: [...whole.tests.values()].filter(({ status }) => status === 'passed').length,
@@ -59,6 +59,11 @@ function plain(tests: NamedTest[]): TestResult[] {
       status,
       failure: failure && clip(failure, ASSERTION_CHARS),
     }))
+}
+
+/** A script's `set -e` or `exit` would close the terminal that it is pasted into. */
+function safeToPaste(command: string): string {
+  return /\n|\bexit\b/.test(command) ? `(\n${command}\n)` : command
 }
 
 /** Commands that undo the change's code. A person will paste them, so they hold no outside text but quoted paths. */

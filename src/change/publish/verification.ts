@@ -51,7 +51,7 @@ function redGreen({ tests, missingName, seeItFail = '' }: Shown): string {
 
 function withFailures(tests: Shown['tests']): string {
   const title = ({ name, file }: Shown['tests'][number]): string =>
-    `${md.code(name)}${file ? ` in ${md.code(file)}` : ''}`
+    `${md.code(name)}${file && file !== name ? ` in ${md.code(file)}` : ''}`
   const explained = uniqueBy(tests, ({ failure }) => failure).slice(0, FAILURES_SHOWN)
   return md.blocks([
     ...explained.map((test) => md.blocks([title(test), test.failure && md.codeBlock(test.failure)])),

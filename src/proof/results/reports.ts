@@ -25,7 +25,7 @@ export async function readReports(folder: string, tree: string, repoFiles: strin
   const deadline = performance.now() + MAX_MS
   let bytesLeft = MAX_TOTAL_BYTES
   let testsLeft = MAX_TESTS
-  const outputs: string[] = []
+  const outputs: Record<string, string> = {}
   for (const name of await namesIn(folder).catch(() => [])) {
     const format = extname(name).slice(1)
     const readers = Object.values(RUNNERS).flatMap(
@@ -36,7 +36,7 @@ export async function readReports(folder: string, tree: string, repoFiles: strin
     if (!text) continue
     bytesLeft -= text.length
     const isOutput = name.startsWith('output.')
-    if (isOutput) outputs.push(text)
+    if (isOutput) outputs[format] = text
     const cwd = (await textOf(join(folder, `${name}.cwd`), 4096)) || tree
     const group = format === 'named' ? found.named : isOutput ? found.output : found.firsthand
     for (const load of readers) {

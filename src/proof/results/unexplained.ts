@@ -1,22 +1,30 @@
-import { headAndTail } from '../../core/text/text.js'
+import { failingPart } from '../../core/text/failing-part.js'
 import type { TestReport, TestResult } from './test-result.js'
-import { plain } from './wording.js'
+import { explain } from './wording.js'
 
-const STREAM_CHARS = 1200
-const SAYS_NOTHING = /^(?:ok\b|TAP version|1\.\.\d).*\n?/gm
+const TAP_RESULT = /^(?:TAP version|1\.\.|(?:not )?ok\b)[ \d-]*(.*)$/m
 
 /**
- * Gives the command's output as the reason to each test that failed with none, as a bare `not ok` does.
- * Without it, a test that only lacks a new name could not be told from one that shows a bug.
+ * A test that failed with no reason, as a bare `not ok` does, gets what the command printed as one.
+ * Without that, a test that only lacks a new name could not be told from one that shows a bug.
  */
-export function explainFromOutput(report: TestReport, outputs: string[], tree: string): TestReport {
-  const { tests, loadFailures } = report
+export function explainFromOutput(
+  { tests, loadFailures }: TestReport,
+  { stdout = '', stderr = '' }: Record<string, string>,
+  tree: string,
+): TestReport {
   const isUnexplained = ({ status, failure }: TestResult): boolean => status === 'failed' && !failure
-  if (!tests.some(isUnexplained)) return report
-  const printed = outputs.map((output) => headAndTail(output.replace(SAYS_NOTHING, '').trim(), STREAM_CHARS))
-  const failure = plain(printed.join('\n'), tree).trim() || 'The runner gave no reason.'
-  // A loop that compiles and runs each test file prints `not ok` for one that did not compile, too.
-  const mayNotHaveRun = ({ name, file = name }: TestResult): boolean => file === name && loadFailures.length > 0
-  const explained = (test: TestResult): TestResult[] => (mayNotHaveRun(test) ? [] : [{ ...test, failure }])
+  if (!tests.some(isUnexplained)) return { tests, loadFailures }
+  const parts = stdout.split(TAP_RESULT)
+  const printedBefore = new Map(parts.flatMap((name, index) => (index % 2 ? [[name.trim(), parts[index - 1]]] : [])))
+  // Nothing tells which test a line of stderr is from.
+  const errors = failingPart(stderr)
+  const explained = (test: TestResult): TestResult[] => {
+    const { name, file = name } = test
+    // A loop that compiles and runs each test file prints `not ok` for one that did not compile, too.
+    if (file === name && loadFailures.length > 0) return []
+    const printed = `${failingPart(printedBefore.get(name) ?? '').trim()}\n${errors}`
+    return [{ ...test, failure: explain(printed, tree) || 'The runner gave no reason.' }]
+  }
   return { tests: tests.flatMap((test) => (isUnexplained(test) ? explained(test) : test)), loadFailures }
 }
