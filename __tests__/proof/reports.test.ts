@@ -115,6 +115,13 @@ test.each([
     },
     ['failed ?: unit'],
   ],
+  [
+    "node:test's TAP, with a suite and a file that ran no test",
+    {
+      'output.stdout': `TAP version 13\n# Subtest: cart\n    ok 1 - adds\n      ---\n      duration_ms: 1\n      ...\n    1..1\nok 1 - cart\nok 2 - ${PAGE}\n  ---\n  duration_ms: 9\n  ...\n1..2\n`,
+    },
+    ['passed ?: cart > adds'],
+  ],
   ['a line that only looks like TAP', { 'output.stdout': 'ok example.com/shop 0.01s\n' }, []],
   ['a file from test-report', { 'left.named': junit() }, [`passed ${CART}: adds`]],
   [

@@ -7,6 +7,8 @@ interface Point {
   name: string
   ok: boolean
   skipped: boolean
+  /** A runner gives the time of a test, and never of an assertion. */
+  timed: boolean
   details: Record<string, unknown>
   /** The comments after it, where bats and Perl explain a failure. */
   notes: string[]
@@ -35,7 +37,7 @@ export function readStream(stream: string, source: Source): TestReport {
   for (const point of points) {
     const file = source.files.at(point.name, source.cwd)
     // A runner says more about a script than its name. A bare line is from a loop that ran the file as one test.
-    const isBare = !point.children && Object.keys(point.details).length === 0
+    const isBare = !point.children && !point.timed && Object.keys(point.details).length === 0
     if (SCRIPT.test(point.name) && !isBare) addFile(report, point, file)
     else add(report, point, [], file)
   }
@@ -56,11 +58,12 @@ function collect(parser: Parser, isGrouped: boolean): Point[] {
     if (isGrouped) heading = text
     else if (!NOT_A_NOTE.test(text)) points.at(-1)?.notes.push(text)
   })
-  parser.on('assert', ({ name, ok, skip, todo, diag, tapError }: Result) => {
+  parser.on('assert', ({ name, ok, skip, todo, diag, time, tapError }: Result) => {
     const point = {
       name,
       ok: ok && !tapError,
       skipped: Boolean(skip || todo),
+      timed: time !== null,
       details: diag ?? {},
       notes: [],
       children,
@@ -86,7 +89,7 @@ function addFile(report: TestReport, point: Point, file: string | undefined): vo
 
 function add(report: TestReport, point: Point, parents: string[], file: string | undefined): void {
   const names = [...parents, point.name || 'unnamed']
-  const isNested = (child: Point): boolean => child.children !== undefined || 'duration_ms' in child.details
+  const isNested = (child: Point): boolean => child.children !== undefined || child.timed
   // A subtest that is skipped has no points of its own.
   const hasNested = point.children?.some(isNested)
   const isTest = (child: Point): boolean => isNested(child) || Boolean(hasNested && child.skipped)
