@@ -11,12 +11,11 @@ import { haltOnError, isHalted } from '../outcome.js'
 import type { Proposal } from '../proposal.js'
 import type { ChangeRequest } from '../request.js'
 import { startBuilder } from './builder.js'
-import type { InspectedHandIn } from './hand-in.js'
 import { inspectHandIn } from './hand-in.js'
 import type { BuildJob, ProposeServices } from './job.js'
 import { prepareJob } from './job.js'
 import type { ProvenHandIn } from './proving.js'
-import { proveHandIn } from './proving.js'
+import { proveHandIn, publishable } from './proving.js'
 import { salvage } from './salvage.js'
 import { secondLook } from './second-look.js'
 
@@ -39,18 +38,20 @@ export async function propose(
     }
     const inspected = await inspectHandIn(job, handIn)
     const proven = isHalted(inspected) ? inspected : await proveHandIn(job, inspected)
-    // A model that hands the same change in again stands by it.
-    const isLast = round === MAX_ROUNDS || (!isHalted(inspected) && stoodBy(inspected, objection))
+    const isLast = round === MAX_ROUNDS
     const result = isHalted(proven) ? proven : await secondLook(job, proven, !isLast)
     if (!isHalted(result)) return toProposal(job, result)
-    if (isLast || !goesBack(result)) return fitToShow(job, result)
+    if (isLast || !goesBack(result) || isRepeat(result, objection)) return fitToShow(job, result)
     if (!isHalted(inspected)) await job.bench.trees.resumeWork(inspected.diff)
     services.log.info(`Back to the model: ${fitToShow(job, result).reason}`)
     objection = result
   }
 }
 
-/** For work that an earlier run pushed, whose commit says all that its pull request needs. */
+/**
+ * The proposal for a branch that an earlier run pushed without a pull request. All of it comes from the commit's
+ * message.
+ */
 export function proposalFromBranch(request: ChangeRequest, { message, stamp }: StrandedBranch): Proposal {
   const { title, ...body } = parseCommitMessage(message)
   return { destination: request.destination, selfPicked: request.selfPicked, title, body, stamp }
@@ -60,13 +61,14 @@ function goesBack({ kind, advice }: Halted): boolean {
   return kind === 'refused' || advice !== undefined
 }
 
-/** Whether this is the very change that proof or the second look has just sent back. */
-function stoodBy({ patchFile }: InspectedHandIn, objection: Halted | undefined): boolean {
-  return objection?.kind !== 'refused' && objection?.patchFile === patchFile
+/** Whether the same diff fell short of proof for the same reason as last time. Telling the model again would not help. */
+function isRepeat({ kind, patchFile, reason }: Halted, last: Halted | undefined): boolean {
+  return kind !== 'refused' && last?.patchFile === patchFile && last?.reason === reason
 }
 
-async function toProposal({ request, bench, template, model }: BuildJob, proven: ProvenHandIn): Promise<Proposal> {
-  const { diff, writeUp, caveats, proof, evidence, failingOutput, patchFile, check } = proven
+async function toProposal(job: BuildJob, proven: ProvenHandIn): Promise<Proposal> {
+  const { request, bench, template, model } = job
+  const { diff, writeUp, caveats, caution, proof, evidence, failingOutput, patchFile, check } = proven
   const { destination, selfPicked, openEnded } = request
   return {
     ...{ destination, selfPicked, openEnded },
@@ -74,6 +76,7 @@ async function toProposal({ request, bench, template, model }: BuildJob, proven:
     body: {
       summary: writeUp.summary,
       caveats,
+      caution: caution && publishable(job, caution),
       template,
       check: check && model.secrets.redact(check),
       evidence,
@@ -97,7 +100,7 @@ async function changeOf(checkout: Checkout, diff: Diff): Promise<Change> {
   return { base: { sha: checkout.sha, tree: baseTree }, tree: diff.tree, files }
 }
 
-/** What a halt says may reach a public summary, and has not been through inspection. */
+/** Takes secrets and private text out of a halt, which has not been inspected and may reach a public summary. */
 function fitToShow({ request, confidential, model }: BuildJob, halted: Halted): Halted {
   const output = request.confidential?.length ? undefined : halted.output
   return { ...halted, reason: confidential.removeFrom(model.secrets.redact(halted.reason)), output, log: undefined }

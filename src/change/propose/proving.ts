@@ -1,3 +1,4 @@
+import { remember } from '../../core/collections.js'
 import { mapStrings } from '../../core/json.js'
 import { stripInvisible } from '../../core/text/hidden.js'
 import { count } from '../../core/text/text.js'
@@ -36,12 +37,16 @@ async function proveOrThrow(job: BuildJob, inspected: InspectedHandIn): Promise<
   const { request, deadline } = job
   const { diff, claim, excuses, patchFile } = inspected
   if (!checkLine(job.bench.plan.commands)) return { ...inspected, proof: 'none' }
-  const bench = await job.bench.forChange(diff.files)
+  const kept = remember(job.proofs, diff.tree, () => ({
+    bench: job.bench.forChange(diff.files),
+    seen: { runs: new Map() },
+  }))
+  const bench = await kept.bench
   if ('failedSetup' in bench) {
     const advice = 'Name only packages and versions that exist, and that need no install script.'
     return halt('checks-failed', explainFailedSetup(bench), { output: bench.failedSetup.output, advice, patchFile })
   }
-  const result = await prove(bench, diff, claim, deadline)
+  const result = await prove(bench, diff, claim, deadline, kept.seen)
   const base = await bench.base
   const blind = haltIfBlind(request, bench)
   if (blind) return { ...blind, patchFile }
@@ -58,7 +63,7 @@ async function proveOrThrow(job: BuildJob, inspected: InspectedHandIn): Promise<
     return halt('checks-failed', reason, { output: failingOutput, patchFile })
   }
   const found = evidenceOf(result, bench)
-  // This lets the repo's own names stand, such as those in a test's path.
+  // Called for its effect: names that the repo already has, such as those in a test's path, stop counting as private.
   await privateNamesIn(JSON.stringify(found), job.confidential, bench.checkout)
   const evidence = mapStrings(found, (text) => publishable(job, text))
   const noRed = 'why' in red && proof === 'checks' ? red : undefined
@@ -81,7 +86,9 @@ async function proveOrThrow(job: BuildJob, inspected: InspectedHandIn): Promise<
   return { ...inspected, proof, evidence, caveats, failingOutput, check: checkLine(bench.plan.commands) }
 }
 
-/** Tests that were written from a private report may spell that report out, in their names or as they fail. */
+/**
+ * Takes out secrets and private text. A test written from a private report may repeat it, in its name or its failure.
+ */
 export function publishable({ confidential, model }: BuildJob, text: string): string {
   const redacted = model.secrets.redact(stripInvisible(text))
   return confidential.repeatedIn(redacted).length > 0 ? confidential.removeFrom(redacted) : redacted

@@ -3,6 +3,7 @@ import { sameName } from '../../core/repo.js'
 import type { RunReport } from '../../core/run-report.js'
 import { writerCheck } from '../../github/repos/repos.js'
 import type { Context, Mode } from '../mode.js'
+import { type Obstacle, obstaclesAmong } from '../obstacles.js'
 import { expandRepos, type ListedRepo, type RepoList } from '../repo-list.js'
 import { triggerRefusal } from '../trigger.js'
 import { keepFresh } from '../upkeep.js'
@@ -18,10 +19,10 @@ import { tellIssue } from './issue/comment.js'
 import { type IssueEvent, issueEventOf } from './issue/event.js'
 import { MODE } from './names.js'
 import { EMPTY_RESULT, mainWork, skipped, toRunReport } from './report/result.js'
-import { obstaclesIn } from './report/stuck.js'
 import { emptyState, Memory, stateSchema } from './state.js'
+import { ANSWERED } from './steer/answers.js'
 import { isSteeringEventName } from './steer/event.js'
-import { steer } from './steer/steer.js'
+import { acceptCommand, steer } from './steer/steer.js'
 import type { BuildTarget } from './target.js'
 import type { FeatureContext, RepoRun } from './work.js'
 
@@ -69,9 +70,11 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
   const sweeping = strategy === 'watched' && !target.repo
   const repos = sweeping && target.instruction ? list.repos.slice(0, 1) : list.repos
   const memory = openMemory(target, settings, context)
-  // Whoever awaits it reports a failure.
+  // It is awaited later, and a failure is reported there. Until then it must not count as an unhandled rejection.
   memory.catch(() => {})
   const reads = await surveyListed(repos, sweeping ? settings.issueLabel : undefined, context)
+  // This follows the survey, so that a command which is delivered again still mends its pull request's labels.
+  if (steering && !(await acceptCommand(steering, context))) return skipped(strategy, 'SKIP', ANSWERED)
   const own: FeatureContext = { ...context, settings, target, memory, isWriter, command: steering }
   const histories = reads.filter(isSurveyed).map(({ history }) => history)
   const withUpkeep = await keepFresh(histories, async () => (await memory).attempts, context)
@@ -79,13 +82,18 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
     ? await sweep(reads, ideasByRepo(list.repos, own), own)
     : await pickAndBuild(reads, strategy === 'dormant' ? dormant : external, own)
   const commentFailures = event ? await tellEventIssue(event, runs, own) : []
-  const tried = runs.filter(({ unreached }) => !unreached).map(({ repo }) => repo)
-  const obstacles = obstaclesIn(runs, list.errors)
+  const owners = settings.repos.filter(({ repo }) => repo.endsWith('/*'))
+  const tried = [...owners, ...runs.filter(({ unreached }) => !unreached)].map(({ repo }) => repo)
+  const obstacles = [...obstaclesIn(runs), ...list.errors.map((error) => ({ ...error, cause: 'unlisted' }))]
   const fresh = await memory.then(
     (known) => known.noteObstacles(tried, obstacles),
     () => obstacles,
   )
   return withUpkeep(report(runs, [...list.errors, ...commentFailures], fresh))
+}
+
+function obstaclesIn(runs: RepoRun[]): Obstacle[] {
+  return runs.flatMap(({ repo, handled }) => handled.flatMap(({ outcome }) => obstaclesAmong(repo, [outcome])))
 }
 
 async function reposFor({ repo }: BuildTarget, { repos }: Settings, context: Context): Promise<RepoList> {

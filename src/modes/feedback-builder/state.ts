@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { citationSchema } from '../../core/citation.js'
 import { noAttempts, storedState } from '../../record/state.js'
+import { stuckSchema } from '../obstacles.js'
 import { KINDS } from './sources/values.js'
 
 // A stored format: later versions must go on reading what this one writes. It never holds a report's text.
@@ -44,7 +45,10 @@ const clusterSchema = z.object({
   sha: z.string().optional(),
   /** The issue or pull request that a `DUPLICATE` or `DECLINED` verdict rests on. */
   restsOn: z.number().optional(),
-  /** Set if the builder or code gave the verdict, and not the judge: a hash of the run's options. New options end it. */
+  /**
+   * Set if the verdict is the builder's or code's, and not the judge's: a hash of the run's options. When those change,
+   * the cluster is judged again.
+   */
   options: z.string().optional(),
   /** A hash of the `instructions` that it was judged under. */
   instructions: z.string().optional(),
@@ -67,8 +71,9 @@ const groupSchema = z.object({
 })
 
 export const stateSchema = storedState({
-  /** Hashes of what stood in the last run's way, such as a failing source, so that only something new notifies. */
-  failing: z.array(z.string()),
+  stuck: stuckSchema,
+  /** What earlier versions wrote in place of `stuck`: a hash of each failing source, and of each repo with its cause. */
+  failing: z.array(z.string()).optional(),
   clusters: z.array(clusterSchema),
   groups: z.array(groupSchema).optional(),
 })
@@ -78,5 +83,5 @@ export type GroupRecord = z.infer<typeof groupSchema>
 export type State = z.infer<typeof stateSchema>
 
 export function emptyState(): State {
-  return { ...noAttempts(), failing: [], clusters: [] }
+  return { ...noAttempts(), clusters: [] }
 }
