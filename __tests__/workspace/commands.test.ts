@@ -72,6 +72,12 @@ test.each([
     `${VENV} -e '.[test]' pytest`,
     '.venv/bin/python -m pytest',
   ],
+  [
+    'Pipenv, with a test file that pytest would pass over',
+    { Pipfile: '', 'tests.py': 'def test_a(): pass' },
+    'python3 -m venv .venv && pipenv install --dev && .venv/bin/python -m pip install pytest',
+    ".venv/bin/python -m pytest -o 'python_files=test*.py *_test.py'",
+  ],
   ['plain unittest', { 'a.py': '', 'tests/test_a.py': UNITTEST }, undefined, 'python3 -m unittest discover -s tests'],
   ['unittest in a package', { 'tests/__init__.py': '', 'tests/test_a.py': UNITTEST }, undefined, 'python3 -m unittest'],
   [

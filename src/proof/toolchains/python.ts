@@ -23,8 +23,11 @@ export const python: Detector = async ({ files, read }) => {
   const folder = ['tests', 'test'].find((name) => testFiles.some((file) => file.startsWith(`${name}/`)))
   const discover = folder && !files.includes(`${folder}/__init__.py`) ? ` discover -s ${folder}` : ''
   const isDjango = files.includes('manage.py') && !/pytest/.test(declared)
-  const runner = isDjango ? 'manage.py test' : `-m ${pytest ? 'pytest' : `unittest${discover}`}`
-  const install = installer(files, requirements, declared, testFiles.length > 0 && runner === '-m pytest')
+  // By default, pytest passes over `test.py` and `tests.py`.
+  const isUnseen = /def test/.test(sample) && testFiles.every((file) => /(?:^|\/)tests?\.py$/.test(file))
+  const patterns = isUnseen ? " -o 'python_files=test*.py *_test.py'" : ''
+  const runner = isDjango ? 'manage.py test' : `-m ${pytest ? `pytest${patterns}` : `unittest${discover}`}`
+  const install = installer(files, requirements, declared, testFiles.length > 0 && pytest && !isDjango)
   return { ...install, tests: testFiles.length > 0 ? [`${install.setup ? VENV_PYTHON : 'python3'} ${runner}`] : [] }
 }
 
