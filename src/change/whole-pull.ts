@@ -28,13 +28,15 @@ const wholeSchema = z
     changes: z
       .array(z.object({ path: z.string(), change: z.string() }))
       .optional()
-      .describe('Only the files whose line in its description is no longer true.'),
+      .describe('Only the files whose line in its description is no longer true. New files are listed for you.'),
     answers: z
       .array(z.object({ heading: z.string(), text: z.string() }))
       .optional()
       .describe('Only those of its answers to the template that are no longer true, each written anew.'),
   })
-  .describe('Needed with done: the whole pull request as it stands after your change, for its description.')
+  .describe(
+    'Needed with done: the whole pull request as it stands after your change, for its description. The fields outside this one describe only your commit.',
+  )
 
 export type WholePull = z.infer<typeof wholeSchema>
 
