@@ -46,7 +46,9 @@ export function checkStruckRun(run, record, clean, fault: FaultName, at: Step) {
     expect(status, 'a failed read must show').not.toBe('ok')
     // In feature, a reply tells whoever asked that nothing was pushed.
     const isAnswer = ({ operation }) => clean.outputs.code === 'FEATURE_OK' && operation.endsWith('replies')
-    expect(run.later.filter((step) => PUBLISHES.test(step.operation) && !isAnswer(step))).toEqual([])
+    // Mending an open pull request needs no reports.
+    const isUpkeep = ({ operation }) => at.service === 'feed' && operation.startsWith('PATCH')
+    expect(run.later.filter((step) => PUBLISHES.test(step.operation) && !isAnswer(step) && !isUpkeep(step))).toEqual([])
   }
 }
 

@@ -32,6 +32,8 @@ test.each([
     '.pip/pip.conf',
     `[global]\ncache-dir = /elsewhere\nindex-url = ${MIRROR}\nextra-index-url =\n  https://${TOKEN}@a.test`,
   ],
+  ['.npmrc', `registry=${MIRROR}\nkey="-----BEGIN PRIVATE KEY-----${TOKEN}"`],
+  ['.m2/settings.xml', `<url>${MIRROR}</url><name>Private-Token</name>\n<value>${TOKEN}</value>`],
   ['.config/uv/uv.toml', `index-url = "${MIRROR}"\nextra-index-url = ["https://reader:${TOKEN}@a.test"]`],
   [
     '.bundle/config',

@@ -33,6 +33,7 @@ const WRITTEN_SECRET = new RegExp(
   anyOf(
     /(?:_authToken|_auth|_password) *= *["']?([^\s"']+)/,
     /<password>([^<]+)|Password" value="([^"]+)|"(?:password|token)" *: *"([^"]+)/,
+    /<passphrase>([^<]+)|(?:Token|Authorization|Key)<\/name>\s*<value>([^<]+)|BEGIN [A-Z ]*PRIVATE KEY-----([^"]+)/,
     // In an address, it is the password, or else the user.
     /:\/\/[^/\s:@]*:([^/\s@]+)@|:\/\/([^/\s:@]+):?@/,
     new RegExp(`${BUNDLER_LOGIN.source}\\S+: ["']?(?:[^\\s:"']*:)?([^\\s"']+)`),
