@@ -71,3 +71,23 @@ test('in the file map a full folder gives way before a small one', () => {
   const files = ['src/a.js', 'src/b.js', ...numbers(200, (n) => `src/locale/l${n}.js`).split('\n')]
   expect(fileMap(files, 200)).toBe('src/: a.js, b.js\nsrc/locale/ (200 files)')
 })
+
+test('a long stretch is not sent twice, unless it is short or has changed', async () => {
+  const use = toolsOf(await readerOf({ 'a.js': numbers(300, (n) => `line ${n};`) }))
+  const headings = async (from, to) => (await use('read', { path: 'a.js', from, to })).match(/^a\.js.*/gm)
+  await headings(3, 298)
+  expect(await headings(1, 300)).toEqual([
+    'a.js (lines 1-2 of 300)',
+    'a.js: you have lines 3-298 already.',
+    'a.js (lines 299-300 of 300)',
+  ])
+  expect(await headings(5, 15)).toEqual(['a.js (lines 5-15 of 300)'])
+  await use('edit', { path: 'a.js', old: 'line 200;', new: 'one\nmore' })
+  expect(await headings(100, 250)).toEqual(['a.js: you have lines 100-199 already.', 'a.js (lines 200-250 of 301)'])
+})
+
+test('a read that is cut short does not go on after a later stretch', async () => {
+  const reader = await readerOf({ 'a.js': numbers(300, (n) => `line ${n};`) })
+  await reader.excerpt('a.js', 100, 200)
+  expect(await reader.excerpt('a.js', 1, 300, 100)).not.toContain('line 250')
+})

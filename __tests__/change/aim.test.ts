@@ -40,6 +40,12 @@ test.each([
   expect(await aim(await readerOf(FILES), { ...target, codeChars: 600 })).toContain(line)
 })
 
+test('definitions that did not fit are listed with their lines', async () => {
+  const code = await aim(await readerOf(FILES), { report: 'parseLimit and send lose the mailbox', codeChars: 150 })
+  expect(code).toMatch(/may matter, with their lines:\n(?:src\/mail.js send 1-4|src\/query.js parseLimit 241-244)\n/)
+  expect(code).not.toMatch(/send 1-4.*parseLimit 241|parseLimit 241.*send 1-4/s)
+})
+
 test('a report that matches nothing, or cites what is not there, brings no code', async () => {
   const reader = await readerOf(FILES)
   const cited = [{ path: '../outside', line: 1 }]

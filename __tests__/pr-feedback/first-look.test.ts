@@ -10,7 +10,6 @@ import { Head } from '../../src/modes/pr-feedback/judge/head.js'
 import { Patch } from '../../src/modes/pr-feedback/judge/patch.js'
 import { withoutRepeats } from '../../src/modes/pr-feedback/judge/prompt.js'
 import { companionsOf } from '../../src/modes/pr-feedback/judge/related.js'
-import { SparingReader } from '../../src/modes/pr-feedback/judge/sparing-reader.js'
 import { scratchFolder } from '../access/setup.js'
 import { readerOf } from '../support/clone.js'
 
@@ -90,26 +89,6 @@ test('related changes come too, and the list of uses keeps to names that tell so
   const { text } = await lookAtThread({ path: 'src/plan.js', line: 1 }, comment, reader, { head, changes })
   expect(reader.paths()).toEqual(['src/plan.js', 'src/parse.js'])
   expect(text).toMatch(/<uses>\nfarName:\nnotes.md:36: …[x ]+farName\nNowhere else.\n<\/uses>/)
-})
-
-test('a long stretch is not sent twice, and a short one is', async () => {
-  const { checkout, secrets } = await readerOf({ 'a.js': filler('a') })
-  const reader = new SparingReader(checkout, secrets)
-  await reader.excerpt('a.js', 3, 298)
-  const outline = async (...range) => (await reader.excerpt('a.js', ...range)).match(/^a\.js.*/gm)
-  expect(await outline()).toEqual([
-    'a.js (lines 1-2 of 300)',
-    'a.js: you have lines 3-298 already.',
-    'a.js (lines 299-300 of 300)',
-  ])
-  expect(await outline(5, 15)).toEqual(['a.js (lines 5-15 of 300)'])
-})
-
-test('a read that is cut short does not go on after a later stretch', async () => {
-  const { checkout, secrets } = await readerOf({ 'a.js': filler('a') })
-  const reader = new SparingReader(checkout, secrets)
-  await reader.excerpt('a.js', 100, 200)
-  expect(await reader.excerpt('a.js', 1, 300, 100)).not.toContain('a250')
 })
 
 test('the neighbours of a thread are the open threads on or near its lines', () => {

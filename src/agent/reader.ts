@@ -4,6 +4,7 @@ import { type Citation, formatCitation } from '../core/citation.js'
 import { remember } from '../core/collections.js'
 import { messageOf, Problem } from '../core/errors.js'
 import type { Secrets } from '../core/secrets/secrets.js'
+import { blocks } from '../core/text/markdown.js'
 import { clip } from '../core/text/text.js'
 import type { Checkout } from '../workspace/checkout.js'
 import { locate, readBytes } from '../workspace/files.js'
@@ -14,6 +15,8 @@ const MAX_HITS = 60
 /** Up to this many matches come with the lines around them, which often saves a read. */
 const FEW_HITS = 6
 const [LINES_BEFORE_HIT, LINES_AFTER_HIT] = [2, 8]
+/** A shorter stretch is sent again, so that a search still shows its match. */
+const MIN_LINES_SKIPPED = 15
 
 interface Hit extends Citation {
   text: string
@@ -21,8 +24,8 @@ interface Hit extends Citation {
 
 /** Shows a checkout to one conversation and remembers which lines it showed, so that citations can be checked. */
 export class Reader {
-  private readonly shown = new Map<string, [number, number][]>()
-  private readonly blank = new Set<string>()
+  /** By path and line number, the text that the line had when it was shown. */
+  private readonly shown = new Map<string, Map<number, string>>()
   private readonly logs = new Map<string, string>()
 
   constructor(
@@ -48,20 +51,39 @@ export class Reader {
     return name
   }
 
-  /** Like `excerpt`, for content that the caller got elsewhere. `path` is the name that it is cited by. */
+  /**
+   * Like `excerpt`, for content that the caller got elsewhere. `path` is the name that it is cited by.
+   * A long stretch that was shown before is only pointed to, as every line is paid for again in each later turn.
+   */
   show(path: string, content: string, from: number, to: number, maxChars = MAX_EXCERPT_CHARS): string {
     const lines = content.replace(/\r?\n$/, '').split(/\r?\n/)
-    if (from > Math.min(to, lines.length)) throw new Problem(`${path} has lines 1 to ${lines.length}.`)
-    const rows: string[] = []
-    for (let line = from, room = maxChars; line <= Math.min(to, lines.length) && room > 0; line++) {
-      const row = `${line}\t${this.shorten(lines[line - 1] ?? '')}`
-      rows.push(row)
-      this.noteBlank({ path, line, text: lines[line - 1] ?? '' })
-      room -= row.length + 1
+    const last = Math.min(to, lines.length)
+    if (from > last) throw new Problem(`${path} has lines 1 to ${lines.length}.`)
+    const known = remember(this.shown, path, () => new Map<number, string>())
+    const knownFrom = (start: number): number => {
+      let end = start
+      while (end <= last && known.get(end) === lines[end - 1]) end++
+      return end - start
     }
-    const last = from + rows.length - 1
-    this.note(path, from, last)
-    return `${path} (lines ${from}-${last} of ${lines.length})\n${rows.join('\n')}`
+    const parts: string[] = []
+    for (let line = from, room = maxChars; line <= last && room > 0; ) {
+      const [start, skipped] = [line, knownFrom(line)]
+      if (skipped >= MIN_LINES_SKIPPED) {
+        line += skipped
+        parts.push(`${path}: you have lines ${start}-${line - 1} already.`)
+        continue
+      }
+      const rows: string[] = []
+      for (; line <= last && room > 0 && knownFrom(line) < MIN_LINES_SKIPPED; line++) {
+        const text = lines[line - 1] ?? ''
+        const row = `${line}\t${this.shorten(text)}`
+        known.set(line, text)
+        rows.push(row)
+        room -= row.length + 1
+      }
+      parts.push(`${path} (lines ${start}-${line - 1} of ${lines.length})\n${rows.join('\n')}`)
+    }
+    return blocks(parts)
   }
 
   /** Matching lines, without counting them as shown. */
@@ -83,27 +105,24 @@ export class Reader {
     const hits = await this.matches(pattern, pathspec, ignoreCase)
     if (hits.length > 0 && hits.length <= FEW_HITS) return this.withLinesAround(hits)
     const listed = hits.slice(0, MAX_HITS)
-    for (const hit of listed) {
-      this.note(hit.path, hit.line, hit.line)
-      this.noteBlank(hit)
-    }
+    for (const { path, line, text } of listed) remember(this.shown, path, () => new Map()).set(line, text)
     const rows = listed.map((hit) => `${formatCitation(hit)}: ${clip(this.shorten(hit.text.trim()), 200)}`)
     if (hits.length > MAX_HITS) rows.push(`[${hits.length - MAX_HITS} or more further matches; narrow the search]`)
     return rows.join('\n') || 'No matches.'
   }
 
   /** Whether a line may be cited: it was shown, and is not blank. */
-  saw(citation: Citation): boolean {
-    return this.showed(citation) && !this.blank.has(formatCitation(citation))
+  saw({ path, line }: Citation): boolean {
+    return Boolean(this.shown.get(path)?.get(line)?.trim())
   }
 
   showed({ path, line }: Citation): boolean {
-    return this.shown.get(path)?.some(([from, to]) => from <= line && line <= to) ?? false
+    return this.shown.get(path)?.has(line) ?? false
   }
 
   /** An objection for the model if it cites lines that it was never shown, or blank ones. */
   objectTo(citations: Citation[]): string | undefined {
-    const blank = citations.map(formatCitation).filter((place) => this.blank.has(place))
+    const blank = citations.filter((citation) => this.showed(citation) && !this.saw(citation)).map(formatCitation)
     if (blank.length > 0) return `${blank.join(', ')}: a blank line shows nothing. Cite the line that does.`
     const unseen = citations.filter((citation) => !this.saw(citation)).map(formatCitation)
     if (unseen.length === 0) return undefined
@@ -125,15 +144,6 @@ export class Reader {
     }
     const excerpts = ranges.map(({ path, from, to }) => this.excerpt(path, from, to).catch(messageOf))
     return (await Promise.all(excerpts)).join('\n\n')
-  }
-
-  private note(path: string, from: number, to: number): void {
-    remember(this.shown, path, () => []).push([from, to])
-  }
-
-  private noteBlank(hit: Hit): void {
-    if (hit.text.trim()) this.blank.delete(formatCitation(hit))
-    else this.blank.add(formatCitation(hit))
   }
 
   /** Secrets are removed before the line is cut, as half a secret would no longer be recognised. */

@@ -16,6 +16,7 @@ const NOT_THE_PRODUCT =
 /** Less than this share of the best score is noise. */
 const LEAST_SHARE = 0.4
 const IMPORT_LINES = 20
+const NEXT_BEST_LISTED = 10
 
 export interface Target {
   /** The report's own words, with its title first. */
@@ -40,7 +41,21 @@ export async function aim(reader: Reader, { report, cited = [], codeChars, testC
   const code = thatFit([...known, ...definitionsNamed(terms, guessed), ...likely], codeChars)
   const subject = code.find(({ path }) => !isTestFile(path))
   const tests = testChars && subject ? await testsOf(checkout, subject, ownCode.filter(isTestFile), report) : []
-  return tagged('code', blocks(await show(reader, [...code, ...thatFit(tests, testChars ?? 0)])))
+  const excerpts = await show(reader, [...code, ...thatFit(tests, testChars ?? 0)])
+  return tagged('code', blocks([...excerpts, code.length > 0 && listNextBest(reader, guessed)]))
+}
+
+/** Names the best definitions that were not shown whole, so that the model can ask for one and not for its file. */
+function listNextBest(reader: Reader, ranked: Place[]): string | false {
+  const named = ranked.filter(({ names }) => names.length > 0)
+  const rows = [...groupBy(named, ({ path, names }) => `${path} ${names.toReversed().join('.')}`)]
+    .filter(([, parts]) => parts.some(({ path, from, prose }) => prose < 0.5 && !reader.showed({ path, line: from })))
+    .slice(0, NEXT_BEST_LISTED)
+    .map(([name, parts]) => {
+      const [from, to] = [Math.min(...parts.map((part) => part.from)), Math.max(...parts.map((part) => part.to))]
+      return `${reader.secrets.scrub(name)} ${from}-${to}`
+    })
+  return rows.length > 0 && `Other definitions that may matter, with their lines:\n${rows.join('\n')}`
 }
 
 /** The code of what the title names, however well other places match the rest of the report. */

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { converse } from '../../../agent/conversation.js'
 import { tagged } from '../../../agent/prompt-parts.js'
 import { readTools } from '../../../agent/read-tools.js'
-import type { Reader } from '../../../agent/reader.js'
+import { Reader } from '../../../agent/reader.js'
 import type { Tool, ToolShape } from '../../../agent/tool.js'
 import { type Citation, formatCitation } from '../../../core/citation.js'
 import { uniqueBy } from '../../../core/collections.js'
@@ -31,7 +31,6 @@ import {
   whereItIs,
   withoutRepeats,
 } from './prompt.js'
-import { SparingReader } from './sparing-reader.js'
 import { type ChangesOf, inChild, stackedTool } from './stack.js'
 
 /** How far from a thread's lines a fault that nobody raised may be. */
@@ -83,7 +82,7 @@ export class ItemJudge {
     private readonly answers: Comment[],
   ) {
     const { head, context, facts, changes, changesOf } = judgeContext
-    this.reader = new SparingReader(head.checkout, context.secrets)
+    this.reader = new Reader(head.checkout, context.secrets)
     this.tools = readTools(this.reader).map((tool) => this.watched(tool))
     this.tools.push(...changeTools(changes, this.reader, head, facts.pull.baseSha))
     if (facts.stack.children.length > 0)
