@@ -42,8 +42,9 @@ test.each([
 
 test('definitions that did not fit are listed with their lines', async () => {
   const code = await aim(await readerOf(FILES), { report: 'parseLimit and send lose the mailbox', codeChars: 150 })
-  expect(code).toMatch(/may matter, with their lines:\n(?:src\/mail.js send 1-4|src\/query.js parseLimit 241-244)\n/)
-  expect(code).not.toMatch(/send 1-4.*parseLimit 241|parseLimit 241.*send 1-4/s)
+  const [sent, listed] = code.split('may matter, with their lines:')
+  expect(sent).toContain('Number(text) || 20')
+  expect(listed).toBe('\nsrc/query.js: helper0 1-4, helper1 5-8, helper2 9-12\nsrc/mail.js: send 1-4\n</code>')
 })
 
 test('a report that matches nothing, or cites what is not there, brings no code', async () => {

@@ -8,6 +8,7 @@ import type { Checkout } from '../../workspace/checkout.js'
 import { framesIn } from './frames.js'
 import type { Place } from './rank.js'
 import { countTerms, placesIn, rankSections, titleOf } from './rank.js'
+import { definitionAround } from './sections.js'
 import type { Terms } from './terms.js'
 import { TITLE_NAME, termsOf } from './terms.js'
 
@@ -16,7 +17,7 @@ const NOT_THE_PRODUCT =
 /** Less than this share of the best score is noise. */
 const LEAST_SHARE = 0.4
 const IMPORT_LINES = 20
-const NEXT_BEST_LISTED = 10
+const NEXT_BEST = { files: 5, perFile: 3 }
 
 export interface Target {
   /** The report's own words, with its title first. */
@@ -47,14 +48,17 @@ export async function aim(reader: Reader, { report, cited = [], codeChars, testC
 
 /** Names the best definitions that were not shown whole, so that the model can ask for one and not for its file. */
 function listNextBest(reader: Reader, ranked: Place[]): string | false {
-  const named = ranked.filter(({ names }) => names.length > 0)
-  const rows = [...groupBy(named, ({ path, names }) => `${path} ${names.toReversed().join('.')}`)]
-    .filter(([, parts]) => parts.some(({ path, from, prose }) => prose < 0.5 && !reader.showed({ path, line: from })))
-    .slice(0, NEXT_BEST_LISTED)
-    .map(([name, parts]) => {
-      const [from, to] = [Math.min(...parts.map((part) => part.from)), Math.max(...parts.map((part) => part.to))]
-      return `${reader.secrets.scrub(name)} ${from}-${to}`
-    })
+  const isNew = ({ path, from, prose }: Place): boolean => prose < 0.5 && !reader.showed({ path, line: from })
+  const rows = [...groupBy(ranked, ({ path }) => path)].slice(0, NEXT_BEST.files).flatMap(([path, places]) => {
+    const listed = uniqueBy(places.filter(isNew), ({ names }) => names[0])
+      .flatMap((place) => {
+        const [name] = place.names
+        return name ? { name, ...definitionAround(place, name, places) } : []
+      })
+      .slice(0, NEXT_BEST.perFile)
+      .map(({ name, from, to }) => `${name} ${from}-${to}`)
+    return listed.length > 0 ? reader.secrets.scrub(`${path}: ${listed.join(', ')}`) : []
+  })
   return rows.length > 0 && `Other definitions that may matter, with their lines:\n${rows.join('\n')}`
 }
 

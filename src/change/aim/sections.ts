@@ -69,6 +69,14 @@ export function sectionsOf(content: string): Section[] {
     })
 }
 
+/** All the lines of the definition `name` that a section lies in. `all` are the sections of its file. */
+export function definitionAround({ from, to }: Section, name: string, all: Section[]): { from: number; to: number } {
+  const inside = all.filter(({ names }) => names.includes(name)).toSorted((a, b) => a.from - b.from)
+  for (const next of inside) if (next.from === to + 1) to = next.to
+  for (const previous of inside.toReversed()) if (previous.to === from - 1) from = previous.from
+  return { from, to }
+}
+
 /** Comments, and Python's docstrings. */
 function proseLines(lines: string[]): boolean[] {
   let inDocstring = false

@@ -1,5 +1,6 @@
 import type { Reader } from '../../../agent/reader.js'
 import { placesIn } from '../../../change/aim/rank.js'
+import { definitionAround } from '../../../change/aim/sections.js'
 import { type Citation, formatCitation } from '../../../core/citation.js'
 import { clip, count } from '../../../core/text/text.js'
 import { isCode, isTestFile } from '../../../proof/test-files.js'
@@ -68,9 +69,8 @@ export async function definitionOf({ checkout }: Reader, { name, lines }: Usage,
   const inside = places.filter(({ names }) => names.includes(name))
   const [first] = inside
   if (!first || (first.path !== near && inside.some(({ path }) => path !== first.path))) return []
-  let { to } = first
-  for (const next of inside) if (next.path === first.path && next.from === to + 1) to = next.to
-  return [{ path: first.path, from: first.from, to }]
+  const inFile = inside.filter(({ path }) => path === first.path)
+  return [{ path: first.path, ...definitionAround(first, name, inFile) }]
 }
 
 /** Lists the uses that the model has not been shown, unless there are too many. That there are no others is often the answer. */
