@@ -21,7 +21,7 @@ export function readTools(reader: Reader): Tool[] {
     defineTool({
       name: 'search',
       description:
-        'Find lines by Perl regex, optionally under a folder or glob. Up to six matches come with the lines around them.',
+        'Find lines by Perl regex, optionally under a folder or glob. If there are six or fewer, each comes with the lines around it.',
       input: z.object({ pattern: z.string(), path: z.string().optional(), ignore_case: z.boolean().optional() }),
       run: ({ pattern, path, ignore_case }) => reader.search(pattern, path, ignore_case ?? false),
     }),
