@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { Secrets } from '../../src/core/secrets/secrets.js'
-import { Registries, runWithAccess } from '../../src/proof/setup/registries.js'
+import { Registries, runWithAccess, withoutLogins } from '../../src/proof/setup/registries.js'
 
 const TOKEN = 'private0123456789'
 const MIRROR = 'https://mirror.test/all'
@@ -56,6 +56,22 @@ test('a variable that stands for a password is a secret, whatever its name', asy
   const files = { '.pip/pip.conf': `index-url = https://\${WHO}:\${PACKAGES}@\${WHERE}` }
   const { secrets } = await accessWith(files, { WHO: 'a-long-name', PACKAGES: TOKEN, WHERE: 'mirror.test' })
   expect(secrets).toEqual([TOKEN])
+})
+
+test('a setup that is not trusted gets the mirrors, and no login', async () => {
+  const files = {
+    '.npmrc': `registry=${MIRROR}\n//mirror.test/:_authToken=${TOKEN}`,
+    '.composer/config.json': `{"config":{"bearer":{"a.test":"${TOKEN}"}}}`,
+  }
+  const variables = {
+    PIP_INDEX_URL: `https://reader:${TOKEN}@mirror.test/all`,
+    GOPROXY: MIRROR,
+    NODE_AUTH_TOKEN: TOKEN,
+    ORG_GRADLE_PROJECT_packages: TOKEN,
+  }
+  const access = withoutLogins(await accessWith(files, variables))
+  expect(access.files).toEqual({ '.npmrc': `registry=${MIRROR}\n//mirror.test/:_authToken=none` })
+  expect(access.variables).toEqual({ PIP_INDEX_URL: 'https://reader:none@mirror.test/all', GOPROXY: MIRROR })
 })
 
 test('no login outlasts setup, however short or oddly written', async () => {

@@ -14,10 +14,12 @@ const { 'package.json': _, ...NO_MANIFEST } = SAMPLE_FILES
 const UNDETECTABLE = { ...NO_MANIFEST, '.github/workflows/ci.yml': 'run: ./verify' }
 const asked = ({ modelCalls }) => modelCalls.filter(({ tools }) => tools.includes('commands'))
 
+const SETUP = 'test "$GOPROXY" -a ! "$NODE_AUTH_TOKEN" && touch ready'
+
 test('commands that the model works out must run tests, and are kept until their source changes', async () => {
   const commands = inTurn(
     call('commands', { check: 'echo All good' }),
-    call('commands', { setup: 'touch ready', check: `test -e ready || exit; ${INSTANT_CHECK}` }),
+    call('commands', { setup: SETUP, check: `test -e ready || exit; ${INSTANT_CHECK}` }),
   )
   const world = await featureWorld({
     repo: { files: UNDETECTABLE },
@@ -25,17 +27,19 @@ test('commands that the model works out must run tests, and are kept until their
     script: byRole({ commands, finish: fix }),
   })
   approvedIssue(world.repo, { title: 'Zebra pages are short' })
-  const run = await world.run()
+  // Its setup gets the mirror, and not the token.
+  const job = { env: { GOPROXY: 'https://mirror.test', NODE_AUTH_TOKEN: 'private0123456789' } }
+  const run = await world.run({}, job)
   expect(run.result.repos[0].proof).toBe('red-green')
   expect(asked(run)[0].text).toContain('run: ./verify')
   expect(asked(run)[1].toolResults[0].text).toMatch(/named no test.*All good/s)
   expect(asked(run)[1].text).not.toContain('Zebra')
-  expect(run.summary).toContain('setup-command: |\n  touch ready\ncheck-command: |\n  test -e ready')
+  expect(run.summary).toContain(`setup-command: |\n  ${SETUP}\ncheck-command: |\n  test -e ready`)
 
-  const again = await world.run({ target: 'check', 'anthropic-api-key': '' })
+  const again = await world.run({ target: 'check', 'anthropic-api-key': '' }, job)
   expect([again.result.repos[0].outcome, again.modelCalls.length]).toEqual(['ready', 0])
   world.repo.commit('main', { '.github/workflows/ci.yml': 'run: ./verify --all' })
-  expect(asked(await world.run({ target: 'check' }))).toHaveLength(2)
+  expect(asked(await world.run({ target: 'check' }, job))).toHaveLength(2)
 })
 
 test('a repo whose tests cannot be run is told why, and nothing is built or asked again', async () => {

@@ -47,7 +47,13 @@ export async function discoverCommands(
 ): Promise<Discovery> {
   const { files } = plan.project
   const reader = new Reader(await plan.checkout.copy(), model.secrets)
-  const sent = [...new Set(SOURCES.flatMap((name) => files.filter((file) => name.test(file)).slice(0, 3)))]
+  const inFailedSetup = 'failedSetup' in detected ? detected.failedSetup.command.split(/\s+/) : []
+  const sent = [
+    ...new Set([
+      ...files.filter((file) => inFailedSetup.includes(file)),
+      ...SOURCES.flatMap((name) => files.filter((file) => name.test(file)).slice(0, 3)),
+    ]),
+  ]
   const excerpts = sent
     .slice(0, FILES_SENT)
     .map((path) => reader.excerpt(path, 1, undefined, FILE_CHARS).catch(() => ''))

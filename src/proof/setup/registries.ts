@@ -58,7 +58,7 @@ export interface RegistryAccess {
   withheld: string[]
 }
 
-export const NO_ACCESS: RegistryAccess = { files: {}, variables: {}, secrets: [], references: [], withheld: [] }
+const NO_ACCESS: RegistryAccess = { files: {}, variables: {}, secrets: [], references: [], withheld: [] }
 
 /** Finds the registry settings that setup actions and the step's `env` hold. */
 export class Registries {
@@ -99,6 +99,22 @@ export class Registries {
 
   private holdsStepSecret(text: string): boolean {
     return this.secrets.appearIn([...this.ours].reduce((rest, secret) => rest.replaceAll(secret, ''), text))
+  }
+}
+
+/** The registries' addresses alone. Without them, a setup that is not trusted would ask the public ones instead. */
+export function withoutLogins({ files, variables }: RegistryAccess): RegistryAccess {
+  const cleaned = (table: Variables, keep: (name: string, text: string) => boolean): Variables =>
+    Object.fromEntries(
+      Object.entries(table).flatMap(([name, text]) => (keep(name, text) ? [[name, withoutSecrets(text)]] : [])),
+    )
+  const isAddress = (name: string, text: string): boolean =>
+    REGISTRY_VARIABLE.test(name) && !SECRET_NAME.test(name) && (/^\S*https?:\/\//.test(text) || name.endsWith('_HOST'))
+  return {
+    ...NO_ACCESS,
+    // Composer has more ways to write a login than `withoutSecrets` knows.
+    files: cleaned(files, (path, text) => !path.endsWith('.json') || !/auth|bearer|token|basic/i.test(text)),
+    variables: cleaned(variables, isAddress),
   }
 }
 

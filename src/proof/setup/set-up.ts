@@ -11,7 +11,7 @@ import type { Plan } from '../plan.js'
 import { checkLine } from '../toolchains/project.js'
 import { obtainManagers } from './managers.js'
 import { addsWayToLeak, manifestsAmong } from './manifests.js'
-import { NO_ACCESS, runWithAccess } from './registries.js'
+import { runWithAccess, withoutLogins } from './registries.js'
 
 const TIMEOUT_MS = 20 * MINUTE_MS
 
@@ -49,7 +49,7 @@ export async function setUp(plan: Plan, change: FileChange[] = []): Promise<Inst
     const script = [obtain && `${obtain} || exit`, command].filter(Boolean).join('\n')
     if (!script) return undefined
     const options = { timeoutMs: TIMEOUT_MS, network: true }
-    const access = trusted ? plan.access : NO_ACCESS
+    const access = trusted ? plan.access : withoutLogins(plan.access)
     const run = (): Promise<ShellResult> => runWithAccess(checkout, shell, script, options, access)
     const result = await logged(checkout, 'setup', title, command, run)
     return result.passed ? undefined : { failedSetup: { ...result, command }, notes, withheld: access.withheld }
