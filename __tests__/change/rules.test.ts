@@ -73,7 +73,7 @@ test('test files are told from code', () => {
     'test.js',
     'src/ATest.java',
   ]
-  expect([...tests, 'src/latest.js', 'src/contest/a.py', 'src/lib.rs'].filter(isTestFile)).toEqual(tests)
+  expect([...tests, 'src/latest.js', 'latest.c', 'src/contest/a.py', 'src/lib.rs'].filter(isTestFile)).toEqual(tests)
 })
 
 test('deleted, removed and skipped tests are flagged', () => {

@@ -19,11 +19,11 @@ const EDITED = text('test/old.js', "test('old', () => {\n  is(a, 1)\n", '  is(a,
 const SNAPSHOT = text('test/__snapshots__/old.snap', 'one\n', 'two\n', 'one\n')
 
 /** `old new!` is a run in which `old` passed and `new` failed. `?` is skipped. `unit` names no file. */
-function run(tests, { failure = 'expected 2', ...command } = {}) {
+function run(tests, { failure = 'expected 2', file, ...command } = {}) {
   const results = (tests.match(/\S+/g) ?? []).map((word) => {
     const name = word.replace(/\W/, '')
     const status = { '!': 'failed', '?': 'skipped' }[word.at(-1)] ?? 'passed'
-    return { name, file: name === 'unit' ? undefined : `test/${name}.js`, status, failure }
+    return { name, file: name === 'unit' ? undefined : (file ?? `test/${name}.js`), status, failure }
   })
   const usual = { command: 'test', passed: !tests.includes('!'), ending: 'exit code 1', output: '', loadFailures: [] }
   return toCheckRun([{ ...usual, tests: results, ...command }])
@@ -64,6 +64,9 @@ const FEATURE = { isFix: false, mustReproduce: false }
 const LACKS_B = run('old new!', { failure: 'TypeError: b is not a function' })
 const ONE_PROGRAM = { base: 'unit', change: 'unit', red: 'unit!', 'old-tests': 'unit' }
 const ROOT_TESTS = text('tests.c', 'CHECK(a == 1);\n', 'CHECK(a > 0);\n')
+const XML_TESTS = { ...ROOT_TESTS, path: 'xmltest.cpp' }
+const XML = (mark) => run(`xmltest${mark}`, { file: XML_TESTS.path })
+const UNLOADED = run('other', { loadFailures: [{ file: EDITED.path, message: 'ImportError' }] })
 const OLD_ONLY = { change: 'old', red: 'old!', 'old-tests': 'old!' }
 
 test.each([
@@ -94,6 +97,13 @@ test.each([
   ['the same, if it was red already', { ...ONE_PROGRAM, base: 'unit!' }, { files: [CODE, ROOT_TESTS] }, 'no-test'],
   ['the same, with only a new snapshot', ONE_PROGRAM, { files: [CODE, SNAPSHOT] }, 'no-test'],
   ['the same, beside a new test that passes', { base: 'unit', change: 'unit new', red: 'unit! new' }, {}, 'passes'],
+  [
+    'the same, in a file named `xmltest.cpp`',
+    { base: XML(''), change: XML(''), red: XML('!'), 'old-tests': XML('') },
+    { files: [CODE, XML_TESTS] },
+    'red-green',
+  ],
+  ['an edited test whose file never loads', { base: UNLOADED, change: UNLOADED }, { files: [CODE, EDITED] }, 'not-run'],
   ['an edited test', OLD_ONLY, { files: [CODE, EDITED] }, 'red-green'],
   [
     'only a new inline snapshot',

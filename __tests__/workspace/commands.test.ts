@@ -180,6 +180,12 @@ test.each([
     'vendor/bin/phpunit',
   ],
   [
+    'PHPUnit that the manifest does not name',
+    { 'composer.json': '{}', 'phpunit.xml': '' },
+    'composer install --no-interaction --no-progress',
+    'PATH=vendor/bin:$PATH phpunit',
+  ],
+  [
     'PHP, with a class map and a folder of its own for programs',
     { 'composer.json': '"phpunit/phpunit", "classmap": ["src"], "bin-dir": "bin/"', 'phpunit.xml': '' },
     expect.stringMatching(/^composer install/),
@@ -277,5 +283,7 @@ test.each([
   ['npm error code E401', /refused the login/],
   ["ERROR: Package 'a' requires a different Python: 3.11.7 not in '>=3.13'", /another version/],
   ['Failed to open stream: Cannot connect to HTTPS server through proxy', /could not reach/],
+  ['Bundler found conflicting requirements for the Ruby version:', /another version/],
+  ['[56] Failure when receiving data from the peer (CONNECT tunnel failed, response 502)', /could not reach/],
   ['sh: 1: protoc: not found', /has no protoc/],
 ])('%s has its cause told', (output, cause) => expect(causeIn(output)).toMatch(cause))

@@ -74,8 +74,9 @@ export function* findRed({ files, isFix }: ChangeFacts, base: CheckRun): Steps<R
   const mine = passing.some(isNew) ? passing.filter(isNew) : passing
   const unseen = passing.length === 0 || (addsCases && !passing.some(isNew))
   const untraced = passing.some(isNew) ? [] : untracedTests(tests, base, green)
-  const whyUnseen = addsCases || own.length > 0 ? 'not-run' : untraced.length > 0 ? 'untraced' : 'no-test'
-  const notShown: NoRed = unseen ? { why: whyUnseen } : { why: 'passes', tests: mine }
+  const unloaded = green.loadFailures.find(({ file }) => tests.some(({ path }) => path === file))
+  const whyUnseen = addsCases || own.length > 0 || unloaded ? 'not-run' : untraced.length > 0 ? 'untraced' : 'no-test'
+  const notShown: NoRed = unseen ? { why: whyUnseen, output: unloaded?.message } : { why: 'passes', tests: mine }
   const possible = [...new Set([...passing, ...untraced])]
   if (possible.length === 0 || code.length === 0) return notShown
   const readers = tests.filter((file) => readsAsText(file, code)).map(({ path }) => path)

@@ -5,6 +5,8 @@ const TEST_FOLDER = /(?:^|\/)(?:tests?|specs?|__tests__|__snapshots__|__mocks__|
 const FIXTURE_FOLDER = /(?:^|\/)fixtures\//i
 const TEST_NAME =
   /(?:^|\/)(?:tests?\.\w+|test[-_][^/]+|[^/]+[._-](?:tests?|spec)\.\w+|[^/]+Tests?\.(?:java|kt|cs|php|swift))$/
+/** C and C++ run words together, as in `xmltest.cpp`. */
+const JOINED_TEST_NAME = /(?<!la|con|pro|at|fas|grea|shor)tests?\.(?:c|cc|cpp)$/i
 const TEST_CASE =
   /(?<![\w.$])(?:(?:Deno|t|tap)\.)?(?:test|it)(?:\.\w+){0,3}(?:\(| ['"])|\b(?:def|function) test|\bfunc Test|#\[(?:\w+::)?test\]|@Test\b|\[(?:Fact|Theory|Test)\]/g
 const CODE = /\.(?:[cm]?[jt]sx?|vue|svelte|py|rb|go|rs|java|kt|scala|cs|php|swift|[ch](?:pp|c)?|sh)$/
@@ -13,7 +15,7 @@ const SKIP =
 
 /** By its path alone, which can mislead: `openapi-spec.js` is no test. */
 export function isTestFile(path: string): boolean {
-  return inTestFolder(path) || FIXTURE_FOLDER.test(path) || TEST_NAME.test(path)
+  return inTestFolder(path) || FIXTURE_FOLDER.test(path) || TEST_NAME.test(path) || JOINED_TEST_NAME.test(path)
 }
 
 export function inTestFolder(path: string): boolean {

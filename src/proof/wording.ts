@@ -34,7 +34,7 @@ const NO_RED: Record<NoRed['why'], [reason: string, advice?: string]> = {
   'only-tests': ['The change touches only tests.'],
   unnamed: ['The checks named no test. If their runner is not recognised, set test-report.'],
   'not-run': [
-    'The checks did not show the new test passing: they never ran it, it was skipped, or the process exited first.',
+    'The checks did not show the new test passing: they never ran it, its file did not load, it was skipped, or the process exited first.',
     'Put it where the checks find it, beside tests that they do run.',
   ],
   passes: [

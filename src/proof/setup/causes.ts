@@ -13,7 +13,7 @@ const CAUSES: [RegExp, string][] = [
     "A registry refused the login. Give its setup action the registry's address, and this step its token under env.",
   ],
   [
-    /ENOTFOUND|EAI_AGAIN|ETIMEDOUT|could not (?:resolve host|reach)|name resolution|Name or service not known|Unknown ?host|no such host|network is unreachable|Could not fetch specs|\bE50[234]\b|(?:error|status code:?) 50[234]\b|ProxyError|tunnel error|Cannot connect to|All attempts to connect/i,
+    /ENOTFOUND|EAI_AGAIN|ETIMEDOUT|could not (?:resolve host|reach)|name resolution|Name or service not known|Unknown ?host|no such host|network is unreachable|Could not fetch specs|\bE50[234]\b|(?:error|status code:?) 50[234]\b|ProxyError|tunnel (?:error|failed)|Cannot connect to|All attempts to connect/i,
     'A download could not reach its host. If that is no passing outage, let the runner reach it or set HTTPS_PROXY.',
   ],
   [
@@ -25,7 +25,7 @@ const CAUSES: [RegExp, string][] = [
     'The lockfile is out of date. Commit a new one, or set setup-command to an install that may update it.',
   ],
   [
-    /error code EBADENGINE|UNSUPPORTED_ENGINE|engine "node" is incompatible|requires (?:at least Node|a different Python|go >=|rustc|ruby version|php)|invalid (?:target|source) release|release version \d+ not supported|Unsupported class file|compatible \.NET SDK|NETSDK1045/i,
+    /error code EBADENGINE|UNSUPPORTED_ENGINE|engine "node" is incompatible|requires (?:at least Node|a different Python|go >=|rustc|ruby version|php)|requirements for the Ruby version|current Ruby version is|invalid (?:target|source) release|release version \d+ not supported|Unsupported class file|compatible \.NET SDK|NETSDK1045/i,
     'The repo needs another version of its toolchain. Add its setup action, with that version, before this step.',
   ],
   [

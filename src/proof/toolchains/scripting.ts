@@ -35,6 +35,8 @@ export const php: Detector = async ({ files, read }) => {
   const setting = (name: string): string | undefined =>
     new RegExp(`"${name}"\\s*:\\s*"([\\w./-]+)"`).exec(manifest)?.[1]
   const programs = setting('bin-dir') ?? posix.join(setting('vendor-dir') ?? 'vendor', 'bin')
+  // Where the manifest names no runner, another package may bring PHPUnit. If not, it is the one on PATH.
+  const program = runner ? posix.join(programs, runner) : `PATH=${programs}:$PATH phpunit`
   const safely = '--no-interaction --no-scripts --no-plugins'
   return {
     setup: 'composer install --no-interaction --no-progress',
@@ -43,7 +45,7 @@ export const php: Detector = async ({ files, read }) => {
     builds: /"classmap(?:-authoritative)?"/.test(manifest)
       ? ['composer dump-autoload --no-interaction --no-scripts']
       : [],
-    tests: runner || isConfigured ? [`${programs.replace(/\/$/, '')}/${runner ?? 'phpunit'}${folder}`] : [],
+    tests: runner || isConfigured ? [`${program}${folder}`] : [],
   }
 }
 

@@ -23,7 +23,7 @@ const SYSTEM_SETTINGS = ['/usr/etc', '/usr/local/etc']
 
 /** What is mounted from a toolchain's folder. Only these are, which keeps out files like ~/.cargo/credentials.toml. */
 const INSTALL_PARTS =
-  /^(?:bin|shims|lib|lib64|libexec|include|versions?|installs|plugins|pyenv\.d|pkg|src|misc|api|VERSION|go\.env|pyvenv\.cfg|release|jmods|boot|conf|ssl|share)$/
+  /^(?:bin|shims|lib|lib64|libexec|include|versions?|installs|plugins|pyenv\.d|pkg|src|misc|api|VERSION|go|go\.env|pyvenv\.cfg|release|jmods|boot|conf|ssl|share)$/
 
 export interface Mounts {
   readOnly: string[]
