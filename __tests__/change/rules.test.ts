@@ -72,6 +72,7 @@ test('test files are told from code', () => {
     'src/__tests__/a.tsx',
     'test.js',
     'src/ATest.java',
+    'xmltest.cpp',
   ]
   expect([...tests, 'src/latest.js', 'latest.c', 'src/contest/a.py', 'src/lib.rs'].filter(isTestFile)).toEqual(tests)
 })
