@@ -16,6 +16,15 @@ const inFolder = (folder: string, files: object) =>
 
 test.each([
   ['pnpm, in a subfolder', inFolder('web', pinned('pnpm@9.14.2'))],
+  [
+    'Yarn 1, with a tool that asks for another Node',
+    {
+      'package.json': JSON.stringify({ scripts: { test: 'node --test' }, devDependencies: { tool: 'file:./tool' } }),
+      'tool/package.json': JSON.stringify({ name: 'tool', version: '1.0.0', engines: { node: '>=99' } }),
+      'yarn.lock': '"tool@file:./tool":\n  version "1.0.0"\n',
+      'a.test.js': NODE_TEST,
+    },
+  ],
   ['Yarn 4', pinned('yarn@4.9.2')],
   ['Deno', { 'deno.json': '{}', '.dvmrc': '2.5.0', 'a_test.ts': "Deno.test('adds', () => {})" }],
   ['Maven', { 'pom.xml': pom('shop'), ...JAVA_TEST }],

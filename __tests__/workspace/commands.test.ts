@@ -47,7 +47,12 @@ test.each([
     'pnpm install --frozen-lockfile',
     'pnpm test && pnpm run typecheck',
   ],
-  ['yarn 1', { 'package.json': pkg({ test: 'x' }), 'yarn.lock': '' }, 'yarn install --frozen-lockfile', 'yarn test'],
+  [
+    'yarn 1',
+    { 'package.json': pkg({ test: 'x' }), 'yarn.lock': '' },
+    'yarn install --ignore-engines --frozen-lockfile',
+    'yarn test',
+  ],
   [
     'yarn 4',
     { 'package.json': pkg({ test: 'x' }, { packageManager: 'yarn@4.1.0' }), 'yarn.lock': '' },

@@ -28,8 +28,10 @@ export async function nodeManager(project: Project, { packageManager = '' }: Pac
   if (is('yarn', 'yarn.lock')) {
     const settings = await readFirst(project, '.yarnrc.yml')
     if (!has('.yarnrc.yml') && !/^[2-9]/.test(pinned ?? '')) {
-      const setup = 'yarn install --frozen-lockfile'
-      return { tool: 'yarn', version: pinned, setup, reinstall: 'yarn install --ignore-scripts' }
+      // Yarn 1 alone refuses a dependency that asks for another Node, even a release tool that no test loads.
+      const install = 'yarn install --ignore-engines'
+      const setup = `${install} --frozen-lockfile`
+      return { tool: 'yarn', version: pinned, setup, reinstall: `${install} --ignore-scripts` }
     }
     return {
       tool: 'yarn',
