@@ -103,6 +103,16 @@ test.each([
     [`passed ${CART}: ${CART}`, `failed ${PAGE}: ${PAGE}`],
   ],
   [
+    'the same, with a progress bar and other odd line ends',
+    { 'output.stdout': `TAP version 13\r\n10%\r100%\nok - ${CART}\r\na\u2028b\nnot ok - ${PAGE}\n` },
+    [`passed ${CART}: ${CART}`, `failed ${PAGE}: ${PAGE}`],
+  ],
+  [
+    'the same, with output as comments',
+    { 'output.stdout': `TAP version 13\n# Started\nok - ${CART}\n# .\nnot ok - ${PAGE}\n` },
+    [`passed ${CART}: ${CART}`, `failed ${PAGE}: ${PAGE}`],
+  ],
+  [
     'the same, where a file did not compile',
     { 'output.stdout': `1..2\nok - ${CART}\nnot ok - ${PAGE}\n`, 'output.stderr': `${PAGE}(1,1): error TS1: no\n` },
     [`passed ${CART}: ${CART}`],
@@ -174,6 +184,11 @@ test('a link or a pipe among the reports is not read', async () => {
 })
 
 const LACKS_TOTAL = 'TypeError: total is not a function\n    at /repo/test/cart.test.js:3:1\n'
+
+test('comments that come before their points explain the next one', async () => {
+  const { tests } = await read({ 'output.stdout': 'TAP version 13\n# 1 is not 2\nnot ok - adds\n# Fine\nok - last\n' })
+  expect(tests[0]).toMatchObject({ name: 'adds', failure: '# 1 is not 2' })
+})
 
 test.each([
   [

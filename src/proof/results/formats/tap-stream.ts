@@ -21,17 +21,19 @@ const NOT_A_NOTE = /^(?:Subtest|test count\(|failed \d+ |todo: |skip: )/
 /** The parser's YAML gets slow on a huge block, and its recursion on deep nesting. */
 const MAX_LINE = 2000
 const MAX_INDENT = 100
+/** The parser reads no further than a line end that it does not know, such as the lone `\r` of a progress bar. */
+const LINE_END = /\r\n|[\n\r\u2028\u2029]/
+
+/** What the comments of a stream are for. */
+type Comments =
+  | 'notes' // They explain the point above them.
+  | 'headings' // Tape and its like name each test in one, and print a numbered point for each assertion.
+  | 'output' // A loop over tests passes on what each one printed, before its point.
 
 export function readStream(stream: string, source: Source): TestReport {
-  const lines = stream.split('\n').map((line) => line.slice(0, MAX_LINE))
+  const lines = stream.split(LINE_END).map((line) => line.slice(0, MAX_LINE))
   const parser = new Parser()
-  // Tape and its like name each test in a comment, and print a point for each assertion.
-  const opening = lines.slice(
-    0,
-    lines.findIndex((line) => /^(?:not )?ok\b|^1\.\./.test(line)),
-  )
-  const isGrouped = VERSION.test(stream) && opening.at(-1)?.startsWith('# ') && !stream.includes('# Subtest')
-  const points = collect(parser, Boolean(isGrouped))
+  const points = collect(parser, commentsIn(lines))
   parser.end(`${lines.filter((line) => line.search(/\S/) < MAX_INDENT).join('\n')}\n`)
   const report: TestReport = { tests: [], loadFailures: [] }
   for (const point of points) {
@@ -44,19 +46,25 @@ export function readStream(stream: string, source: Source): TestReport {
   return report
 }
 
-const VERSION = /^TAP version/
+function commentsIn(lines: string[]): Comments {
+  const first = lines.findIndex((line) => /^(?:not )?ok\b|^1\.\./.test(line))
+  const comesFirst = lines[0]?.startsWith('TAP version') && lines[first - 1]?.startsWith('# ')
+  if (!comesFirst || lines.some((line) => line.includes('# Subtest'))) return 'notes'
+  return /^(?:not )?ok(?! \d)/.test(lines[first] ?? '') ? 'output' : 'headings'
+}
 
-function collect(parser: Parser, isGrouped: boolean): Point[] {
+function collect(parser: Parser, comments: Comments): Point[] {
+  const isGrouped = comments === 'headings'
   const points: Point[] = []
   let children: Point[] | undefined
   let heading: string | undefined
   parser.on('child', (child: Parser) => {
-    children = collect(child, false)
+    children = collect(child, 'notes')
   })
   parser.on('comment', (comment: string) => {
     const text = comment.replace(/^# ?/, '').trimEnd()
     if (isGrouped) heading = text
-    else if (!NOT_A_NOTE.test(text)) points.at(-1)?.notes.push(text)
+    else if (comments === 'notes' && !NOT_A_NOTE.test(text)) points.at(-1)?.notes.push(text)
   })
   parser.on('assert', ({ name, ok, skip, todo, diag, time, tapError }: Result) => {
     const point = {
