@@ -90,3 +90,34 @@ test('a Python project gets red-green proof with detected commands', async () =>
   expect(run.result.pull_requests).toMatchObject([{ proof: 'red-green' }])
   expect(world.repo.pulls[0].body).toMatch(/9 != 3[\s\S]*python3 -m unittest discover -s tests/)
 })
+
+test('a CMake project is configured again, for a copied header and a test that is found by pattern', async () => {
+  const program = (check: string) => `#include <assert.h>\n#include "size.h"\nint main(void) { assert(${check}); }\n`
+  const files = {
+    'CMakeLists.txt': `cmake_minimum_required(VERSION 3.16)
+project(size C)
+enable_testing()
+file(COPY src/size.h DESTINATION include)
+include_directories(\${CMAKE_BINARY_DIR}/include)
+file(GLOB sources tests/*.c)
+foreach(source \${sources})
+  get_filename_component(name \${source} NAME_WE)
+  add_executable(\${name} \${source})
+  add_test(NAME \${name} COMMAND \${name})
+endforeach()\n`,
+    'src/size.h': '#define SIZE 1\n',
+    'tests/positive.c': program('SIZE > 0'),
+  }
+  const edits = calls([
+    ['edit', { path: 'src/size.h', old: '1', new: '2' }],
+    ['write', { path: 'tests/even.c', content: program('SIZE % 2 == 0') }],
+  ])
+  const world = await feedbackWorld({
+    items: [report(1, 'SIZE is odd')],
+    repo: { files },
+    scripts: { verdict: accept('src/size.h', 'SIZE'), finish: inTurn(edits, finish(['src/size.h', 'tests/even.c'])) },
+  })
+  const run = await world.run(DETECTED)
+  expect(problems(run)).toBe('')
+  expect(run.result.pull_requests).toMatchObject([{ proof: 'red-green', tests: ['even'] }])
+})

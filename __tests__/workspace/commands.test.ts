@@ -206,7 +206,7 @@ test.each([
     'CMake beside a Makefile',
     { 'CMakeLists.txt': 'option(A_BUILD_TESTS "" OFF)\nenable_testing()', Makefile: 'test:\n' },
     expect.stringContaining('cmake -S . -B build -DA_BUILD_TESTS=ON'),
-    'cmake --build build --parallel 4 && ctest --test-dir build',
+    'cmake -S . -B build -DFETCHCONTENT_FULLY_DISCONNECTED=ON --no-warn-unused-cli && cmake --build build --parallel 4 && ctest --test-dir build',
   ],
   [
     'Poetry',

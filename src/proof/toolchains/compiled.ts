@@ -56,9 +56,11 @@ export const cmake: Detector = async ({ files, read }) => {
     .map(([, name]) => ` -D${name}=ON`)
     .filter((flag) => !/DISABLE|SKIP|NO_|WITHOUT|FUZZ|PERF|BENCH|CUDA/i.test(flag))
   const build = `cmake --build ${folder} --parallel 4`
+  // Configuring may copy headers or list the test files, and the build alone would go on using the base's.
+  const refresh = `cmake -S . -B ${folder} -DFETCHCONTENT_FULLY_DISCONNECTED=ON --no-warn-unused-cli`
   // After a failed build, the programs that setup compiled would be tested in the change's place.
   return {
     setup: `cmake -S . -B ${folder}${switches.join('')} && ${ifItCan(build)}`,
-    tests: [`${build} && ctest --test-dir ${folder}`],
+    tests: [`${refresh} && ${build} && ctest --test-dir ${folder}`],
   }
 }
