@@ -71,7 +71,39 @@ test('a setup that is not trusted gets the mirrors, and no login', async () => {
   }
   const access = withoutLogins(await accessWith(files, variables))
   expect(access.files).toEqual({ '.npmrc': `registry=${MIRROR}\n//mirror.test/:_authToken=none` })
-  expect(access.variables).toEqual({ PIP_INDEX_URL: 'https://reader:none@mirror.test/all', GOPROXY: MIRROR })
+  expect(access.variables).toEqual({ PIP_INDEX_URL: 'https://mirror.test/all', GOPROXY: MIRROR })
+})
+
+const RANDOM = 'a1B2c3D4e5F6g7H8'
+
+test.each([
+  ['.pip/pip.conf', `index-url = https://${RANDOM}:x-oauth-basic@mirror.test/all`, [RANDOM]],
+  ['.pip/pip.conf', `index-url = https://me@acme.test:ab@${RANDOM}@mirror.test/all`, [`ab@${RANDOM}`]],
+  ['.pip/pip.conf', `index-url = https://mirror.test/${RANDOM}/all`, []],
+  ['.bundle/config', `BUNDLE_A__TEST: "${RANDOM}:x-oauth-basic"\nBUNDLE_MIRROR__ALL: "${MIRROR}"`, [RANDOM]],
+  ['.m2/settings.xml', `<url>${MIRROR}</url><password><![CDATA[${RANDOM}]]></password>`, [RANDOM]],
+  ['.m2/settings.xml', `<url>${MIRROR}</url><sonar.token>${RANDOM}</sonar.token>`, [RANDOM]],
+  ['.m2/settings.xml', `<url>${MIRROR}</url><apiKey>${RANDOM}</apiKey>`, []],
+])('a setup that is not trusted gets no token from ~/%s: %s', async (path, text, secrets) => {
+  const access = await accessWith({ [path]: text })
+  expect(access.secrets).toEqual(secrets)
+  const given = Object.values(withoutLogins(access).files).join()
+  expect(given).toContain('https://mirror.test/')
+  expect(given).not.toContain(RANDOM)
+})
+
+test('it gets an address that its settings name by a variable, with the words of its path', async () => {
+  const variables = { PACKAGES: 'https://mirror.test/repositories/maven-snapshots-2024/' }
+  const access = await accessWith({ '.npmrc': `registry=\${PACKAGES}` }, variables)
+  expect(withoutLogins(access).variables).toEqual(variables)
+})
+
+test('a setting or a user that everyone has is no secret', async () => {
+  const { secrets } = await accessWith({
+    '.bundle/config': 'BUNDLE_GEM__TEST: "minitest"\nBUNDLE_GEM__LINTER: "standard"',
+    '.pip/pip.conf': 'index-url = https://oauth2accesstoken@mirror.test/all',
+  })
+  expect(secrets).toEqual([])
 })
 
 test('no login outlasts setup, however short or oddly written', async () => {
@@ -87,5 +119,5 @@ test('no login outlasts setup, however short or oddly written', async () => {
   const [checkout, shell] = [{ folder: folderWith() }, { run }] as never[]
   const look = 'grep -rh . ~ | sort'
   expect((await runWithAccess(checkout, shell, look, { timeoutMs: 0 }, access)).output.match(/pw\d/g)).toHaveLength(2)
-  expect((await run(look)).output).toBe(`<password>none</password><url>${MIRROR}</url>\n`)
+  expect((await run(look)).output).toBe(`<password></password><url>${MIRROR}</url>\n`)
 })

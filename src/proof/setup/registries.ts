@@ -10,9 +10,8 @@ import { quote } from '../../workspace/quote.js'
 import type { CommandOptions, Shell } from '../../workspace/sandbox/sandbox.js'
 import type { ShellResult } from '../../workspace/sandbox/shell.js'
 import type { Project } from '../toolchains/project.js'
+import { anyOf, BUNDLER_LOGIN, capturesIn, secretsIn, withoutSecrets, withoutTokensInPaths } from './logins.js'
 import { settingsFiles, staysAfterSetup } from './settings-files.js'
-
-const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'), 'i')
 
 /** Variables from which package managers take a registry or its login. */
 export const REGISTRY_VARIABLE = anyOf(
@@ -21,28 +20,13 @@ export const REGISTRY_VARIABLE = anyOf(
   /^(?:POETRY_HTTP_BASIC_\w+|PIPENV_PYPI_MIRROR|BUNDLE_\w+__\w+|COMPOSER_AUTH)$/,
   /^(?:CARGO_REGISTRIES_\w+|GO(?:PROXY|PRIVATE|NOSUMDB)|ORG_GRADLE_PROJECT_\w+|MVNW_(?:REPOURL|USERNAME|PASSWORD))$/,
 )
-/** Bundler names a login after its host. Its other settings with `__` begin with one of these words. */
-const BUNDLER_LOGIN = /BUNDLE_(?!(?:MIRROR|BUILD|LOCAL)__)/
 const SECRET_NAME = anyOf(/TOKEN|PASS|SECRET|KEY|AUTH/, BUNDLER_LOGIN)
 const SETTINGS_IN_REPO =
   /(?:^|\/)(?:\.npmrc|\.yarnrc\.yml|bunfig\.toml|nuget\.config|Pipfile|[^/]*requirements[^/]*\.txt|requirements\/[^/]+\.txt)$/i
 const REFERENCE = /\$\{(?:env\.)?([A-Za-z_]\w*)|%([A-Za-z_]\w*)%/g
-const IS_REFERENCE = /^[$%](?:\{|\w+%$)/
-/** Each way of writing one has one capture. */
-const WRITTEN_SECRET = new RegExp(
-  anyOf(
-    /(?:_authToken|_auth|_password) *= *["']?([^\s"']+)/,
-    /<password>([^<]+)|Password" value="([^"]+)|"(?:password|token)" *: *"([^"]+)/,
-    /<passphrase>([^<]+)|(?:Token|Authorization|Key)<\/name>\s*<value>([^<]+)|BEGIN [A-Z ]*PRIVATE KEY-----([^"]+)/,
-    // In an address, it is the password, or else the user.
-    /:\/\/[^/\s:@]*:([^/\s@]+)@|:\/\/([^/\s:@]+):?@/,
-    new RegExp(`${BUNDLER_LOGIN.source}\\S+: ["']?(?:[^\\s:"']*:)?([^\\s"']+)`),
-  ),
-  'gi',
-)
 const SANDBOX_SETS = ['HOME', 'PATH', 'PWD', 'TMPDIR']
-/** setup-node sets this where the workflow gave no token. */
-const NO_TOKEN = 'XXXXX-XXXXX-XXXXX-XXXXX'
+/** What setup-node sets where the workflow gave no token, and the user that Google's registries all have. */
+const NOT_SECRETS = ['XXXXX-XXXXX-XXXXX-XXXXX', 'oauth2accesstoken']
 /** Installed files that hold a secret are deleted, and a shorter value could be in one by chance. */
 const MIN_SECRET_CHARS = 8
 
@@ -82,14 +66,12 @@ export class Registries {
       for (const name of names) delete table[name]
       return names
     })
-    const logins = texts
-      .flatMap((text) => capturesIn(text, WRITTEN_SECRET))
-      .flatMap((login) => capturesIn(login, REFERENCE))
+    const logins = texts.flatMap(secretsIn).flatMap((login) => capturesIn(login, REFERENCE))
     const isSecret = (name: string): boolean => SECRET_NAME.test(name) || logins.includes(name)
     const secrets = [
       ...Object.entries(variables).flatMap(([name, value]) => (isSecret(name) ? [value] : [])),
-      ...Object.values({ ...files, ...variables }).flatMap((text) => capturesIn(text, WRITTEN_SECRET)),
-    ].filter((secret) => secret.length >= MIN_SECRET_CHARS && secret !== NO_TOKEN && !/^[$%]|\n/.test(secret))
+      ...Object.values({ ...files, ...variables }).flatMap(secretsIn),
+    ].filter((secret) => secret.length >= MIN_SECRET_CHARS && !NOT_SECRETS.includes(secret) && !/^[$%]|\n/.test(secret))
     for (const secret of secrets) {
       this.ours.add(secret)
       this.secrets.add(secret)
@@ -106,10 +88,12 @@ export class Registries {
 export function withoutLogins({ files, variables }: RegistryAccess): RegistryAccess {
   const cleaned = (table: Variables, keep: (name: string, text: string) => boolean): Variables =>
     Object.fromEntries(
-      Object.entries(table).flatMap(([name, text]) => (keep(name, text) ? [[name, withoutSecrets(text)]] : [])),
+      Object.entries(table)
+        .filter(([name, text]) => keep(name, text))
+        .map(([name, text]) => [name, withoutTokensInPaths(withoutSecrets(text))]),
     )
   const isAddress = (name: string, text: string): boolean =>
-    REGISTRY_VARIABLE.test(name) && !SECRET_NAME.test(name) && (/^\S*https?:\/\//.test(text) || name.endsWith('_HOST'))
+    !SECRET_NAME.test(name) && (/^\S*https?:\/\//.test(text) || name.endsWith('_HOST'))
   return {
     ...NO_ACCESS,
     // Composer has more ways to write a login than `withoutSecrets` knows.
@@ -162,18 +146,4 @@ export async function runWithAccess(
   } finally {
     await rm(outbox, { recursive: true, force: true })
   }
-}
-
-/** However short they are, as here they are known by their place. */
-function withoutSecrets(text: string): string {
-  return text.replace(WRITTEN_SECRET, (whole) => {
-    const [secret = ''] = capturesIn(whole, WRITTEN_SECRET)
-    if (IS_REFERENCE.test(secret)) return whole
-    const at = whole.lastIndexOf(secret)
-    return `${whole.slice(0, at)}none${whole.slice(at + secret.length)}`
-  })
-}
-
-function capturesIn(text: string, pattern: RegExp): string[] {
-  return [...text.matchAll(pattern)].flatMap((match) => match.slice(1).filter(Boolean))
 }

@@ -1,0 +1,52 @@
+// How a login is written in a package manager's settings.
+
+export const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'), 'i')
+
+/** Bundler names a login after its host. Its other settings with `__` begin with one of these words. */
+export const BUNDLER_LOGIN = /BUNDLE_(?!(?:MIRROR|BUILD|LOCAL)__|GEM__(?:TEST|LINTER|CI|GITHUB|PUSH))/
+const IS_REFERENCE = /^[$%](?:\{|\w+%$)/
+/** Each way of writing one has one capture. It is narrow, as installed files that hold a capture are deleted. */
+const WRITTEN_SECRET = new RegExp(
+  anyOf(
+    /(?:_authToken|_auth|_password) *= *["']?([^\s"']+)/,
+    /<(?:[\w.-]*(?:password|token)|passphrase)>(?:<!\[CDATA\[(.+?)\]\]|([^<]+))/,
+    /Password" value="([^"]+)|"(?:password|token)" *: *"([^"]+)/,
+    /(?:Token|Authorization|Key)<\/name>\s*<value>([^<]+)|BEGIN [A-Z ]*PRIVATE KEY-----([^"]+)/,
+    // In an address, it is the user if the password is only a filler, and else the password.
+    /:\/\/([^/\s:@]+)(?::x?|:x-oauth-basic)?@(?![^/\s"'<]*@)|:\/\/[^/\s:]*:([^/\s"'<]+)@/,
+    new RegExp(`${BUNDLER_LOGIN.source}\\S+: ["']?(?:([^\\s:"']+):x-oauth-basic|(?:[^\\s:"']*:)?([^\\s"']+))`),
+  ),
+  'gi',
+)
+/** Wherever else a secret may be. Taking these out does no harm, so they are wide. */
+const LOGIN_IN_ADDRESS = /(?<=:\/\/)[^/\s"'<]*@/g
+const BUNDLER_LINE = new RegExp(`^${BUNDLER_LOGIN.source}.*\\n?`, 'gm')
+const SECRET_ELEMENT = /<([\w.-]*(?:pass|token|secret|key|login|auth|credential|servers)[\w.-]*)>.*?<\/\1>/gis
+/** Some registries take the token as a part of the path. It has a long run that is not just a word. */
+const TOKEN_IN_PATH = /(?<=\/\/[^\s"'<]+\/)[\w-]*?(?=[a-z]*[A-Z\d])[A-Za-z\d]{12}[\w-]*/g
+
+export function secretsIn(text: string): string[] {
+  return capturesIn(text, WRITTEN_SECRET)
+}
+
+/** However short they are, as here they are known by their place. */
+export function withoutSecrets(text: string): string {
+  return text
+    .replace(LOGIN_IN_ADDRESS, '')
+    .replace(BUNDLER_LINE, '')
+    .replace(SECRET_ELEMENT, '<$1></$1>')
+    .replace(WRITTEN_SECRET, (whole) => {
+      const [secret = ''] = secretsIn(whole)
+      if (IS_REFERENCE.test(secret)) return whole
+      const at = whole.lastIndexOf(secret)
+      return `${whole.slice(0, at)}none${whole.slice(at + secret.length)}`
+    })
+}
+
+export function withoutTokensInPaths(text: string): string {
+  return text.replace(TOKEN_IN_PATH, 'none')
+}
+
+export function capturesIn(text: string, pattern: RegExp): string[] {
+  return [...text.matchAll(pattern)].flatMap((match) => match.slice(1).filter(Boolean))
+}
