@@ -118,10 +118,23 @@ test.each([
   ['the same, with an excuse', { change: 'new' }, { excusesLoss: true }, 'checks'],
   [
     'cases that moved down their table',
-    { base: TABLE, change: withCases('old new', 'paint[style1-red]', 'paint[style2-red]', '[2] 5') },
+    {
+      base: TABLE,
+      change: withCases('old new', 'paint[style0-blue]', 'paint[style1-red]', 'paint[style2-red]', '[1] 4', '[2] 5'),
+    },
     {},
     'red-green',
   ],
+  ...[
+    ['hash[sha256]', 'hash[sha1]', 'hash[md]'],
+    ['read[utf8]', 'read[utf16]', 'read[ascii]'],
+    ['send[v0]', 'send[v1]'],
+  ].map(([old, ...cases]) => [
+    `${old}, replaced by a case with another number`,
+    { base: withCases('old', old), change: withCases('old new', ...cases) },
+    {},
+    'harm',
+  ]),
   ['a case that left it', { base: TABLE, change: withCases('old new', 'paint[style2-red]', '[1] 5') }, {}, 'harm'],
   [
     'a case with another value',

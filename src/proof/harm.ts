@@ -1,3 +1,4 @@
+import { groupBy } from '../core/collections.js'
 import type { ChangedText } from '../workspace/hunks.js'
 import type { CheckRun, CommandRun, NamedTest, Steps } from './check-run.js'
 import { isBlind, isFailed, passedIn, WHOLE_CHANGE } from './check-run.js'
@@ -72,14 +73,24 @@ function harmIn(files: ChangedText[], base: CheckRun, run: CheckRun): Harm {
 /** pytest's `test[style3-red]` and Gradle's `[3] red` count the cases of a table. */
 const POSITION = /(?<=\[.{0,200}[a-z_])\d+(?=[-\]])|(?<=(?:^| > )\[)\d+(?=\] )/g
 
-/** A case that is added to a table renames those below it. Each new name that passes stands for one that is gone. */
+/**
+ * A case that is added to a table renames those below it. Each new name that passes stands for one that is gone, if its
+ * numbers can be later places in a table that has grown. So `hash[sha1]` does not stand for `hash[sha256]`.
+ */
 function isNotRenumbered(base: CheckRun, run: CheckRun): (lost: NamedTest) => boolean {
   const unnumbered = ({ file, name }: NamedTest): string => `${file} ${name.replace(POSITION, '')}`
-  const added = [...run.tests.values()].filter(({ id, status }) => status === 'passed' && !base.tests.has(id))
-  const spare = added.map(unnumbered)
+  const positions = ({ name }: NamedTest): number[] => name.match(POSITION)?.map(Number) ?? []
+  const tableOf = ({ file, name }: NamedTest): string => `${file} ${name.split('[')[0]}`
+  const [before, after] = [base, run].map(({ tests }) => groupBy([...tests.values()], tableOf))
+  const spare = new Set([...run.tests.values()].filter(({ id, status }) => status === 'passed' && !base.tests.has(id)))
   return (lost) => {
-    const at = run.tests.has(lost.id) ? -1 : spare.indexOf(unnumbered(lost))
-    if (at >= 0) spare.splice(at, 1)
-    return at < 0
+    const cases = after?.get(tableOf(lost)) ?? []
+    if (run.tests.has(lost.id) || cases.length <= (before?.get(tableOf(lost))?.length ?? 0)) return true
+    const isLater = (position: number, index: number): boolean =>
+      position >= (positions(lost)[index] ?? 0) && position <= cases.length
+    const heir = cases.find(
+      (test) => spare.has(test) && unnumbered(test) === unnumbered(lost) && positions(test).every(isLater),
+    )
+    return !(heir && spare.delete(heir))
   }
 }
