@@ -118,6 +118,16 @@ test.each([
     [`passed ${CART}: ${CART}`],
   ],
   [
+    'the same, where another file ran and failed',
+    { 'output.stdout': `1..2\nnot ok - ${CART}\n${PAGE}(1,1): error TS1: no\nnot ok - ${PAGE}\n` },
+    [`failed ${CART}: ${CART}`],
+  ],
+  [
+    'the same, where what did not compile is no test',
+    { 'output.stdout': `1..1\n${PAGE}(1,1): error TS1: no\nnot ok - ${CART}\n` },
+    [],
+  ],
+  [
     'a CTest program that did not print what it had to',
     {
       'output.stdout':
@@ -185,9 +195,14 @@ test('a link or a pipe among the reports is not read', async () => {
 
 const LACKS_TOTAL = 'TypeError: total is not a function\n    at /repo/test/cart.test.js:3:1\n'
 
-test('comments that come before their points explain the next one', async () => {
-  const { tests } = await read({ 'output.stdout': 'TAP version 13\n# 1 is not 2\nnot ok - adds\n# Fine\nok - last\n' })
-  expect(tests[0]).toMatchObject({ name: 'adds', failure: '# 1 is not 2' })
+test.each([
+  ['in comments before its line', 'TAP version 13\n# 1 is not 2\nnot ok - 01-adds\nok - last\n'],
+  ['in comments after it', 'TAP version 13\nnot ok - 01-adds\n# 1 is not 2\nFine\nok - last\n'],
+  ["before it, with the next test's comment after", '1..2\n1 is not 2\nnot ok - 01-adds\n# Next\nok - last\n'],
+])("a loop's failure is explained by what it printed %s", async (_, output) => {
+  const [failed] = (await read({ 'output.stdout': output })).tests
+  expect(failed).toMatchObject({ name: '01-adds', failure: expect.stringContaining('1 is not 2') })
+  expect(failed.failure).not.toContain('Fine')
 })
 
 test.each([

@@ -28,7 +28,7 @@ const LINE_END = /\r\n|[\n\r\u2028\u2029]/
 type Comments =
   | 'notes' // They explain the point above them.
   | 'headings' // Tape and its like name each test in one, and print a numbered point for each assertion.
-  | 'output' // A loop over tests passes on what each one printed, before its point.
+  | 'output' // A loop that numbers no points may pass on what each test printed. `explainFromOutput` reads those.
 
 export function readStream(stream: string, source: Source): TestReport {
   const lines = stream.split(LINE_END).map((line) => line.slice(0, MAX_LINE))
@@ -47,10 +47,10 @@ export function readStream(stream: string, source: Source): TestReport {
 }
 
 function commentsIn(lines: string[]): Comments {
+  if (lines.some((line) => line.includes('# Subtest'))) return 'notes'
+  if (!lines.some((line) => /^(?:not )?ok \d/.test(line))) return 'output'
   const first = lines.findIndex((line) => /^(?:not )?ok\b|^1\.\./.test(line))
-  const comesFirst = lines[0]?.startsWith('TAP version') && lines[first - 1]?.startsWith('# ')
-  if (!comesFirst || lines.some((line) => line.includes('# Subtest'))) return 'notes'
-  return /^(?:not )?ok(?! \d)/.test(lines[first] ?? '') ? 'output' : 'headings'
+  return lines[0]?.startsWith('TAP version') && lines[first - 1]?.startsWith('# ') ? 'headings' : 'notes'
 }
 
 function collect(parser: Parser, comments: Comments): Point[] {
