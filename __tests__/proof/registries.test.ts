@@ -78,7 +78,7 @@ const RANDOM = 'a1B2c3D4e5F6g7H8'
 
 test.each([
   ['.pip/pip.conf', `index-url = https://${RANDOM}:x-oauth-basic@mirror.test/all`, [RANDOM]],
-  ['.pip/pip.conf', `index-url = https://me@acme.test:ab@${RANDOM}@mirror.test/all`, [`ab@${RANDOM}`]],
+  ['.pip/pip.conf', `index-url = https://me@acme.test:a'b@${RANDOM}@mirror.test/all`, [`a'b@${RANDOM}`]],
   ['.pip/pip.conf', `index-url = https://mirror.test/${RANDOM}/all`, []],
   ['.bundle/config', `BUNDLE_A__TEST: "${RANDOM}:x-oauth-basic"\nBUNDLE_MIRROR__ALL: "${MIRROR}"`, [RANDOM]],
   ['.m2/settings.xml', `<url>${MIRROR}</url><password><![CDATA[${RANDOM}]]></password>`, [RANDOM]],

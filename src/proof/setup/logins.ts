@@ -13,13 +13,13 @@ const WRITTEN_SECRET = new RegExp(
     /Password" value="([^"]+)|"(?:password|token)" *: *"([^"]+)/,
     /(?:Token|Authorization|Key)<\/name>\s*<value>([^<]+)|BEGIN [A-Z ]*PRIVATE KEY-----([^"]+)/,
     // In an address, it is the user if the password is only a filler, and else the password.
-    /:\/\/([^/\s:@]+)(?::x?|:x-oauth-basic)?@(?![^/\s"'<]*@)|:\/\/[^/\s:]*:([^/\s"'<]+)@/,
+    /:\/\/([^/\s:@]+)(?::x?|:x-oauth-basic)?@(?![^/\s"<]*@)|:\/\/[^/\s:]*:([^/\s"<]+)@/,
     new RegExp(`${BUNDLER_LOGIN.source}\\S+: ["']?(?:([^\\s:"']+):x-oauth-basic|(?:[^\\s:"']*:)?([^\\s"']+))`),
   ),
   'gi',
 )
 /** Wherever else a secret may be. Taking these out does no harm, so they are wide. */
-const LOGIN_IN_ADDRESS = /(?<=:\/\/)[^/\s"'<]*@/g
+const LOGIN_IN_ADDRESS = /(?<=:\/\/)[^/\s"<]*@/g
 const BUNDLER_LINE = new RegExp(`^${BUNDLER_LOGIN.source}.*\\n?`, 'gm')
 const SECRET_ELEMENT = /<([\w.-]*(?:pass|token|secret|key|login|auth|credential|servers)[\w.-]*)>.*?<\/\1>/gis
 /** Some registries take the token as a part of the path. It has a long run that is not just a word. */
