@@ -81,16 +81,18 @@ function isNotRenumbered(base: CheckRun, run: CheckRun): (lost: NamedTest) => bo
   const unnumbered = ({ file, name }: NamedTest): string => `${file} ${name.replace(POSITION, '')}`
   const positions = ({ name }: NamedTest): number[] => name.match(POSITION)?.map(Number) ?? []
   const tableOf = ({ file, name }: NamedTest): string => `${file} ${name.split('[')[0]}`
-  const [before, after] = [base, run].map(({ tests }) => groupBy([...tests.values()], tableOf))
+  const tablesBefore = groupBy(base.tests.values(), tableOf)
+  const tablesNow = groupBy(run.tests.values(), tableOf)
   const spare = new Set([...run.tests.values()].filter(({ id, status }) => status === 'passed' && !base.tests.has(id)))
   return (lost) => {
-    const cases = after?.get(tableOf(lost)) ?? []
-    if (run.tests.has(lost.id) || cases.length <= (before?.get(tableOf(lost))?.length ?? 0)) return true
+    const cases = tablesNow.get(tableOf(lost)) ?? []
+    const hasGrown = cases.length > (tablesBefore.get(tableOf(lost))?.length ?? 0)
+    if (run.tests.has(lost.id) || !hasGrown) return true
+    const [name, was] = [unnumbered(lost), positions(lost)]
     const isLater = (position: number, index: number): boolean =>
-      position >= (positions(lost)[index] ?? 0) && position <= cases.length
-    const heir = cases.find(
-      (test) => spare.has(test) && unnumbered(test) === unnumbered(lost) && positions(test).every(isLater),
-    )
-    return !(heir && spare.delete(heir))
+      position >= (was[index] ?? 0) && position <= cases.length
+    const renamed = cases.find((test) => spare.has(test) && unnumbered(test) === name && positions(test).every(isLater))
+    if (renamed) spare.delete(renamed)
+    return !renamed
   }
 }

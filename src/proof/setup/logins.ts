@@ -5,7 +5,7 @@ export const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(
 /** Bundler names a login after its host. Its other settings with `__` begin with one of these words. */
 export const BUNDLER_LOGIN = /BUNDLE_(?!(?:MIRROR|BUILD|LOCAL)__|GEM__(?:TEST|LINTER|CI|GITHUB|PUSH))/
 const IS_REFERENCE = /^[$%](?:\{|\w+%$)/
-/** Each way of writing one has one capture. It is narrow, as installed files that hold a capture are deleted. */
+/** A match captures the secret alone. The patterns are narrow, as any installed file that holds it is deleted. */
 const WRITTEN_SECRET = new RegExp(
   anyOf(
     /(?:_authToken|_auth|_password) *= *["']?([^\s"']+)/,
@@ -18,7 +18,7 @@ const WRITTEN_SECRET = new RegExp(
   ),
   'gi',
 )
-/** Wherever else a secret may be. Taking these out does no harm, so they are wide. */
+// These only take text out of the settings, so they can afford to match more than secrets.
 const LOGIN_IN_ADDRESS = /(?<=:\/\/)[^/\s"<]*@/g
 const BUNDLER_LINE = new RegExp(`^${BUNDLER_LOGIN.source}.*\\n?`, 'gm')
 const SECRET_ELEMENT = /<([\w.-]*(?:pass|token|secret|key|login|auth|credential|servers)[\w.-]*)>.*?<\/\1>/gis

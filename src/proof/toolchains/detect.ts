@@ -102,7 +102,7 @@ async function partsIn(project: Project, folder: string, ecosystems: Detector[][
   return fallBack ? [...parts, ...(await detect(FALLBACKS))] : parts
 }
 
-/** The parts that this one's manifests name by a relative path, as in `file:../shared` or `replace lib => ../lib`. */
+/** The parts that this one's manifests name by a relative path, as in `file:../common` or `replace lib => ../lib`. */
 async function usedBy({ folder }: Part, parts: Part[], project: Project): Promise<Part[]> {
   if (!folder) return []
   const { files, read } = projectIn(project, folder)
