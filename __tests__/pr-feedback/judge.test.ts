@@ -152,6 +152,16 @@ test('the judge can see what changed, and can say more than true or false', asyn
   expect(run.summary).toMatch(/<sup>3<\/sup>.*^3\. [^\n]*Possible fix.*^7\. True, but nothing triggers it today/ms)
 })
 
+test("a typo is judged without a turn for its line's history", async () => {
+  const typo = [{ ...BUG, kind: 'cosmetic', evidence: [{ path: 'src/limit.js', line: 1 }] }]
+  const world = await testWorld(reviewOptions({ typo }))
+  world.repo.commit('main', { 'src/limit.js': 'export const LIMT = 0\n' }, { message: 'Allow none' })
+  trueThread(addPull(world), { body: 'A typo in src/limit.js' })
+  const run = await world.run()
+  expect(run.result.items).toMatchObject([{ verdict: 'confirmed' }])
+  expect(turnsOn(run, 'typo')).toHaveLength(1)
+})
+
 test('findings that live only in a body get a row each, and recaps of threads get none', async () => {
   let settled
   let promise
