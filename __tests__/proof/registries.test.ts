@@ -1,11 +1,12 @@
 // Which of the runner's registry settings reach setup, and what is left of them afterwards.
-import { execFileSync } from 'node:child_process'
+import { execFileSync, spawnSync } from 'node:child_process'
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { Secrets } from '../../src/core/secrets/secrets.js'
-import { Registries, runWithAccess, withoutLogins } from '../../src/proof/setup/registries.js'
+import { removeAccess, runWithAccess } from '../../src/proof/setup/access.js'
+import { Registries, withBlankCredentials, withoutLogins } from '../../src/proof/setup/registries.js'
 
 const TOKEN = 'private0123456789'
 const MIRROR = 'https://mirror.test/all'
@@ -20,10 +21,14 @@ function folderWith(files = {}) {
   return folder
 }
 
-function accessWith(files, variables = {}) {
+function accessWith(files, variables = {}, committed = {}, masked = []) {
   const env = { HOME: folderWith(files), GITHUB_REPOSITORY_OWNER: 'acme', ...variables }
-  const checkout = { host: { env }, repo: 'acme/api' } as never
-  return new Registries(new Secrets()).accessFor(checkout, { files: [], read: async () => '' })
+  const cwd = folderWith(committed)
+  const git = (args, { input = '' } = {}) => spawnSync('git', args, { cwd, input, encoding: 'utf8' }).stdout
+  for (const args of [['init'], ['add', '.']]) git(args)
+  const checkout = { host: { env }, repo: 'acme/api', git } as never
+  const registries = new Registries(new Secrets((secret) => masked.push(secret)))
+  return registries.accessFor(checkout, git(['write-tree']).trim(), { files: [], read: async () => '' })
 }
 
 test.each([
@@ -47,7 +52,7 @@ test.each([
   expect(secrets).toEqual([TOKEN])
 })
 
-test("Bundler's mirror and build flags are no secrets, for which installed files would be deleted", async () => {
+test("Bundler's mirror and build flags are no secrets, which would be overwritten in installed files", async () => {
   const variables = { BUNDLE_MIRROR__ALL: MIRROR, BUNDLE_BUILD__PG: '--use-system-libraries', BUNDLE_A__TEST: TOKEN }
   expect(await accessWith({}, variables)).toMatchObject({ variables, secrets: [TOKEN] })
 })
@@ -79,11 +84,11 @@ const RANDOM = 'a1B2c3D4e5F6g7H8'
 test.each([
   ['.pip/pip.conf', `index-url = https://${RANDOM}:x-oauth-basic@mirror.test/all`, [RANDOM]],
   ['.pip/pip.conf', `index-url = https://me@acme.test:a'b@${RANDOM}@mirror.test/all`, [`a'b@${RANDOM}`]],
-  ['.pip/pip.conf', `index-url = https://mirror.test/${RANDOM}/all`, []],
+  ['.pip/pip.conf', `index-url = https://mirror.test/${RANDOM}/all`, [RANDOM]],
   ['.bundle/config', `BUNDLE_A__TEST: "${RANDOM}:x-oauth-basic"\nBUNDLE_MIRROR__ALL: "${MIRROR}"`, [RANDOM]],
   ['.m2/settings.xml', `<url>${MIRROR}</url><password><![CDATA[${RANDOM}]]></password>`, [RANDOM]],
   ['.m2/settings.xml', `<url>${MIRROR}</url><sonar.token>${RANDOM}</sonar.token>`, [RANDOM]],
-  ['.m2/settings.xml', `<url>${MIRROR}</url><apiKey>${RANDOM}</apiKey>`, []],
+  ['.m2/settings.xml', `<url>${MIRROR}</url><apiKey>${RANDOM}</apiKey>`, [RANDOM]],
 ])('a setup that is not trusted gets no token from ~/%s: %s', async (path, text, secrets) => {
   const access = await accessWith({ [path]: text })
   expect(access.secrets).toEqual(secrets)
@@ -106,18 +111,118 @@ test('a setting or a user that everyone has is no secret', async () => {
   expect(secrets).toEqual([])
 })
 
+test.each([
+  ['https://pypi.fury.io/chosen-by-hand/acme/', 'chosen-by-hand'],
+  ['https://dl.cloudsmith.io/chosen.by.hand/acme/libs/python/simple/', 'chosen.by.hand'],
+  ['https://mirror.test/Zq7-xK2mPw9_Rt4v-Bn3/acme', 'Zq7-xK2mPw9_Rt4v-Bn3'],
+  ['https://mirror.test/auth/12345678-abcd-4123-8123-abcdef123456/v3', '12345678-abcd-4123-8123-abcdef123456'],
+  [`https://mirror.test/all?access=${RANDOM}&page=1`, RANDOM],
+  [`${MIRROR},https://other.test/${RANDOM}|direct`, RANDOM],
+])('%s holds a token, which is masked and kept from a setup that is not trusted', async (address, token) => {
+  const masked = []
+  const access = await accessWith({ '.npmrc': `registry=${address}` }, { GOPROXY: address }, {}, masked)
+  expect([access.secrets, masked]).toEqual([[token], [token]])
+  const blank = address.replace(token, '0'.padStart(token.length, 'x'))
+  expect(withoutLogins(access)).toMatchObject({
+    files: { '.npmrc': `registry=${blank}` },
+    variables: { GOPROXY: blank },
+  })
+})
+
+test.each([
+  'http://www.w3.org/2001/XMLSchema-instance',
+  'https://pkgs.dev.azure.com/AcmeCorporation/_packaging/ProductionFeedV2/npm/registry/',
+  'https://d1a2b3c4e5f6g7.cloudfront.test/manylinux2014_x86_64/ubi8-x86_64-v2/20240115120000/',
+  'https://pypi.fury.io/acme-nightlies/simple/',
+  'https://dl.cloudsmith.io/public/acme/libs/maven/',
+  `file:///srv/${RANDOM}/`,
+])('%s holds no token', async (address) => {
+  expect((await accessWith({ '.m2/settings.xml': `<url>${address}</url>` })).secrets).toEqual([])
+})
+
+test("a random value is a token under any name, unless it is the run's commit", async () => {
+  const files = {
+    '.npmrc': `registry=https://mirror.test/\${FEED}/\${GITHUB_SHA}`,
+    '.m2/settings.xml': `<feed>${RANDOM}</feed>`,
+  }
+  const { secrets } = await accessWith(files, { FEED: `${RANDOM}9`, GITHUB_SHA: 'a1b2'.repeat(10) })
+  expect(secrets.toSorted()).toEqual([RANDOM, `${RANDOM}9`])
+})
+
+test('an id that the repo has committed stays as it is', async () => {
+  const variables = { PIP_INDEX_URL: `https://mirror.test/${RANDOM}/simple` }
+  const access = await accessWith({}, variables, { 'uv.lock': `source = "${variables.PIP_INDEX_URL}"` })
+  expect([access.secrets, withoutLogins(access).variables]).toEqual([[], variables])
+})
+
+/** A clone's folders, and a shell in them. */
+function clone() {
+  const folder = folderWith({ 'tree/.keep': '', 'home/.keep': '' })
+  const [tree, env] = [join(folder, 'tree'), { HOME: join(folder, 'home'), PATH: process.env.PATH }]
+  const bash = (command) => execFileSync('bash', ['-c', command], { cwd: tree, env }).toString()
+  const checkout = { folder, tree, host: { env, signal: new AbortController().signal } } as never
+  const shell = { run: async (command) => ({ passed: true, output: bash(command) }) } as never
+  const setUp = async (command, access) => {
+    const { output } = await runWithAccess(checkout, shell, command, { timeoutMs: 0 }, access)
+    await removeAccess(checkout, shell, access)
+    return output
+  }
+  return { bash, shell, setUp }
+}
+
 test('no login outlasts setup, however short or oddly written', async () => {
   const access = await accessWith({
     '.m2/settings.xml': `<password>pw1</password><url>${MIRROR}</url>`,
     '.composer/config.json': '{"config":{"bearer":{"a.test":"pw2"}}}',
   })
-  const home = folderWith()
-  const run = async (command) => {
-    const output = execFileSync('bash', ['-c', command], { cwd: home, env: { HOME: home, PATH: process.env.PATH } })
-    return { passed: true, output: output.toString() }
-  }
-  const [checkout, shell] = [{ folder: folderWith() }, { run }] as never[]
+  const { bash, setUp } = clone()
   const look = 'grep -rh . ~ | sort'
-  expect((await runWithAccess(checkout, shell, look, { timeoutMs: 0 }, access)).output.match(/pw\d/g)).toHaveLength(2)
-  expect((await run(look)).output).toBe(`<password></password><url>${MIRROR}</url>\n`)
+  expect((await setUp(look, access)).match(/pw\d/g)).toHaveLength(2)
+  expect(bash(look)).toBe(`<password></password><url>${MIRROR}</url>\n`)
+})
+
+test('a token is overwritten in what setup installed, and all of that still works', async () => {
+  const outside = folderWith({ [RANDOM]: RANDOM })
+  const access = await accessWith({}, { GOPROXY: `https://mirror.test/${RANDOM}`, NODE_AUTH_TOKEN: TOKEN })
+  const { bash, setUp } = clone()
+  await setUp(
+    `mkdir -p ~/${RANDOM}/a-${RANDOM} && printf '\\0\\377%s\\0' ${RANDOM} ${TOKEN} > ~/${RANDOM}/a-${RANDOM}/index
+    chmod 555 ~/${RANDOM}/*/index && ln -s ~/${RANDOM}/a-${RANDOM} link && ln -s ${outside} outside`,
+    access,
+  )
+  expect(bash('cat -v link/index; stat -c %a link/index')).toBe(
+    '^@M-^?xxxxxxxxxxxxxxx1^@^@M-^?xxxxxxxxxxxxxxxx0^@555\n',
+  )
+  expect(bash(`find . ~ -printf '%p %l\\n'`)).not.toContain(RANDOM)
+  expect(bash(`cat outside/${RANDOM}`)).toBe(RANDOM)
+})
+
+test('caches that may hold a token in another form are deleted, and no others', async () => {
+  const gone = [
+    '~/.cache/pip',
+    '~/.cache/composer/repo',
+    '~/.local/share/NuGet/http-cache',
+    'web/.yarn/install-state.gz',
+  ]
+  const kept = ['~/.cache/deno', '~/.cache/composer/files', 'web/.yarn/cache']
+  const all = [...gone, ...kept].join(' ')
+  const { bash, setUp } = clone()
+  await setUp(`mkdir -p ${all}`, await accessWith({}, { GOPROXY: `https://mirror.test/${RANDOM}` }))
+  expect(bash(`for path in ${all}; do [ ! -e $path ] || echo $path; done`)).toBe(
+    bash(`printf '%s\\n' ${kept.join(' ')}`),
+  )
+})
+
+test('after setup, the variables that a package manager needs are set, and hold no secret', async () => {
+  const variables = {
+    WHERE: `https://reader:${TOKEN}@mirror.test/all`,
+    ORG_GRADLE_PROJECT_acmeUsername: 'reader',
+    ORG_GRADLE_PROJECT_acmePassword: 'pw1',
+    ORG_GRADLE_PROJECT_packages: RANDOM,
+    CARGO_REGISTRIES_ACME_INDEX: `sparse+${MIRROR}`,
+    PIP_INDEX_URL: MIRROR,
+  }
+  const shell = withBlankCredentials(clone().shell, await accessWith({ '.npmrc': `registry=\${WHERE}` }, variables))
+  const { output } = await shell.run(`echo $${Object.keys(variables).join(' $')}`, { timeoutMs: 0 })
+  expect(output).toBe(`${MIRROR} none none xxxxxxxxxxxxxxx1 sparse+${MIRROR}\n`)
 })

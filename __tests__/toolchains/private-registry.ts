@@ -1,10 +1,11 @@
 // A registry for npm and Python that has two versions of one package, and refuses whoever lacks the token.
 import { execFileSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
+import { gzipSync } from 'node:zlib'
 import { onTestFinished } from 'vitest'
 import { serve } from '../stand-ins/loopback.js'
 
-export const TOKEN = 'private0123456789'
+export const TOKEN = 'q7Lw2Zk9_Rt4Xv8Bn3Yd'
 const VERSIONS = ['1.0.0', '2.0.0']
 
 const PACK = `
@@ -32,24 +33,36 @@ const wheel = (version: string) =>
     [`acme_size-${version}.dist-info/RECORD`]: '',
   })
 
+/** The token is taken as a login, or as the start of the path. Its answers then repeat it, compressed and fit to cache. */
 export async function privateRegistry() {
   const wheels = Object.fromEntries(VERSIONS.map((one) => [`/acme_size-${one}-py3-none-any.whl`, wheel(one)]))
   const files = { ...wheels, ...Object.fromEntries(VERSIONS.map((one) => [`/size-${one}.tgz`, tarball(one)])) }
-  const release = (version: string) => {
-    const shasum = createHash('sha1').update(files[`/size-${version}.tgz`]).digest('hex')
-    return [version, { name: '@acme/size', version, dist: { tarball: `${registry.url}/size-${version}.tgz`, shasum } }]
-  }
-  const registry = await serve(({ path, headers: { authorization = '' } }) => {
+  const registry = await serve(({ path: asked, headers: { authorization = '', 'accept-encoding': encodings } }) => {
+    const start = asked.startsWith(`/${TOKEN}/`) ? `/${TOKEN}` : ''
+    const [path, url] = [decodeURIComponent(asked.slice(start.length)), registry.url + start]
     const [scheme, login = ''] = authorization.split(' ')
     const given = scheme === 'Basic' ? atob(login).split(':') : [login]
-    if (!given.includes(TOKEN)) return { status: 401, headers: { 'www-authenticate': 'Basic' } }
-    if (decodeURIComponent(path) === '/@acme/size') {
+    if (!start && !given.includes(TOKEN)) return { status: 401, headers: { 'www-authenticate': 'Basic' } }
+    const page = (type: string, text: string) => {
+      const headers = { 'content-type': type, 'cache-control': 'max-age=600', etag: '"1"' }
+      return encodings?.includes('gzip')
+        ? { status: 200, headers: { ...headers, 'content-encoding': 'gzip' }, body: gzipSync(text) }
+        : { status: 200, headers, body: text }
+    }
+    if (path === '/@acme/size') {
+      const release = (version: string) => {
+        const shasum = createHash('sha1').update(files[`/size-${version}.tgz`]).digest('hex')
+        return [version, { name: '@acme/size', version, dist: { tarball: `${url}/size-${version}.tgz`, shasum } }]
+      }
       const versions = Object.fromEntries(VERSIONS.map(release))
-      return { status: 200, body: { name: '@acme/size', 'dist-tags': { latest: '2.0.0' }, versions } }
+      return page(
+        'application/json',
+        JSON.stringify({ name: '@acme/size', 'dist-tags': { latest: '2.0.0' }, versions }),
+      )
     }
     if (path === '/simple/acme-size/') {
-      const links = Object.keys(wheels).map((file) => `<a href="${file}">${file.slice(1)}</a>`)
-      return { status: 200, headers: { 'content-type': 'text/html' }, body: links.join('\n') }
+      const links = Object.keys(wheels).map((file) => `<a href="${url}${file}">${file.slice(1)}</a>`)
+      return page('text/html', links.join('\n'))
     }
     const headers = { 'content-type': 'application/octet-stream' }
     return files[path] ? { status: 200, headers, body: files[path] } : { status: 404 }

@@ -43,6 +43,9 @@ const PIP = {
   oldTest: { 'test_old.py': unittest('pass') },
   newTest: ['test_new.py', unittest('self.assertEqual(acme_size.SIZE, 2)')],
 }
+/** Prints the names and the text, unzipped too, that hold either end of the token. Backwards, or masking would hide it. */
+const LOOK = `{ echo looked; { env; find . ~; find . ~ -type f -print0 | xargs -0 zcat -f; } 2>&1 |
+  grep -aioE '.{0,60}(${TOKEN.slice(0, 8)}|${TOKEN.slice(-8)})'; } | rev`
 const withLogin = (url, login) => `${url.replace('//', `//${login}@`)}/simple`
 
 const CASES = {
@@ -65,6 +68,25 @@ const CASES = {
     asking: (size) => `--index-url ${withLogin(url, `reader:\${PACKAGES}`)}\n${PIP.asking(size)}`,
     env: { PACKAGES: TOKEN },
   }),
+  'npm, with the token in the path': (url) => ({
+    ...NODE,
+    asking: (size) => NODE.asking(size).replace(/"packageManager":.*?,/, ''),
+    homeFiles: { '.npmrc': `@acme:registry=${url}/${TOKEN}/` },
+  }),
+  'pnpm, with the token in the path': (url) => ({
+    ...NODE,
+    homeFiles: { '.npmrc': `@acme:registry=${url}/\${PACKAGES}/` },
+    env: { PACKAGES: TOKEN },
+  }),
+  'pip, with the token in the path': (url) => ({
+    ...PIP,
+    // A recent pip caches each answer as a zipped file, if it trusts the host.
+    env: {
+      PIP_INDEX_URL: `${url}/${TOKEN}/simple`,
+      PIP_TRUSTED_HOST: '127.0.0.1',
+      PATH: `${tool('conda/bin')}:${PATH}`,
+    },
+  }),
   uv: (url) => ({
     ...PIP,
     manifest: 'pyproject.toml',
@@ -82,8 +104,7 @@ test.each(Object.entries(CASES))('%s', async (name, describe) => {
   const files = { [manifest]: asking(1), ...oldTest }
   if (name === 'uv')
     files['uv.lock'] = readFileSync(join((await runAmong(files, 'uv lock', env)).cwd, 'uv.lock'), 'utf8')
-  // Backwards, so that the action's own masking cannot hide a leak.
-  const look = call('shell', { command: '{ echo looked; env; grep -rah private0 . ~; } | rev' })
+  const look = call('shell', { command: LOOK })
   const handIn = finish([manifest, newTest[0]], { extra: ANNOUNCEMENT })
   const world = await testWorld({
     repo: { files },
@@ -95,9 +116,7 @@ test.each(Object.entries(CASES))('%s', async (name, describe) => {
   approvedIssue(world.repo)
   const run = await world.run({}, { env: { PATH, ...env }, homeFiles })
   expect(run.result.repos[0].proof, run.log).toBe('red-green')
-  const seen = run.modelCalls[1].toolResults[0].text
-  expect(seen).toContain('dekool')
-  expect(seen).not.toContain('0etavirp')
+  expect(run.modelCalls[1].toolResults[0].text).toBe('dekool\n[exit code 0]')
   expect(run.log.replace(/^::add-mask::.*/gm, '') + run.summary).not.toContain(TOKEN)
 })
 

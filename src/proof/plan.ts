@@ -55,7 +55,7 @@ export class Planner {
     const project = { files: await checkout.files(baseSha), read }
     const [plain, found] = await Promise.all([sandbox.shellFor(checkout), findParts(project)])
     const { parts, notes } = await this.runnable(found, plain)
-    const access = await this.registries.accessFor(checkout, project)
+    const access = await this.registries.accessFor(checkout, baseSha, project)
     const withRepoSettings = (shell: Shell): Shell => withBlankCredentials(withManagers(shell), access)
     return {
       ...{ checkout, baseSha, project, access, notes },

@@ -5,7 +5,7 @@ export const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(
 /** Bundler names a login after its host. Its other settings with `__` begin with one of these words. */
 export const BUNDLER_LOGIN = /BUNDLE_(?!(?:MIRROR|BUILD|LOCAL)__|GEM__(?:TEST|LINTER|CI|GITHUB|PUSH))/
 const IS_REFERENCE = /^[$%](?:\{|\w+%$)/
-/** A match captures the secret alone. The patterns are narrow, as any installed file that holds it is deleted. */
+/** A match captures the secret alone. The patterns are narrow, as it is overwritten in every installed file. */
 const WRITTEN_SECRET = new RegExp(
   anyOf(
     /(?:_authToken|_auth|_password) *= *["']?([^\s"']+)/,
@@ -22,8 +22,6 @@ const WRITTEN_SECRET = new RegExp(
 const LOGIN_IN_ADDRESS = /(?<=:\/\/)[^/\s"<]*@/g
 const BUNDLER_LINE = new RegExp(`^${BUNDLER_LOGIN.source}.*\\n?`, 'gm')
 const SECRET_ELEMENT = /<([\w.-]*(?:pass|token|secret|key|login|auth|credential|servers)[\w.-]*)>.*?<\/\1>/gis
-/** Some registries take the token as a part of the path. It has a long run that is not just a word. */
-const TOKEN_IN_PATH = /(?<=\/\/[^\s"'<]+\/)[\w-]*?(?=[a-z]*[A-Z\d])[A-Za-z\d]{12}[\w-]*/g
 
 export function secretsIn(text: string): string[] {
   return capturesIn(text, WRITTEN_SECRET)
@@ -41,10 +39,6 @@ export function withoutSecrets(text: string): string {
       const at = whole.lastIndexOf(secret)
       return `${whole.slice(0, at)}none${whole.slice(at + secret.length)}`
     })
-}
-
-export function withoutTokensInPaths(text: string): string {
-  return text.replace(TOKEN_IN_PATH, 'none')
 }
 
 export function capturesIn(text: string, pattern: RegExp): string[] {

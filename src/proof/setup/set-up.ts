@@ -9,9 +9,10 @@ import type { Trees } from '../../workspace/trees/trees.js'
 import { logged } from '../logged.js'
 import type { Plan } from '../plan.js'
 import { checkLine } from '../toolchains/project.js'
+import { removeAccess, runWithAccess } from './access.js'
 import { obtainManagers } from './managers.js'
 import { addsWayToLeak, manifestsAmong } from './manifests.js'
-import { runWithAccess, withoutLogins } from './registries.js'
+import { withoutLogins } from './registries.js'
 
 const TIMEOUT_MS = 20 * MINUTE_MS
 
@@ -44,28 +45,31 @@ export async function setUp(plan: Plan, change: FileChange[] = []): Promise<Inst
   const changed = isBase ? change : await changesBetween(checkout, baseSha, await treeWith(checkout, change))
   // Only a trusted setup gets the registries' credentials. A moved submodule is code that the base never had.
   const isTrusted = !plan.setupIsModels && changed.every(({ mode }) => mode !== SUBMODULE)
-  const install = async (title: string, command: string, trusted: boolean): Promise<FailedSetup | undefined> => {
+  let access = isTrusted ? plan.access : withoutLogins(plan.access)
+  const install = async (title: string, command: string): Promise<FailedSetup | undefined> => {
     const obtain = await obtainManagers(`${command} ${checkLine(commands)}`, project)
     const script = [obtain && `${obtain} || exit`, command].filter(Boolean).join('\n')
-    if (!script) return undefined
     const options = { timeoutMs: TIMEOUT_MS, network: true }
-    const access = trusted ? plan.access : withoutLogins(plan.access)
     const run = (): Promise<ShellResult> => runWithAccess(checkout, shell, script, options, access)
     const result = await logged(checkout, 'setup', title, command, run)
     return result.passed ? undefined : { failedSetup: { ...result, command }, notes, withheld: access.withheld }
   }
-  const failed = commands.setup && (await install('Setup', commands.setup, isTrusted))
-  if (failed) return failed
+  let failed = commands.setup && (await install('Setup', commands.setup))
 
   const manifests = manifestsAmong(changed)
+  const reinstall = manifests.length > 0 && commands.reinstall
   let staleLockfiles: string[] = []
-  if (manifests.length > 0 && commands.reinstall) {
+  if (reinstall && !failed) {
+    // Otherwise the credentials stay for now: the second install fetches from addresses that the first one saved.
+    if (await addsWayToLeak(checkout, manifests)) {
+      await removeAccess(checkout, shell, access)
+      access = withoutLogins(plan.access)
+    }
     await show(await treeWith(checkout, manifests, baseSha))
-    const trusted = isTrusted && !(await addsWayToLeak(checkout, manifests))
-    const failedAgain = await install('Installing the changed manifests', commands.reinstall, trusted)
-    if (failedAgain) return failedAgain
+    failed = await install('Installing the changed manifests', reinstall)
     const rewritten = splitAtNul(await checkout.git(['ls-files', '-z', '--modified']))
     staleLockfiles = rewritten.filter((path) => /(?:lock|shrinkwrap|\.sum)[^/]*$/.test(path))
   }
-  return { trees: await freeze(checkout, shell, plan.sandboxMode), notes, staleLockfiles }
+  if (commands.setup || reinstall) await removeAccess(checkout, shell, access)
+  return failed || { trees: await freeze(checkout, shell, plan.sandboxMode), notes, staleLockfiles }
 }
