@@ -197,6 +197,13 @@ test('a token is overwritten in what setup installed, and all of that still work
   expect(bash(`cat outside/${RANDOM}`)).toBe(RANDOM)
 })
 
+test('a name that is not UTF-8 is no obstacle', async () => {
+  const { bash, setUp } = clone()
+  const access = await accessWith({}, { GOPROXY: `https://mirror.test/${RANDOM}` })
+  await setUp(`mkdir $'caf\\xe9' && cd caf* && echo ${RANDOM} > ${RANDOM} && ln -s ${RANDOM} $'\\xe9'`, access)
+  expect(bash('cat caf*/*')).toBe('xxxxxxxxxxxxxxx0\n'.repeat(2))
+})
+
 test('caches that may hold a token in another form are deleted, and no others', async () => {
   const gone = [
     '~/.cache/pip',

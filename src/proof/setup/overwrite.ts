@@ -1,16 +1,19 @@
 // Takes secrets out of what setup installed. Deleting a file that holds one could break the install, so each secret
 // becomes a filler of the same length. Binary files stay valid, and settings still agree with lockfiles and caches.
 
+import type { Dirent } from 'node:fs'
 import { chmod, readdir, readFile, readlink, rename, rm, stat, symlink, writeFile } from 'node:fs/promises'
-import { join } from 'node:path'
 import { splitAtNul } from '../../workspace/checkout.js'
 import { BASIC_VARIABLES, type Host, pick } from '../../workspace/host.js'
 import { runProgram } from '../../workspace/programs.js'
 
 const WRITABLE = 0o200
+const SLASH = Buffer.from('/')
 /** These caches hold a registry's address compressed, respelled or cut short. No check needs them. */
 const CANNOT_OVERWRITE =
   /\/(?:\.cache\/(?:pip|pipenv|pypoetry\/cache|pdm\/http|composer\/repo)|\.composer\/cache\/repo|NuGet\/http-cache|\.yarn\/install-state\.gz)$/
+
+const holdsAny = (text: string | Buffer, secrets: string[]): boolean => secrets.some((secret) => text.includes(secret))
 
 /** Each secret has a filler of its own, such as `xxxxxxx0`, so that two registries do not become one. */
 function overwrite(bytes: Buffer, secrets: string[]): Buffer {
@@ -24,32 +27,35 @@ function overwrite(bytes: Buffer, secrets: string[]): Buffer {
 }
 
 export function overwritten(text: string, secrets: string[]): string {
-  return secrets.some((secret) => text.includes(secret)) ? overwrite(Buffer.from(text), secrets).toString() : text
+  return holdsAny(text, secrets) ? overwrite(Buffer.from(text), secrets).toString() : text
 }
 
 /** Overwrites them in a folder's files, in their names and in where its links lead. No link is followed. */
 export async function overwriteIn(folder: string, secrets: string[], { env, signal }: Host): Promise<void> {
   const options = { env: pick(env, BASIC_VARIABLES), signal, input: secrets.join('\n'), allow: [1] }
   const holders = await runProgram('grep', ['-rlF', '--null', '-f', '-', folder], options)
-  for (const file of splitAtNul(holders.toString())) {
+  // Paths stay bytes, as a name need not be UTF-8.
+  for (const file of splitAtNul(holders.toString('latin1')).map((path) => Buffer.from(path, 'latin1'))) {
     const { mode } = await stat(file)
     await chmod(file, mode | WRITABLE)
     await writeFile(file, overwrite(await readFile(file), secrets))
     await chmod(file, mode)
   }
-  // Backwards, so that a folder is renamed after what is in it.
-  for (const entry of (await readdir(folder, { recursive: true, withFileTypes: true })).reverse()) {
-    const path = join(entry.parentPath, entry.name)
-    if (CANNOT_OVERWRITE.test(path)) {
-      await rm(path, { recursive: true })
-      continue
-    }
-    const target = entry.isSymbolicLink() ? await readlink(path) : ''
-    const [newName, newTarget] = [overwritten(entry.name, secrets), overwritten(target, secrets)]
-    if (newTarget !== target) {
+  await overwriteNames(Buffer.from(folder), secrets)
+}
+
+async function overwriteNames(folder: Buffer, secrets: string[]): Promise<void> {
+  const pathOf = (name: Buffer): Buffer => Buffer.concat([folder, SLASH, name])
+  const visit = async (entry: Dirent<Buffer>): Promise<void> => {
+    const path = pathOf(entry.name)
+    if (CANNOT_OVERWRITE.test(path.toString())) return rm(path, { recursive: true })
+    if (entry.isDirectory()) await overwriteNames(path, secrets)
+    const target = entry.isSymbolicLink() && (await readlink(path, 'buffer'))
+    if (target && holdsAny(target, secrets)) {
       await rm(path)
-      await symlink(newTarget, path)
+      await symlink(overwrite(target, secrets), path)
     }
-    if (newName !== entry.name) await rename(path, join(entry.parentPath, newName))
+    if (holdsAny(entry.name, secrets)) await rename(path, pathOf(overwrite(entry.name, secrets)))
   }
+  await Promise.all((await readdir(folder, { withFileTypes: true, encoding: 'buffer' })).map(visit))
 }
