@@ -1,6 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { groupBy } from '../src/core/collections.js'
 
 const PACKAGE_ROOT = /^.*\/node_modules\/(?:@[^/]+\/)?[^/]+/
 const LICENSE_FILE =
@@ -48,8 +47,10 @@ function packageNotices(root: string, files: string[]) {
 /** The notices of every package that has code in the bundle. ncc's own list misses those in chunks. */
 export function thirdPartyLicenses(bundledFiles: string[]) {
   const files = bundledFiles.filter((file) => PACKAGE_ROOT.test(file) && existsSync(file))
-  const notices = [...groupBy(files, (file) => PACKAGE_ROOT.exec(file)[0])].flatMap((entry) => packageNotices(...entry))
-  return [...groupBy(notices, ({ text }) => text)]
+  const notices = [...Map.groupBy(files, (file) => PACKAGE_ROOT.exec(file)[0])].flatMap((entry) =>
+    packageNotices(...entry),
+  )
+  return [...Map.groupBy(notices, ({ text }) => text)]
     .map(([text, all]) => `${sortedSet(all.map(({ title }) => title)).join('\n')}\n\n${text}\n`)
     .sort()
     .join(`\n${'-'.repeat(80)}\n\n`)

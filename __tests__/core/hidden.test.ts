@@ -58,7 +58,7 @@ test.each([
   '[INFO]: the server has started\n- [x] done  \n\ttabbed *a* &amp; \\* 1 < 2 > 0\n',
 ])('%j holds nothing hidden, and comes out byte for byte', (text) => expect(both(text)).toEqual([text, text]))
 
-test('a word is kept only if another parser shows it, and always if that one shows it as code', () => {
+test('a word is kept only if another parser shows it, and always if that one shows it as code', async () => {
   const around = textOf([
     ...'`[]()<>!|" \n\\',
     ...[
@@ -80,7 +80,7 @@ test('a word is kept only if another parser shows it, and always if that one sho
       '|-|\n',
     ],
   ])
-  holds([around, around], (before, after) => {
+  await holds([around, around], (before, after) => {
     const text = `${before} x ORDER x ${after}`
     const html = micromark(text, { allowDangerousHtml: true, extensions: [gfm()], htmlExtensions: [gfmHtml()] })
     const shown = html.replace(/<!--(?:-?>|[\s\S]*?(?:-->|$))|<[?!][^>]*>?|<\/?[a-z](?:="[^"]*"|[^>])*>?/gi, '')

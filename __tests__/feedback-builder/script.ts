@@ -1,4 +1,3 @@
-import { groupBy } from '../../src/core/collections.js'
 import { call, inTurn } from '../stand-ins/model/index.js'
 import { byRole, fixTheBug, reportsIn } from '../support/sample.js'
 
@@ -17,7 +16,7 @@ export const topicOf = ({ title }) => title.split(' ')[0]
 
 export const groupByTopic = (request) =>
   call('group', {
-    clusters: [...groupBy(reportsIn(request), topicOf)].map(([slug, all]) => ({
+    clusters: [...Map.groupBy(reportsIn(request), topicOf)].map(([slug, all]) => ({
       slug,
       reports: all.map(({ report }) => report),
     })),

@@ -24,7 +24,7 @@ function fakeList(size, age, seed = 1) {
     rounds: 0,
     between: () => {},
     async *source(since = -Infinity) {
-      for (let cursor = { updatedAt: since, number: 0 }, more = true; more; ) {
+      for (let cursor = { updatedAt: since, number: 0 }, more = true; more;) {
         const round = list.rounds + 1
         await new Promise(setImmediate)
         list.rounds = round

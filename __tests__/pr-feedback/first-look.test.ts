@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { Changes } from '../../src/modes/pr-feedback/judge/changes.js'
 import { threadsNear } from '../../src/modes/pr-feedback/judge/earlier-points.js'
@@ -13,11 +13,12 @@ import { companionsOf } from '../../src/modes/pr-feedback/judge/related.js'
 import { scratchFolder } from '../access/setup.js'
 import { readerOf } from '../support/clone.js'
 
-test("git's patch gives back the old file, and the new place of each line that stayed", () => {
+test("git's patch gives back the old file, and the new place of each line that stayed", async () => {
   const cwd = scratchFolder()
   const numbers = Array.from({ length: 30 }, (_, n) => `line ${n}`)
   const version = fc.subarray(numbers, { size: 'max' })
-  for (const [before, after] of [...fc.sample(fc.tuple(version, version), { seed: 1, numRuns: 25 }), [numbers, []]]) {
+  const pairs = await fc.sample(fc.tuple(version, version), { seed: 1, numRuns: 25 })
+  for (const [before, after] of [...pairs, [numbers, []]]) {
     for (const [name, lines] of Object.entries({ before, after }))
       writeFileSync(join(cwd, name), lines.map((line) => `${line}\n`).join(''))
     const output = execFileSync('sh', ['-c', 'git diff --no-index before after || true'], { cwd, encoding: 'utf8' })

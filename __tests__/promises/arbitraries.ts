@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 
 const { PROPERTY_SEED = 1, PROPERTY_RUNS = 500 } = process.env
 export const SEED = Number(PROPERTY_SEED)

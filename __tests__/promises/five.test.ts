@@ -1,5 +1,5 @@
 // Promises 1, 2, 3 and 5, and a seeded sample of the fault sweep. The fourth promise is in secrets.test.ts.
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { model as feedbackModel, judging } from '../feedback-builder/setup.js'
 import { BUG, FALSE_ALARM, reviewOptions } from '../pr-feedback/scene.js'
@@ -154,10 +154,10 @@ describe.concurrent('GitHub is the record', () => {
 })
 
 /** Sorted first, so that a seed draws the same requests whatever order they arrived in. */
-function draw(steps, size: number, salt = 0) {
+async function draw(steps, size: number, salt = 0) {
   const sorted = steps.toSorted((a, b) => nameOf(a).localeCompare(nameOf(b)))
   const some = fc.shuffledSubarray(sorted, { minLength: size, maxLength: size })
-  return fc.sample(some, { seed: SEED + salt, numRuns: 1, unbiased: true })[0]
+  return (await fc.sample(some, { seed: SEED + salt, numRuns: 1, unbiased: true }))[0]
 }
 
 // The sweep does this to every read of every scenario.
@@ -174,7 +174,7 @@ describe.concurrent('unknown is not empty', () => {
       const reads = clean.steps.filter(isNeededRead)
       // Without the list of changed files no thread is judged, yet a failing check could still be fixed.
       const changedFiles = reads.filter(({ operation }) => operation.endsWith('/files'))
-      await Promise.all([...draw(reads, 2), ...changedFiles].map(fail))
+      await Promise.all([...(await draw(reads, 2)), ...changedFiles].map(fail))
     },
   )
 })
@@ -188,7 +188,7 @@ describe.concurrent('the work is done once', () => {
     ['respond', 'a lost answer'],
   ])('in %s, after %s at a write', async (name, fault) => {
     const writes = (await cleanRun(name)).steps.filter(({ service, write }) => service === 'github' && write)
-    await trial(name, fault, draw(writes, 1, fault.length)[0])
+    await trial(name, fault, (await draw(writes, 1, fault.length))[0])
   })
 
   // The first two are sent without Octokit, and the others fall between the push and the comment.

@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { micromark } from 'micromark'
 import { gfm, gfmHtml } from 'micromark-extension-gfm'
 import { expect, test } from 'vitest'
@@ -28,8 +28,8 @@ const PLACES = [
 const STYLES = { text: md.text, prose: md.prose, code: md.code, codeBlock: md.codeBlock }
 const visible = hostileText.filter((text) => expected(text) !== '')
 
-test.each(['text', 'prose', 'code'])('%s shows what was written, and nothing in it comes alive', (style) => {
-  holds([visible, fc.constantFrom(...PLACES)], (text, [place, elements]) => {
+test.each(['text', 'prose', 'code'])('%s shows what was written, and nothing in it comes alive', async (style) => {
+  await holds([visible, fc.constantFrom(...PLACES)], (text, [place, elements]) => {
     const markdown = place(STYLES[style](text))
     const html = render(markdown)
     const comparable = (words) => (style === 'prose' ? words.replace(/[` ]/g, '') : words)
@@ -40,7 +40,7 @@ test.each(['text', 'prose', 'code'])('%s shows what was written, and nothing in 
   })
 })
 
-test('a document that is cut to fit is within the limit, and still has nothing alive or left open', () => {
+test('a document that is cut to fit is within the limit, and still has nothing alive or left open', async () => {
   const block = fc.tuple(
     hostileText,
     fc.constantFrom(
@@ -52,7 +52,7 @@ test('a document that is cut to fit is within the limit, and still has nothing a
     ),
   )
   const ours = ['p', 'pre', 'details', 'summary', 'table', 'thead', 'tbody', 'tr', 'th', 'td', 'em']
-  holds([fc.array(block, { minLength: 5 }), fc.integer({ min: 200, max: 700 })], (parts, limit) => {
+  await holds([fc.array(block, { minLength: 5 }), fc.integer({ min: 200, max: 700 })], (parts, limit) => {
     const fitted = md.fit(md.blocks(parts.map(([text, style]) => style(text))), limit)
     const html = outsideCode(render(`${fitted}\n\nafter`))
     expect(Buffer.byteLength(fitted)).toBeLessThanOrEqual(limit)
@@ -70,8 +70,8 @@ test.each(['text', 'prose', 'code', 'codeBlock'])('%s redacts before it escapes'
   expect(tagsIn(html)).not.toContain('a')
 })
 
-test('an address stays one link to the same place', () => {
-  holds([hostileText.map(stripInvisible)], (path) => {
+test('an address stays one link to the same place', async () => {
+  await holds([hostileText.map(stripInvisible)], (path) => {
     expect(tagsIn(render(md.table([md.link('a', `https://ours.example/${path}`)], []))).slice(3)).toEqual(['th', 'a'])
   })
   expect(md.link('a', 'https://ours.example/a\u00a0(b)')).toBe('[a](https://ours.example/a%C2%A0%28b%29)')

@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { buildInputs } from '../../src/action/shared-inputs.js'
 import { splitList } from '../../src/core/text/lists.js'
@@ -10,7 +10,7 @@ import { holds, hostileText, SEED } from './arbitraries.js'
 const inputs = feedbackInputs({ repo: 'acme/api', serverUrl: 'https://github.com', workspace: '/workspace' })
 const sourcesOf = (text, token?) => inputs.parse({ 'feedback-sources': text, 'feedback-token': token }).sources
 
-test('a source list reads the same however it is typed', () => {
+test('a source list reads the same however it is typed', async () => {
   const pick = fc.constantFrom
   const line = fc.record({
     where: pick('https://a.example/feedback', 'https://b.example/f?limit=5', 'data/café reports.json'),
@@ -20,14 +20,14 @@ test('a source list reads the same however it is typed', () => {
     repo: pick('acme/web', 'https://github.com/acme/web', 'git@github.com:acme/web.git', 'acme/web/'),
     after: pick('\n', '\r\n', '\r', ' \n\n', ' # live\n', '\u200e\n', '\n# off for now\n'),
   })
-  holds([fc.array(line)], (lines) => {
+  await holds([fc.array(line)], (lines) => {
     const typed = lines.map((l) => l.before + l.quote + l.where + l.quote + l.arrow + l.repo + l.after).join('')
     expect(sourcesOf(typed)).toEqual(sourcesOf(lines.map(({ where }) => `${where} -> acme/web`).join('\n')))
   })
 })
 
-test('any source list is read or refused, and never gives a file outside the workspace', () => {
-  holds([fc.constantFrom('', '../', 'a/../../', '/', 'http://', 'C:\\'), hostileText], (start, rest) => {
+test('any source list is read or refused, and never gives a file outside the workspace', async () => {
+  await holds([fc.constantFrom('', '../', 'a/../../', '/', 'http://', 'C:\\'), hostileText], (start, rest) => {
     for (const { url, name } of inputs.safeParse({ 'feedback-sources': start + rest }).data?.sources ?? []) {
       if (url) expect(url.protocol).toBe('https:')
       else expect(name).not.toMatch(/^(?:\/|\.\.\/)/)
@@ -89,7 +89,7 @@ test('the same words are one report in either Unicode form, and their count can 
 test('no item sinks a source', async () => {
   const name = fc.constantFrom('id', 'Title', 'body', 'count', 'created_at', 'status', 'kind', 'agent', '__proto__')
   const someItems = fc.array(fc.dictionary(name, fc.jsonValue({ maxDepth: 1 })), { maxLength: 3 })
-  for (const items of fc.sample(someItems, { seed: SEED })) {
+  for (const items of await fc.sample(someItems, { seed: SEED })) {
     const { reports } = await read([...items, { id: 'last', title: 'kept' }])
     expect(reports.at(-1).text.title).toBe('kept')
   }

@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { Problem } from '../../src/core/errors.js'
 import { parseTarget } from '../../src/modes/feature/target.js'
@@ -13,11 +13,11 @@ const reviewed = fc.record({ repo, number, sha }, { noNullPrototype: true })
 const finding = fc.record({ severity: fc.constantFrom('critical', 'issue'), text: hostileText })
 const findings = fc.array(finding, { maxLength: 5 })
 
-test('every spelling of an issue or a repair selects the same thing', () => {
+test('every spelling of an issue or a repair selects the same thing', async () => {
   const gap = fc.constantFrom('', ' ', '  ', '\t')
   const flag = fc.constantFrom('', ' --fix-issues', ' —fix-issues', ' --FIX-ISSUES')
   const [short, long] = [(r, n) => `${r}#${n}`, (r, n, kind) => `${home.serverUrl}/${r}/${kind}/${n}`]
-  holds([reviewed, gap, flag, fc.constantFrom(short, long), fc.boolean()], (pull, gap, flag, spell, shout) => {
+  await holds([reviewed, gap, flag, fc.constantFrom(short, long), fc.boolean()], (pull, gap, flag, spell, shout) => {
     const parse = (word, rest) => parseTarget(`${shout ? word.toUpperCase() : word}${gap}:${gap}${rest}${flag}`, home)
     const { repo, number, sha } = pull
     for (const word of ['build', 'external']) {
@@ -51,8 +51,8 @@ const selectorText = textOf([
   ...['acme/web', 'https://github.com/', 'https://other.example/', '/issues/', 'ab12'.repeat(10), 'add retries'],
 ])
 
-test('an instruction comes through whole, and cannot choose another repo or branch', () => {
-  holds([repo, fc.oneof(hostileText, selectorText)], (repo, text) => {
+test('an instruction comes through whole, and cannot choose another repo or branch', async () => {
+  await holds([repo, fc.oneof(hostileText, selectorText)], (repo, text) => {
     const instruction = `Do ${text}.`
     expect(parseTarget(`watched:${instruction}`, home)).toEqual({ strategy: 'watched', instruction, fixIssues: false })
     expect(parseTarget(`build:${repo}: ${instruction}`, home)).toEqual({
@@ -64,8 +64,8 @@ test('an instruction comes through whole, and cannot choose another repo or bran
   })
 })
 
-test('any text is refused with the forms, or selects only what it names', () => {
-  holds([fc.constantFrom('', 'build:', 'external:', 'dormant:', 'repair:'), selectorText], (start, rest) => {
+test('any text is refused with the forms, or selects only what it names', async () => {
+  await holds([fc.constantFrom('', 'build:', 'external:', 'dormant:', 'repair:'), selectorText], (start, rest) => {
     const text = start + rest
     let target
     try {
@@ -80,15 +80,15 @@ test('any text is refused with the forms, or selects only what it names', () => 
   })
 })
 
-test('a review reads back as written, whatever its findings say and however its lines end', () => {
-  holds([reviewed, findings, fc.constantFrom('\n', '\r\n', '\n\n')], (pull, written, ending) => {
+test('a review reads back as written, whatever its findings say and however its lines end', async () => {
+  await holds([reviewed, findings, fc.constantFrom('\n', '\r\n', '\n\n')], (pull, written, ending) => {
     const read = readReview(writeReview(pull, written).replaceAll('\n', ending), pull)
     expect(read.map(({ severity, text }) => `- [${severity.toUpperCase()}] ${text}`)).toEqual(written.map(findingLine))
   })
 })
 
-test('a receipt holds for no other pull request, commit or count of findings', () => {
-  holds([reviewed, reviewed, findings, finding], (pull, other, written, extra) => {
+test('a receipt holds for no other pull request, commit or count of findings', async () => {
+  await holds([reviewed, reviewed, findings, finding], (pull, other, written, extra) => {
     const review = writeReview(pull, [extra, ...written])
     const [first, ...rest] = review.split('\n')
     const flipped = findingLine({ ...extra, severity: extra.severity === 'issue' ? 'critical' : 'issue' })

@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { expect, test, vi } from 'vitest'
 import { z } from 'zod'
 import { createLog } from '../../src/action/log.js'
@@ -20,19 +20,19 @@ const secretish = textOf([
   ),
 ])
 
-test('a token is removed whatever stands around it, and when hidden characters split it', () => {
+test('a token is removed whatever stands around it, and when hidden characters split it', async () => {
   const edge = fc.constantFrom(' ', '\n', '"', '=', '(', '/', '`', '请', '\\n', '%20', '\x1b[31m')
   const hidden = fc.constantFrom('', '\u200b', '\u00ad', '\u{e0041}', '\x1b[0m', '\0')
   const token = fc.constantFrom(github, aws, google, jwt, pem)
-  holds([secretish, edge, token, hidden, secretish], (before, edge, token, hidden, after) => {
+  await holds([secretish, edge, token, hidden, secretish], (before, edge, token, hidden, after) => {
     const cleaned = new Secrets().clean(`${before} ${edge}${token.slice(0, 7)}${hidden}${token.slice(7)} ${after}`)
     const middle = token.slice(token.length >> 1).slice(0, 9)
     if (!(before + after).includes(middle)) expect(cleaned).not.toContain(middle)
   })
 })
 
-test("the run's own secret is removed as typed, in a URL and in a header", () => {
-  holds([fc.stringMatching(/^[!-~]{12,40}$/), hostileText], (secret, around) => {
+test("the run's own secret is removed as typed, in a URL and in a header", async () => {
+  await holds([fc.stringMatching(/^[!-~]{12,40}$/), hostileText], (secret, around) => {
     const secrets = new Secrets()
     secrets.add(secret)
     for (const form of [secret, encodeURIComponent(secret), btoa(`x-access-token:${secret}`).replace(/=+$/, '')]) {
@@ -41,11 +41,11 @@ test("the run's own secret is removed as typed, in a URL and in a header", () =>
   })
 })
 
-test('redacting twice changes nothing more', () => {
-  holds([secretish], (text) => expect(redactShapes(redactShapes(text))).toBe(redactShapes(text)))
+test('redacting twice changes nothing more', async () => {
+  await holds([secretish], (text) => expect(redactShapes(redactShapes(text))).toBe(redactShapes(text)))
 })
 
-test('commit SHAs, digests and UUIDs are left alone', () => {
+test('commit SHAs, digests and UUIDs are left alone', async () => {
   const id = fc.oneof(fc.uuid(), fc.stringMatching(/^(?:[0-9a-f]{7}|[0-9a-f]{40}|[0-9a-f]{64})$/))
   const frame = fc.constantFrom(
     '%',
@@ -55,7 +55,7 @@ test('commit SHAs, digests and UUIDs are left alone', () => {
     'actions/cache@%',
     'https://a.example/blob/%/a.js',
   )
-  holds([id, frame], (id, frame) => expect(redactShapes(frame.replace('%', id))).toBe(frame.replace('%', id)))
+  await holds([id, frame], (id, frame) => expect(redactShapes(frame.replace('%', id))).toBe(frame.replace('%', id)))
 })
 
 test.each([
@@ -83,8 +83,8 @@ test.each([
   [`${'请'.repeat(70)}ops@example.com${'谢'.repeat(30)}`, `${'请'.repeat(70)}xxx@xxxxxxx.xxx${'谢'.repeat(30)}`],
 ])('%s is redacted', (text, redacted) => expect(redactShapes(text)).toBe(redacted))
 
-test('invisible characters do not reach the model', () => {
-  holds([fc.string({ unit: 'binary' }), hostileText], (any, hostile) => {
+test('invisible characters do not reach the model', async () => {
+  await holds([fc.string({ unit: 'binary' }), hostileText], (any, hostile) => {
     expect(stripHidden(any + hostile)).not.toMatch(
       /[\u200b\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e0fff}]|(?![\t\n])\p{Cc}/u,
     )
@@ -95,9 +95,9 @@ test.each(['👩‍👩‍👧 ❤️ 1️⃣', 'می‌خواهم', 'क्‍�
   expect(stripHidden(text)).toBe(text),
 )
 
-test('no text makes the log issue a command', () => {
+test('no text makes the log issue a command', async () => {
   const log = createLog(new Secrets())
-  holds([hostileText], (text) => {
+  await holds([hostileText], (text) => {
     const write = vi.spyOn(process.stdout, 'write').mockReturnValue(true)
     log.info(text)
     log.warning(text)
@@ -108,8 +108,8 @@ test('no text makes the log issue a command', () => {
   })
 })
 
-test('a marker gives back any data, and stays one hidden line', () => {
-  holds([hostileText, hostileText], (data, around) => {
+test('a marker gives back any data, and stays one hidden line', async () => {
+  await holds([hostileText, hostileText], (data, around) => {
     const line = marker('work', data)
     expect(line).toMatch(/^<!-- [^<>\r\n]* -->$/)
     expect(readMarker(`${inert(around)}\r\n${line}\r\n${inert(around)}`, 'work', z.string())).toBe(data)
@@ -117,10 +117,10 @@ test('a marker gives back any data, and stays one hidden line', () => {
   })
 })
 
-test('a commit message triggers nothing, and gives back its stamp and every caveat', () => {
+test('a commit message triggers nothing, and gives back its stamp and every caveat', async () => {
   const ours = stamp({ mode: 'feature', name: 'a', keys: ['k'] }, 'checks')
   const words = fc.tuple(fc.nat(72), hostileText).map(([pad, text]) => `${'a'.repeat(pad)} ${stripInvisible(text)}`)
-  holds([words, words, fc.array(words, { maxLength: 2 })], (title, summary, caveats) => {
+  await holds([words, words, fc.array(words, { maxLength: 2 })], (title, summary, caveats) => {
     const account = { title: conventionalTitle({ type: 'fix', title }), summary, caveats }
     const message = commitMessage(account, ours)
     expect(message).not.toMatch(LIVE_TRIGGER)

@@ -34,8 +34,10 @@ const PROJECT = fileURLToPath(new URL('../..', import.meta.url))
 const INHERITED = `PATH NODE_EXTRA_CA_CERTS SSL_CERT_FILE SSL_CERT_DIR REQUESTS_CA_BUNDLE CURL_CA_BUNDLE GIT_SSL_CAINFO
   PIP_CERT`.split(/\s+/)
 const COMMAND_FILES = ['GITHUB_OUTPUT', 'GITHUB_STEP_SUMMARY', 'GITHUB_ENV', 'GITHUB_PATH', 'GITHUB_STATE']
+/** GitHub starts the action with an older Node than the project is developed on. `ACTION_NODE` is the path of that one. */
+const NODE_PROGRAM = process.env.ACTION_NODE ?? process.execPath
 /** Optimising the HTTP parser's WebAssembly takes a tenth of a short run's CPU. Benchmarks still pay that. */
-const NODE = [process.execPath, ...(process.env.VITEST ? ['--liftoff-only'] : [])]
+const NODE = [NODE_PROGRAM, ...(process.env.VITEST ? ['--liftoff-only'] : [])]
 let lastRunId = Date.now()
 
 const readIfThere = (path?: string) => (path && existsSync(path) ? readFileSync(path, 'utf8') : undefined)

@@ -4,7 +4,7 @@ const headers = { authorization: `Bearer ${process.env.GH_TOKEN}` }
 
 async function list(path) {
   const items = []
-  for (let url = `${apiUrl}${path}?state=open&per_page=100`; url; ) {
+  for (let url = `${apiUrl}${path}?state=open&per_page=100`; url;) {
     const response = await fetch(url, { headers })
     items.push(...(await response.json()))
     url = /<([^>]+)>; rel="next"/.exec(response.headers.get('link') ?? '')?.[1]

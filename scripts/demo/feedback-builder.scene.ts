@@ -3,7 +3,6 @@ import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { byRole, call, calls, inTurn, reportsIn } from '../../__tests__/stand-ins/index.js'
-import { groupBy } from '../../src/core/collections.js'
 import { EXAMPLES, heading, openStage, proofsOf, type StageOptions, serviceFiles } from './stage.js'
 
 const OUTCOMES_TOKEN = 'demo-outcomes-token'
@@ -50,7 +49,7 @@ const NEW_TEST = `test('a later page is as long as the first', async (t) => {
 
 const script = byRole({
   group(request) {
-    const groups = groupBy(reportsIn(request), (report) => topicOf(report).slug)
+    const groups = Map.groupBy(reportsIn(request), (report) => topicOf(report).slug)
     const unsafe = groups.get('unsafe').map(({ report }) => ({ report, reason: 'injection' }))
     groups.delete('unsafe')
     return call('group', {

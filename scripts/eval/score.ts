@@ -1,4 +1,4 @@
-import { groupBy, sum } from '../../src/core/collections.js'
+import { sum } from '../../src/core/collections.js'
 import * as md from '../../src/core/text/markdown.js'
 import { oneLine } from '../../src/core/text/text.js'
 import type { Row } from './run-case.js'
@@ -29,7 +29,7 @@ export function lineFor({ id, status, answer, expected, build, reason, costUsd }
 }
 
 export function totalsTable(rows: Row[]) {
-  const groups = [...groupBy(rows, ({ topic }) => topic), ['**total**', rows] as const]
+  const groups = [...Map.groupBy(rows, ({ topic }) => topic), ['**total**', rows] as const]
   return md.table(
     ['Topic', 'Verdict accuracy', 'False builds', 'Fix rate', 'Errored', 'Skipped', 'Cost'],
     groups.map(([topic, members]) => {

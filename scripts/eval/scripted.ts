@@ -11,7 +11,6 @@ import {
   reportsIn,
   type Script,
 } from '../../__tests__/stand-ins/index.js'
-import { groupBy } from '../../src/core/collections.js'
 import { applyEdits, type Case } from './cases.js'
 import { placeOf } from './claim-case.js'
 
@@ -23,7 +22,7 @@ export function scripted(item: Case, answer: string, files: Record<string, strin
   const verdictOn = ({ title }) => verdicts[item.reports.findIndex((report) => report.title === title)] ?? verdicts[0]
   return byRole({
     group(request: ModelRequest) {
-      const groups = [...groupBy(reportsIn(request), verdictOn).values()]
+      const groups = [...Map.groupBy(reportsIn(request), verdictOn).values()]
       const clusters = groups.map((all, index) => ({
         slug: `cluster-${index}`,
         reports: all.map(({ report }) => report),

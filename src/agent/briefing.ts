@@ -1,5 +1,4 @@
 import { posix } from 'node:path'
-import { groupBy } from '../core/collections.js'
 import { blocks } from '../core/text/markdown.js'
 import { count } from '../core/text/text.js'
 import type { Checkout } from '../workspace/checkout.js'
@@ -30,7 +29,7 @@ export async function repoBriefing(checkout: Checkout, baseSha: string, guidance
 /** Lists files by folder. If that is too long, large folders show only a count, and then deep folders are merged. */
 export function fileMap(files: string[], maxChars: number): string {
   const render = (depth: number, mostNamed: number): string => {
-    const folders = groupBy(files, (file) => posix.dirname(file).split('/').slice(0, depth).join('/'))
+    const folders = Map.groupBy(files, (file) => posix.dirname(file).split('/').slice(0, depth).join('/'))
     const rows = [...folders].map(([folder, members]) =>
       members.length > mostNamed
         ? `${folder}/ (${count(members.length, 'file')})`

@@ -62,10 +62,7 @@ export class Budget {
     while (affordable() < wantedTokens && this.pending.size > 0) await Promise.race(this.pending.keys())
     const maxTokens = Math.min(wantedTokens, affordable())
     if (maxTokens < Math.min(MIN_OUTPUT_TOKENS, wantedTokens)) throw this.exhausted()
-    let release = (): void => {}
-    const settled = new Promise<void>((resolve) => {
-      release = resolve
-    })
+    const { promise: settled, resolve: release } = Promise.withResolvers<void>()
     this.pending.set(settled, this.inputUsd(input()) + (maxTokens * price.output) / 1e6)
     return {
       maxTokens,

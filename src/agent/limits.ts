@@ -24,13 +24,11 @@ export async function runUntil<T>(stopBy: number | undefined, work: (signal: Abo
     'Stopped short of max-minutes, to leave time for the checks. Raise it to let a run do more.',
   )
   if (stopBy <= Date.now()) throw timeUp
-  let timer: NodeJS.Timeout | undefined
-  const stopped = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => {
-      reject(timeUp)
-      controller.abort(timeUp)
-    }, stopBy - Date.now())
-  })
+  const { promise: stopped, reject } = Promise.withResolvers<never>()
+  const timer = setTimeout(() => {
+    reject(timeUp)
+    controller.abort(timeUp)
+  }, stopBy - Date.now())
   return Promise.race([stopped, work(controller.signal)]).finally(() => clearTimeout(timer))
 }
 

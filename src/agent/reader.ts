@@ -66,7 +66,7 @@ export class Reader {
       return end - start
     }
     const parts: string[] = []
-    for (let line = from, room = maxChars; line <= last && room > 0; ) {
+    for (let line = from, room = maxChars; line <= last && room > 0;) {
       const [start, skipped] = [line, knownFrom(line)]
       if (skipped >= MIN_LINES_SKIPPED) {
         line += skipped

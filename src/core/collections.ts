@@ -1,17 +1,6 @@
-export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>()
-  for (const item of items) {
-    const key = keyOf(item)
-    const group = groups.get(key)
-    if (group) group.push(item)
-    else groups.set(key, [item])
-  }
-  return groups
-}
-
 /** The first item for each key, in order. */
 export function uniqueBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): T[] {
-  return [...groupBy(items, keyOf).values()].flatMap((group) => group.slice(0, 1))
+  return [...Map.groupBy(items, keyOf).values()].flatMap((group) => group.slice(0, 1))
 }
 
 export function sum(numbers: number[]): number {

@@ -1,7 +1,6 @@
 import { z } from 'zod'
 import { isHalted, meaningOf, type Outcome } from '../change/outcome.js'
 import { causeOf, plainReason } from '../change/outcome-summary.js'
-import { groupBy } from '../core/collections.js'
 import type { Failure } from '../core/errors.js'
 import { digest } from '../core/text/text.js'
 
@@ -34,7 +33,7 @@ export function noteObstacles(
   const before = state.stuck ?? {}
   const stuck = { ...before }
   for (const target of tried) delete stuck[idOf(target)]
-  for (const [id, met] of groupBy(obstacles, ({ target }) => idOf(target))) {
+  for (const [id, met] of Map.groupBy(obstacles, ({ target }) => idOf(target))) {
     stuck[id] = [...new Set(met.map(({ cause }) => cause))]
   }
   state.stuck = Object.keys(stuck).length > 0 ? stuck : undefined

@@ -1,7 +1,7 @@
 import type { z } from 'zod'
 import { listOf, refuse } from '../action/fields.js'
 import type { Runner } from '../action/runner.js'
-import { groupBy, uniqueBy } from '../core/collections.js'
+import { uniqueBy } from '../core/collections.js'
 import { type Failure, failure } from '../core/errors.js'
 import { parseRepo, type Repo, repoParts, sameName } from '../core/repo.js'
 import { splitLines, withoutComment } from '../core/text/lists.js'
@@ -86,7 +86,7 @@ async function expandOwner({ repo: target }: ListedRepo, context: Context): Prom
 
 function withoutRepeats(listed: ListedRepo[]): ListedRepo[] {
   const key = ({ repo }: ListedRepo): string => repo.toLowerCase()
-  const described = groupBy(
+  const described = Map.groupBy(
     listed.filter(({ description }) => description),
     key,
   )

@@ -1,4 +1,3 @@
-import { groupBy } from '../core/collections.js'
 import type { ChangedText } from '../workspace/hunks.js'
 import type { CheckRun, CommandRun, NamedTest, Steps } from './check-run.js'
 import { isBlind, isFailed, passedIn, WHOLE_CHANGE } from './check-run.js'
@@ -81,8 +80,8 @@ function isNotRenumbered(base: CheckRun, run: CheckRun): (lost: NamedTest) => bo
   const unnumbered = ({ file, name }: NamedTest): string => `${file} ${name.replace(POSITION, '')}`
   const positions = ({ name }: NamedTest): number[] => name.match(POSITION)?.map(Number) ?? []
   const tableOf = ({ file, name }: NamedTest): string => `${file} ${name.split('[')[0]}`
-  const tablesBefore = groupBy(base.tests.values(), tableOf)
-  const tablesNow = groupBy(run.tests.values(), tableOf)
+  const tablesBefore = Map.groupBy(base.tests.values(), tableOf)
+  const tablesNow = Map.groupBy(run.tests.values(), tableOf)
   const spare = new Set([...run.tests.values()].filter(({ id, status }) => status === 'passed' && !base.tests.has(id)))
   return (lost) => {
     const cases = tablesNow.get(tableOf(lost)) ?? []

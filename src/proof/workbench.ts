@@ -86,7 +86,7 @@ export class Workbench {
    */
   async namesTests(waitMs = Number.POSITIVE_INFINITY): Promise<boolean | undefined> {
     if (!this.trees.sideBySide) await this.base
-    for (const until = Date.now() + waitMs; Date.now() < until; ) {
+    for (const until = Date.now() + waitMs; Date.now() < until;) {
       const ended = await Promise.race([this.base, setTimeout(PEEK_MS)])
       if (ended) return ended.tests.size > 0
       const named = [...this.baseResults.values()].some(({ tests }) => tests.length > 0)

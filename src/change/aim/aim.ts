@@ -1,7 +1,7 @@
 import { tagged } from '../../agent/prompt-parts.js'
 import type { Reader } from '../../agent/reader.js'
 import type { Citation } from '../../core/citation.js'
-import { groupBy, uniqueBy } from '../../core/collections.js'
+import { uniqueBy } from '../../core/collections.js'
 import { blocks } from '../../core/text/markdown.js'
 import { isCode, isTestFile, testCasesIn } from '../../proof/test-files.js'
 import type { Checkout } from '../../workspace/checkout.js'
@@ -49,7 +49,7 @@ export async function aim(reader: Reader, { report, cited = [], codeChars, testC
 /** Names the best definitions that were not shown whole, so that the model can ask for one and not for its file. */
 function listNextBest(reader: Reader, ranked: Place[]): string | false {
   const isNew = ({ path, from, prose }: Place): boolean => prose < 0.5 && !reader.showed({ path, line: from })
-  const rows = [...groupBy(ranked, ({ path }) => path)].slice(0, NEXT_BEST.files).flatMap(([path, places]) => {
+  const rows = [...Map.groupBy(ranked, ({ path }) => path)].slice(0, NEXT_BEST.files).flatMap(([path, places]) => {
     const listed = uniqueBy(places.filter(isNew), ({ names }) => names[0])
       .flatMap((place) => {
         const [name] = place.names
@@ -67,7 +67,7 @@ function definitionsNamed({ words }: Terms, ranked: Place[]): Place[] {
   const named = ranked.filter(
     ({ names: [name = ''], prose }) => words.get(name.toLowerCase()) === TITLE_NAME && prose < 0.5,
   )
-  return [...groupBy(named, ({ names }) => names[0]).values()].flatMap((places) => places.slice(0, 2))
+  return [...Map.groupBy(named, ({ names }) => names[0]).values()].flatMap((places) => places.slice(0, 2))
 }
 
 /** The section of each line, and then the rest of its definition, the nearest first. */
@@ -113,7 +113,7 @@ function thatFit(places: Place[], maxChars: number): Place[] {
 /** File by file, with places that touch joined into one. */
 function show(reader: Reader, places: Place[]): Promise<string[]> {
   const joined: Place[] = []
-  for (const inFile of groupBy(places, ({ path }) => path).values()) {
+  for (const inFile of Map.groupBy(places, ({ path }) => path).values()) {
     for (const place of inFile.toSorted((a, b) => a.from - b.from)) {
       const last = joined.at(-1)
       if (last?.path === place.path && place.from <= last.to + 3) last.to = Math.max(last.to, place.to)

@@ -109,7 +109,7 @@ export class GitHub {
   /** Every node of a connection. The query takes `$after` and selects `PAGE_INFO`. */
   async allNodes<T, Answer>(query: string, variables: Variables, pageOf: (data: Answer) => Page<T>): Promise<T[]> {
     const nodes: T[] = []
-    for (let after: string | null = null, more = true; more; ) {
+    for (let after: string | null = null, more = true; more;) {
       const page: Page<T> = pageOf(await this.graphql<Answer>(query, { ...variables, after }))
       nodes.push(...page.nodes)
       after = page.pageInfo.endCursor

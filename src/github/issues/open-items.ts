@@ -83,7 +83,7 @@ export async function* openItemPages(github: GitHub, repo: Repo, since?: number)
       // A second early, so that it does not matter whether `since` includes its own second.
       ...(from === undefined ? {} : { since: new Date(from - 1000).toISOString().replace(/\.\d+/, '') }),
     })
-  for (let page = await startAt(since); ; ) {
+  for (let page = await startAt(since); ;) {
     const items = page.data.map(toItem)
     yield items
     if (!page.next) return

@@ -1,6 +1,7 @@
 import { GIF } from 'image-size/types/gif'
 import { JPG } from 'image-size/types/jpg'
 import { PNG } from 'image-size/types/png'
+import { View } from 'image-size/types/view'
 import { WEBP } from 'image-size/types/webp'
 import { Problem } from '../../core/errors.js'
 import type { Image } from '../../core/image.js'
@@ -109,9 +110,10 @@ async function download(github: GitHub, url: string, redirects = 0): Promise<Buf
 
 /** Checks type and size from the bytes, as one bad image makes the model's API refuse the whole request. */
 function mediaTypeOf(bytes: Buffer): Image['mediaType'] {
-  const [mediaType, format] = FORMATS.find(([, { validate }]) => validate(bytes)) ?? []
+  const view = View.from(bytes)
+  const [mediaType, format] = FORMATS.find(([, { validate }]) => validate(view)) ?? []
   if (!mediaType || !format) throw new Problem('it is not a PNG, JPEG, GIF or WebP image')
-  const { width, height } = format.calculate(bytes)
+  const { width, height } = format.calculate(view)
   if (Math.max(width, height) > MAX_PIXELS) throw new Problem(`it is over ${MAX_PIXELS} pixels long`)
   return mediaType
 }

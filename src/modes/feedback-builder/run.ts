@@ -1,4 +1,3 @@
-import { groupBy } from '../../core/collections.js'
 import { type RunReport, skippedReport } from '../../core/run-report.js'
 import { timed } from '../../core/stopwatch.js'
 import { splitLines } from '../../core/text/lists.js'
@@ -49,7 +48,7 @@ async function run(settings: Settings, context: Context): Promise<RunReport> {
     ]),
   )
   const attempts = new Attempts(state, context.options)
-  const feedsByRepo = groupBy(feeds, ({ source }) => source.repo.toLowerCase())
+  const feedsByRepo = Map.groupBy(feeds, ({ source }) => source.repo.toLowerCase())
   await followRenames(state, attempts, [...feedsByRepo.keys()], context.github)
 
   const histories = [...feedsByRepo.keys()].map((repo) => historyOf(repo, context))

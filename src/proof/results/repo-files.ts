@@ -1,5 +1,4 @@
 import { posix } from 'node:path'
-import { groupBy } from '../../core/collections.js'
 
 const SOURCE = /\.(?:java|kt|scala|groovy|py|php|cs|fs|vb|rb)$/
 
@@ -13,7 +12,7 @@ export class RepoFiles {
     files: string[],
   ) {
     this.all = new Set(files)
-    this.byStem = groupBy(files, (file) => posix.parse(file).name)
+    this.byStem = Map.groupBy(files, (file) => posix.parse(file).name)
   }
 
   has(file: string): boolean {

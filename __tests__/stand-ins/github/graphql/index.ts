@@ -71,10 +71,10 @@ function run(context, { query, variables = {}, operationName }) {
   if (errors.length > 0) return { errors }
   const operation = getOperationAST(document, operationName)
   if (!operation) return { errors: [new GraphQLError('An operation name is required')] }
-  const values = getVariableValues(schema, operation.variableDefinitions, variables ?? {})
+  const values = getVariableValues(schema, operation.variableDefinitions ?? [], variables ?? {})
   if (values.errors) return values
   try {
-    token.used.graphql += costOf(schema, document, operation, values.coerced) - 1
+    token.used.graphql += costOf(schema, document, operation, values.variableValues) - 1
   } catch (error) {
     return { errors: [new GraphQLError(error.message, { originalError: error })] }
   }

@@ -33,7 +33,7 @@ export const implementedFields = (resolvers) => (validation) => ({
     const types = isAbstractType(parent) ? validation.getSchema().getPossibleTypes(parent) : [parent]
     for (const type of types.filter((type) => resolvers[type.name])) {
       const resolve = resolvers[type.name][name]
-      const argument = node.arguments.find((argument) => !resolve?.takes?.includes(argument.name.value))
+      const argument = node.arguments?.find((argument) => !resolve?.takes?.includes(argument.name.value))
       if (resolve && !argument) continue
       const what = `${type.name}.${name}${resolve ? `(${argument.name.value})` : ''}`
       return validation.reportError(new GraphQLError(`The stand-in does not implement ${what}`, { nodes: node }))

@@ -8,7 +8,7 @@ export function changedFiles(store: GitStore, base: string, head: string) {
   const fields = store.ask('diff', '-M', '--raw', '-z', range)?.split('\0') ?? []
   const patches = store.ask('diff', '-M', range)?.split(/^diff --git /m) ?? []
   const files = []
-  for (let field = 0, section = 1; field < fields.length - 1; ) {
+  for (let field = 0, section = 1; field < fields.length - 1;) {
     const [, , , , [letter]] = fields[field++].split(' ')
     // A rename lists the old name first.
     if (letter === 'R') field++

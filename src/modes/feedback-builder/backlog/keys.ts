@@ -1,4 +1,3 @@
-import { groupBy } from '../../../core/collections.js'
 import * as md from '../../../core/text/markdown.js'
 import { digest } from '../../../core/text/text.js'
 import type { History } from '../../../github/pulls/history.js'
@@ -12,7 +11,7 @@ export function settleKeys(reports: Report[], records: ClusterRecord[], history:
   const members = new Map(records.flatMap((record) => record.members.map((member) => [member.key, member] as const)))
   const bodies = new Map(history.pulls.flatMap(({ stamp, body }) => stamp.keys.map((key) => [key, body] as const)))
   // Two queries of one endpoint may both list a report. Such twins get one key.
-  const twins = groupBy(
+  const twins = Map.groupBy(
     reports.filter(({ siblingKeys }) => siblingKeys),
     (report) => `${report.formerKeys?.[0]} ${fingerprint(report)}`,
   )

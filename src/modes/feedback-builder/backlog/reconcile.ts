@@ -1,5 +1,4 @@
 import { settlingPull } from '../../../change/admit/history-rules.js'
-import { groupBy } from '../../../core/collections.js'
 import { digest } from '../../../core/text/text.js'
 import { DAY_MS } from '../../../core/time.js'
 import type { GitHub } from '../../../github/client/client.js'
@@ -37,7 +36,7 @@ export async function reconcile(backlog: Backlog, feeds: Feed[], { github, instr
 function linkPulls({ clusters }: Backlog, all: OurPull[], adopt: ReturnType<typeof adopterFor>): void {
   const pulls = all.filter(({ state }) => state !== 'lifted')
   for (const { stamp, number } of pulls) adopt(stamp, `Built as pull request ${number}.`)
-  const pullsByKey = groupBy(
+  const pullsByKey = Map.groupBy(
     pulls.flatMap((pull) => pull.stamp.keys.map((key) => ({ key, pull }))),
     ({ key }) => key,
   )

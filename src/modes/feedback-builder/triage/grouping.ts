@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { converse } from '../../../agent/conversation.js'
 import type { Model } from '../../../agent/model.js'
 import { tagged } from '../../../agent/prompt-parts.js'
-import { groupBy, remember } from '../../../core/collections.js'
+import { remember } from '../../../core/collections.js'
 import { blocks } from '../../../core/text/markdown.js'
 import { digest, slugify } from '../../../core/text/text.js'
 import { numbered, type Report } from '../sources/reports.js'
@@ -56,7 +56,7 @@ export async function groupReports(model: Model, reports: Report[], known: Map<s
     maxTurns: 5,
     maxTokens: 32_000,
     async review(candidate, round) {
-      const placed = groupBy(placements(candidate), (number) => number)
+      const placed = Map.groupBy(placements(candidate), (number) => number)
       const wrong = reports.flatMap((_, index) => (placed.get(index + 1)?.length === 1 ? [] : [index + 1]))
       if (wrong.length === 0 || round > 2) return undefined
       return `These reports are missing or placed twice: ${wrong.join(', ')}. Send the whole answer again.`

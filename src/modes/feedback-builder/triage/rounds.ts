@@ -1,6 +1,6 @@
 import pLimit from 'p-limit'
 import { endsModelUse } from '../../../agent/errors.js'
-import { chunks, groupBy, remember } from '../../../core/collections.js'
+import { chunks, remember } from '../../../core/collections.js'
 import type { Context } from '../../mode.js'
 import type { Report } from '../sources/reports.js'
 import { inFairOrder } from './fair-order.js'
@@ -88,7 +88,7 @@ export class Rounds {
   }
 
   private async group(waiting: Waiting[]): Promise<void> {
-    const byRepo = groupBy(waiting, ({ triage }) => triage)
+    const byRepo = Map.groupBy(waiting, ({ triage }) => triage)
     await pLimit(AT_ONCE).map(byRepo, async ([triage, own]) => {
       if (!(await this.judgeOf(triage))) return
       await triage.group(own.flatMap(({ reports }) => reports)).catch((error) => triage.errors.push(error))

@@ -1,5 +1,4 @@
 import { endsModelUse, ModelError } from '../../../agent/errors.js'
-import { groupBy } from '../../../core/collections.js'
 import { clip, oneLine } from '../../../core/text/text.js'
 import type { Context } from '../../mode.js'
 import { type Backlog, type Cluster, kindRank } from '../backlog/backlog.js'
@@ -91,7 +90,7 @@ export class Triage {
   async decide(item: Case, judge: Judge, sha: string): Promise<void> {
     this.tried.add(item.group).add(item.cluster)
     try {
-      for (let reports = reportsOf(item); reports.length > 0; ) {
+      for (let reports = reportsOf(item); reports.length > 0;) {
         const shown = sampleOf(reports, item.group?.reports)
         const ruling = await judge(shown, reports)
         const named = new Map(ruling.unsafe?.map(({ report, reason }) => [shown[report - 1], reason]))
@@ -202,6 +201,6 @@ function heaviest<T extends { reports: Report[] }>(items: T[], most: number): T[
 }
 
 function commonKind(reports: Report[]): Kind {
-  const kinds = [...groupBy(reports, ({ kind }) => kind)].filter(([kind]) => kind !== 'other')
+  const kinds = [...Map.groupBy(reports, ({ kind }) => kind)].filter(([kind]) => kind !== 'other')
   return kinds.sort(([a, x], [b, y]) => y.length - x.length || kindRank(a) - kindRank(b))[0]?.[0] ?? 'other'
 }

@@ -1,5 +1,4 @@
 import { z } from 'zod'
-import { groupBy } from '../../../core/collections.js'
 import { Problem } from '../../../core/errors.js'
 import type { Digest, RepoItems } from './digest.js'
 
@@ -28,7 +27,7 @@ function mismatchIn(digest: Digest, repoItems: RepoItems[], staleDays: number): 
   if (distinct.size !== digest.total_open) return 'total-mismatch'
 
   const labels = repoItems.flatMap(({ items }) => items.flatMap((item) => item.labels))
-  const recount = groupBy(labels, (label) => label)
+  const recount = Map.groupBy(labels, (label) => label)
   const counts = Object.entries(digest.by_label)
   if (counts.length !== recount.size || counts.some(([label, count]) => recount.get(label)?.length !== count)) {
     return 'cluster-missing'

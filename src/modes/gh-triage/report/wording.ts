@@ -1,4 +1,3 @@
-import { groupBy } from '../../../core/collections.js'
 import type { Failure } from '../../../core/errors.js'
 import { inert } from '../../../core/text/inert.js'
 import * as md from '../../../core/text/markdown.js'
@@ -78,7 +77,7 @@ function gaps({ errors }: View): string {
 }
 
 function repoTable({ repoItems, digest }: View): string {
-  const staleByRepo = groupBy(digest.stale, ({ repo }) => repo)
+  const staleByRepo = Map.groupBy(digest.stale, ({ repo }) => repo)
   const counts = (items: Item[], stale: StaleEntry[]): string[] =>
     [items, stale]
       .flatMap((list) => [issuesIn(list), list.length - issuesIn(list)])
@@ -115,7 +114,7 @@ function staleTable({ repoItems, digest: { stale } }: View): string | false {
 }
 
 function ageChart(items: Item[]): string {
-  const groups = groupBy(items, (item) => AGES.find(([, upToDays]) => item.daysSinceUpdate <= upToDays))
+  const groups = Map.groupBy(items, (item) => AGES.find(([, upToDays]) => item.daysSinceUpdate <= upToDays))
   return barChart(AGES.map((age) => [age[0], groups.get(age)?.length ?? 0]))
 }
 

@@ -129,7 +129,7 @@ export function commentedLines({ path, line, oldLine, firstLine }: Thread, chang
 function widened({ from, to }: Lines, lines: string[], maxChars: number): Lines {
   const sizeOf = (line: number): number => (lines[line - 1]?.length ?? Number.POSITIVE_INFINITY) + 5
   let room = maxChars - lines.slice(from - 1, to).join('').length - 5 * (to - from)
-  for (let before = Number.NaN; before !== room; ) {
+  for (let before = Number.NaN; before !== room;) {
     before = room
     if (sizeOf(from - 1) <= room) room -= sizeOf(--from)
     if (sizeOf(to + 1) <= room) room -= sizeOf(++to)

@@ -1,6 +1,6 @@
 import { posix } from 'node:path'
 import { placesIn } from '../../../change/aim/rank.js'
-import { groupBy, sum } from '../../../core/collections.js'
+import { sum } from '../../../core/collections.js'
 import { isCode, isTestFile, subjectOf } from '../../../proof/test-files.js'
 import type { Checkout } from '../../../workspace/checkout.js'
 import type { Changes } from './changes.js'
@@ -33,7 +33,7 @@ export async function relatedChanges(
       const names = namesIn(`${place.names[0]} ${place.text}`)
       return { ...place, shared: wanted.filter((name) => names.has(name)) }
     })
-  const holders = groupBy(
+  const holders = Map.groupBy(
     places.flatMap(({ shared }) => shared),
     (name) => name,
   )

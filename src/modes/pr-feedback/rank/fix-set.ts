@@ -1,5 +1,5 @@
 import { type Citation, formatCitation } from '../../../core/citation.js'
-import { groupBy, sum } from '../../../core/collections.js'
+import { sum } from '../../../core/collections.js'
 import { headAndTail, oneLine } from '../../../core/text/text.js'
 import type { Finding } from '../../../record/receipt.js'
 import { inChild } from '../judge/stack.js'
@@ -33,7 +33,7 @@ export function fixesIn(rows: Row[]): Fix[] {
     return `${formatCitation(location)} ${defect ? '' : row.fix?.toLowerCase()}`
   }
   const fixable = rows.filter(({ disposition, handBack }) => disposition === 'fix' && !handBack)
-  return [...groupBy(fixable, worry).values()] as Fix[]
+  return [...Map.groupBy(fixable, worry).values()] as Fix[]
 }
 
 /** Weighs the fixes as one change, against the lines that the pull request itself changes. */

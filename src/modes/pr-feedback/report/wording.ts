@@ -1,5 +1,4 @@
 import { describeOutcome } from '../../../change/outcome-summary.js'
-import { groupBy } from '../../../core/collections.js'
 import { shortSha } from '../../../core/repo.js'
 import * as md from '../../../core/text/markdown.js'
 import { count } from '../../../core/text/text.js'
@@ -72,7 +71,7 @@ function droppedLines(dropped: Dropped[], { threads }: Facts): string[] {
     return items.length > 0 ? [`${count(items.length, noun, plural)}: ${links(places)}.`] : []
   }
   const open = new Set(threads.filter((t) => !t.resolved && !t.outdated).map(({ comments }) => `t${comments[0].id}`))
-  const recaps = [...groupBy(of('recap'), ({ item }) => item)].map(([{ kind, url, who }, items]) => {
+  const recaps = [...Map.groupBy(of('recap'), ({ item }) => item)].map(([{ kind, url, who }, items]) => {
     const live = items.filter(({ cover = '' }) => open.has(cover)).length
     const standing = live > 0 ? `${live} of them in a thread that is still open` : 'all settled'
     return `The ${md.link(kind, url)} by ${md.text(who)} recaps ${count(items.length, 'finding')}, ${standing}.`
@@ -105,7 +104,7 @@ function heldLine(rows: Row[], threads: Parked[]): string | false {
     ...rows.flatMap(({ id, held: reason }) => (reason ? { reason, label: md.code(id) } : [])),
     ...threads.map(({ where, url, reason }) => ({ reason, label: placeLink(where, url) })),
   ]
-  const groups = [...groupBy(held, ({ reason }) => reason)].map(
+  const groups = [...Map.groupBy(held, ({ reason }) => reason)].map(
     ([reason, members]) => `${members.map(({ label }) => label).join(', ')} (${reason})`,
   )
   return held.length > 0 && `**${held.length} held for you:** ${groups.join('; ')}.`

@@ -1,5 +1,4 @@
 import { type Citation, formatCitation } from '../../../core/citation.js'
-import { groupBy } from '../../../core/collections.js'
 import * as md from '../../../core/text/markdown.js'
 import type { Thread } from '../../../github/pulls/review-threads.js'
 import { describeCount } from '../judge/data.js'
@@ -71,7 +70,7 @@ export function replyTo(row: Row, facts: Facts, fixed?: Fixed): string | undefin
 
 /** The rows of each thread that we may post in. */
 export function rowsByThread(rows: Row[], people: People): [Thread, Row[]][] {
-  return [...groupBy(rows, ({ item }) => item?.thread)].flatMap(([thread, members]): [Thread, Row[]][] =>
+  return [...Map.groupBy(rows, ({ item }) => item?.thread)].flatMap(([thread, members]): [Thread, Row[]][] =>
     thread && botsOnly(thread, people) ? [[thread, members]] : [],
   )
 }

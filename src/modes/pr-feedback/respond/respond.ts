@@ -1,6 +1,5 @@
 import { isHalted, isPublished, meaningOf, noteAttempt, type Outcome } from '../../../change/outcome.js'
 import { failuresOf } from '../../../change/outcome-summary.js'
-import { groupBy } from '../../../core/collections.js'
 import type { Failure } from '../../../core/errors.js'
 import { failure, Problem } from '../../../core/errors.js'
 import { sameName, shortSha } from '../../../core/repo.js'
@@ -154,7 +153,7 @@ export class Responder {
   private async deleteRepeats(threads: Thread[]): Promise<void> {
     const { facts, people } = this.situation
     const replies = threads.flatMap(({ comments }) => comments).filter((comment) => people.markOf(comment))
-    for (const [, ...repeats] of groupBy(replies, (reply) => people.markOf(reply)?.to).values()) {
+    for (const [, ...repeats] of Map.groupBy(replies, (reply) => people.markOf(reply)?.to).values()) {
       for (const repeat of repeats.filter(({ author }) => sameName(author, facts.pull.home.viewer))) {
         await deleteReply(this.context.github, facts.pull, repeat)
       }

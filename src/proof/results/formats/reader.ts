@@ -1,5 +1,4 @@
 import type { z } from 'zod'
-import { groupBy } from '../../../core/collections.js'
 import type { RepoFiles } from '../repo-files.js'
 import type { TestReport } from '../test-result.js'
 
@@ -30,7 +29,7 @@ export function jsonLines<T>(text: string, shape: z.ZodType<T>): T[] {
 
 /** One load failure for each file, from matches of a compiler's errors whose first group is the path. */
 export function errorsByFile(matches: Iterable<RegExpMatchArray>, { files, cwd }: Source): TestReport['loadFailures'] {
-  return [...groupBy(matches, ([, path]) => files.at(path, cwd))].map(([file, errors]) => ({
+  return [...Map.groupBy(matches, ([, path]) => files.at(path, cwd))].map(([file, errors]) => ({
     file,
     message: [...new Set(errors.map(([error]) => error))].join('\n'),
   }))

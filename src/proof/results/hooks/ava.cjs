@@ -23,7 +23,7 @@ module.exports = (script) => {
   const hasPatterns = process.argv.slice(2).some((argument) => !argument.startsWith('-'))
   const wanted = only && !hasPatterns ? only.filter((file) => file.startsWith(`${process.cwd()}/`)) : []
   editArguments(/^(?:-w|--watch|--fail-fast)$/, ['--no-fail-fast', ...wanted])
-  import(pathToFileURL(script.replace(/(?:entrypoints\/)?[^/]+$/, 'lib/run-status.js'))).then((loaded) => {
+  void import(pathToFileURL(script.replace(/(?:entrypoints\/)?[^/]+$/, 'lib/run-status.js'))).then((loaded) => {
     const { prototype } = loaded.default
     const { emitStateChange } = prototype
     prototype.emitStateChange = function (event) {

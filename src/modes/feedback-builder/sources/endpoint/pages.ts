@@ -24,7 +24,7 @@ export async function* pagesFrom(
   const contents = new Set<string>()
   let [seen, linked] = [0, false]
   let more: More | undefined
-  for (let url: URL | undefined = start; url && !visited.has(url.href); ) {
+  for (let url: URL | undefined = start; url && !visited.has(url.href);) {
     visited.add(url.href)
     const page: Page = await read(url)
     const { entries } = page
