@@ -72,6 +72,9 @@ test('a setup that is not trusted gets the mirrors, and no login', async () => {
     PIP_INDEX_URL: `https://reader:${TOKEN}@mirror.test/all`,
     GOPROXY: MIRROR,
     NODE_AUTH_TOKEN: TOKEN,
+    ORG_GRADLE_PROJECT_nexusLogin: 'reader',
+    ORG_GRADLE_PROJECT_nexusPwd: 'pw2',
+    ORG_GRADLE_PROJECT_useKeycloak: 'true',
     ORG_GRADLE_PROJECT_packages: TOKEN,
   }
   const access = withoutLogins(await accessWith(files, variables))
@@ -117,6 +120,7 @@ test.each([
   ['https://mirror.test/Zq7-xK2mPw9_Rt4v-Bn3/acme', 'Zq7-xK2mPw9_Rt4v-Bn3'],
   ['https://mirror.test/auth/12345678-abcd-4123-8123-abcdef123456/v3', '12345678-abcd-4123-8123-abcdef123456'],
   [`https://mirror.test/all?access=${RANDOM}&page=1`, RANDOM],
+  ['https://mirror.test/all?apikey=Summer2024', 'Summer2024'],
   [`${MIRROR},https://other.test/${RANDOM}|direct`, RANDOM],
 ])('%s holds a token, which is masked and kept from a setup that is not trusted', async (address, token) => {
   const masked = []
@@ -134,18 +138,36 @@ test.each([
   'https://pkgs.dev.azure.com/AcmeCorporation/_packaging/ProductionFeedV2/npm/registry/',
   'https://d1a2b3c4e5f6g7.cloudfront.test/manylinux2014_x86_64/ubi8-x86_64-v2/20240115120000/',
   'https://pypi.fury.io/acme-nightlies/simple/',
+  'https://nuget.fury.io/acme-corp/v3/index.json',
+  'https://mirror.test/Acme%20WebPortal/MyCompanyFeed/b2bshop-npm-virtual/',
+  'proxy01eu.k8s2prod.acme.test',
   'https://dl.cloudsmith.io/public/acme/libs/maven/',
   `file:///srv/${RANDOM}/`,
 ])('%s holds no token', async (address) => {
   expect((await accessWith({ '.m2/settings.xml': `<url>${address}</url>` })).secrets).toEqual([])
 })
 
-test("a random value is a token under any name, unless it is the run's commit", async () => {
+test.each([
+  [`registry=\${BASE}/${RANDOM}/`, { BASE: MIRROR }, RANDOM],
+  [`registry=https://\${FEED}/`, { FEED: `mirror.test/${RANDOM}` }, RANDOM],
+  [`registry=https://npm.fury.io/\${FEED}/acme/`, { FEED: 'chosen-by-hand' }, 'chosen-by-hand'],
+  [`<url>\${repo.base}/${RANDOM}/maven</url>`, {}, RANDOM],
+  [
+    '',
+    { PIP_INDEX_URL: `${MIRROR}/chosen-by-hand`, FEED_TOKEN: 'chosen-by-hand', OTHER_TOKEN: TOKEN },
+    'chosen-by-hand',
+  ],
+])('a token is found in an address that is put together from variables (%#)', async (text, variables, token) => {
+  expect((await accessWith({ '.npmrc': text }, variables)).secrets).toEqual([token])
+})
+
+test('a random value is a token under any name, unless it is a fact of the run', async () => {
   const files = {
     '.npmrc': `registry=https://mirror.test/\${FEED}/\${GITHUB_SHA}`,
-    '.m2/settings.xml': `<feed>${RANDOM}</feed>`,
+    '.m2/settings.xml': `<feed>${RANDOM}</feed><username>\${env.GITHUB_ACTOR}</username>`,
   }
-  const { secrets } = await accessWith(files, { FEED: `${RANDOM}9`, GITHUB_SHA: 'a1b2'.repeat(10) })
+  const run = { GITHUB_SHA: 'a1b2'.repeat(10), GITHUB_ACTOR: 'xX9k2Lq7-builds' }
+  const { secrets } = await accessWith(files, { FEED: `${RANDOM}9`, ...run })
   expect(secrets.toSorted()).toEqual([RANDOM, `${RANDOM}9`])
 })
 
@@ -204,13 +226,15 @@ test('a name that is not UTF-8 is no obstacle', async () => {
   expect(bash('cat caf*/*')).toBe('xxxxxxxxxxxxxxx0\n'.repeat(2))
 })
 
+test("a token is overwritten in Yarn's zipped state", async () => {
+  const { bash, setUp } = clone()
+  const access = await accessWith({}, { NODE_AUTH_TOKEN: TOKEN })
+  await setUp(`mkdir .yarn && echo ${TOKEN} | gzip > .yarn/install-state.gz`, access)
+  expect(bash('zcat .yarn/install-state.gz')).toBe('xxxxxxxxxxxxxxxx0\n')
+})
+
 test('caches that may hold a token in another form are deleted, and no others', async () => {
-  const gone = [
-    '~/.cache/pip',
-    '~/.cache/composer/repo',
-    '~/.local/share/NuGet/http-cache',
-    'web/.yarn/install-state.gz',
-  ]
+  const gone = ['~/.cache/pip', '~/.cache/composer/repo', '~/.local/share/NuGet/http-cache']
   const kept = ['~/.cache/deno', '~/.cache/composer/files', 'web/.yarn/cache']
   const all = [...gone, ...kept].join(' ')
   const { bash, setUp } = clone()
@@ -225,11 +249,14 @@ test('after setup, the variables that a package manager needs are set, and hold 
     WHERE: `https://reader:${TOKEN}@mirror.test/all`,
     ORG_GRADLE_PROJECT_acmeUsername: 'reader',
     ORG_GRADLE_PROJECT_acmePassword: 'pw1',
+    ORG_GRADLE_PROJECT_nexusLogin: 'reader',
+    ORG_GRADLE_PROJECT_nexusPwd: 'pw2',
+    ORG_GRADLE_PROJECT_useKeycloak: 'true',
     ORG_GRADLE_PROJECT_packages: RANDOM,
     CARGO_REGISTRIES_ACME_INDEX: `sparse+${MIRROR}`,
     PIP_INDEX_URL: MIRROR,
   }
   const shell = withBlankCredentials(clone().shell, await accessWith({ '.npmrc': `registry=\${WHERE}` }, variables))
   const { output } = await shell.run(`echo $${Object.keys(variables).join(' $')}`, { timeoutMs: 0 })
-  expect(output).toBe(`${MIRROR} none none xxxxxxxxxxxxxxx1 sparse+${MIRROR}\n`)
+  expect(output).toBe(`${MIRROR} none none none none true xxxxxxxxxxxxxxx1 sparse+${MIRROR}\n`)
 })

@@ -6,6 +6,8 @@ import { onTestFinished } from 'vitest'
 import { serve } from '../stand-ins/loopback.js'
 
 export const TOKEN = 'q7Lw2Zk9_Rt4Xv8Bn3Yd'
+/** Yarn looks a package up before each script only if it has a program. */
+const bin = { size: 'index.js' }
 const VERSIONS = ['1.0.0', '2.0.0']
 
 const PACK = `
@@ -52,12 +54,14 @@ export async function privateRegistry() {
     if (path === '/@acme/size') {
       const release = (version: string) => {
         const shasum = createHash('sha1').update(files[`/size-${version}.tgz`]).digest('hex')
-        return [version, { name: '@acme/size', version, dist: { tarball: `${url}/size-${version}.tgz`, shasum } }]
+        return [version, { name: '@acme/size', version, bin, dist: { tarball: `${url}/size-${version}.tgz`, shasum } }]
       }
       const versions = Object.fromEntries(VERSIONS.map(release))
+      // Yarn refuses a version unless it is known to be a few days old.
+      const time = Object.fromEntries(VERSIONS.map((one) => [one, '2020-01-01T00:00:00Z']))
       return page(
         'application/json',
-        JSON.stringify({ name: '@acme/size', 'dist-tags': { latest: '2.0.0' }, versions }),
+        JSON.stringify({ name: '@acme/size', 'dist-tags': { latest: '2.0.0' }, versions, time }),
       )
     }
     if (path === '/simple/acme-size/') {

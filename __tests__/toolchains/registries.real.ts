@@ -78,6 +78,12 @@ const CASES = {
     homeFiles: { '.npmrc': `@acme:registry=${url}/\${PACKAGES}/` },
     env: { PACKAGES: TOKEN },
   }),
+  'Yarn 4, linking as pnpm does': (url) => ({
+    ...NODE,
+    asking: (size) => NODE.asking(size).replace(/pnpm@[\d.]+/, 'yarn@4.19.0'),
+    oldTest: { ...NODE.oldTest, '.yarnrc.yml': 'nodeLinker: pnpm\nunsafeHttpWhitelist: [127.0.0.1]' },
+    env: { YARN_NPM_REGISTRY_SERVER: url, YARN_NPM_AUTH_TOKEN: TOKEN },
+  }),
   'pip, with the token in the path': (url) => ({
     ...PIP,
     // A recent pip caches each answer as a zipped file, if it trusts the host.

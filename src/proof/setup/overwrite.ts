@@ -3,6 +3,7 @@
 
 import type { Dirent } from 'node:fs'
 import { chmod, readdir, readFile, readlink, rename, rm, stat, symlink, writeFile } from 'node:fs/promises'
+import { gunzipSync, gzipSync } from 'node:zlib'
 import { splitAtNul } from '../../workspace/checkout.js'
 import { BASIC_VARIABLES, type Host, pick } from '../../workspace/host.js'
 import { runProgram } from '../../workspace/programs.js'
@@ -11,7 +12,9 @@ const WRITABLE = 0o200
 const SLASH = Buffer.from('/')
 /** These caches hold a registry's address compressed, respelled or cut short. No check needs them. */
 const CANNOT_OVERWRITE =
-  /\/(?:\.cache\/(?:pip|pipenv|pypoetry\/cache|pdm\/http|composer\/repo)|\.composer\/cache\/repo|NuGet\/http-cache|\.yarn\/install-state\.gz)$/
+  /\/(?:\.cache\/(?:pip|pipenv|pypoetry\/cache|pdm\/http|composer\/repo)|\.composer\/cache\/repo|NuGet\/http-cache)$/
+/** Yarn cannot run a script without this, when it links as pnpm does. */
+const ZIPPED = '/.yarn/install-state.gz'
 
 const holdsAny = (text: string | Buffer, secrets: string[]): boolean => secrets.some((secret) => text.includes(secret))
 
@@ -41,15 +44,18 @@ export async function overwriteIn(folder: string, secrets: string[], { env, sign
     await writeFile(file, overwrite(await readFile(file), secrets))
     await chmod(file, mode)
   }
-  await overwriteNames(Buffer.from(folder), secrets)
+  await overwriteRest(Buffer.from(folder), secrets)
 }
 
-async function overwriteNames(folder: Buffer, secrets: string[]): Promise<void> {
+/** What grep cannot see: names, links and compressed files. */
+async function overwriteRest(folder: Buffer, secrets: string[]): Promise<void> {
   const pathOf = (name: Buffer): Buffer => Buffer.concat([folder, SLASH, name])
   const visit = async (entry: Dirent<Buffer>): Promise<void> => {
     const path = pathOf(entry.name)
     if (CANNOT_OVERWRITE.test(path.toString())) return rm(path, { recursive: true })
-    if (entry.isDirectory()) await overwriteNames(path, secrets)
+    if (entry.isFile() && path.toString().endsWith(ZIPPED))
+      await writeFile(path, gzipSync(overwrite(gunzipSync(await readFile(path)), secrets)))
+    if (entry.isDirectory()) await overwriteRest(path, secrets)
     const target = entry.isSymbolicLink() && (await readlink(path, 'buffer'))
     if (target && holdsAny(target, secrets)) {
       await rm(path)

@@ -9,7 +9,7 @@ import type { Project } from '../toolchains/project.js'
 import { anyOf, BUNDLER_LOGIN, capturesIn, secretsIn, withoutSecrets } from './logins.js'
 import { overwritten } from './overwrite.js'
 import { settingsFiles } from './settings-files.js'
-import { tokensIn, uncommitted } from './tokens.js'
+import { uncommitted, unnamedTokens } from './tokens.js'
 
 /** Variables from which package managers take a registry or its login. */
 export const REGISTRY_VARIABLE = anyOf(
@@ -18,13 +18,13 @@ export const REGISTRY_VARIABLE = anyOf(
   /^(?:POETRY_HTTP_BASIC_\w+|PIPENV_PYPI_MIRROR|BUNDLE_\w+__\w+|COMPOSER_AUTH)$/,
   /^(?:CARGO_REGISTRIES_\w+|GO(?:PROXY|PRIVATE|NOSUMDB)|ORG_GRADLE_PROJECT_\w+|MVNW_(?:REPOURL|USERNAME|PASSWORD))$/,
 )
-const SECRET_NAME = anyOf(/TOKEN|PASS|SECRET|KEY|AUTH/, BUNDLER_LOGIN)
-const LOGIN_NAME = anyOf(SECRET_NAME, /USER(?:NAME)?$/)
+const SECRET_NAME = anyOf(/TOKEN|PASS|PWD|SECRET|KEY|AUTH/, BUNDLER_LOGIN)
+const LOGIN_NAME = anyOf(SECRET_NAME, /(?:USER(?:NAME|ID)?|LOGIN)$/)
 /** Gradle and Cargo do not start without these, even offline. */
 const NEEDED_BY_CHECKS = /^(?:ORG_GRADLE_PROJECT_\w+|CARGO_REGISTRIES_\w+_INDEX)$/
 const SETTINGS_IN_REPO =
   /(?:^|\/)(?:\.npmrc|\.yarnrc\.yml|bunfig\.toml|nuget\.config|Pipfile|[^/]*requirements[^/]*\.txt|requirements\/[^/]+\.txt)$/i
-const REFERENCE = /\$\{(?:env\.)?([A-Za-z_]\w*)|%([A-Za-z_]\w*)%/g
+const REFERENCE = /\$\{(?:env\.)?([A-Za-z_]\w*)[^}\n]*\}|%([A-Za-z_]\w*)%/g
 const SANDBOX_SETS = ['HOME', 'PATH', 'PWD', 'TMPDIR']
 /** What setup-node sets where the workflow gave no token, and the user that Google's registries all have. */
 const NOT_SECRETS = ['XXXXX-XXXXX-XXXXX-XXXXX', 'oauth2accesstoken']
@@ -75,9 +75,8 @@ export class Registries {
       ...Object.entries(variables).flatMap(([name, value]) => (isSecret(name) ? [value] : [])),
       ...settings.flatMap(secretsIn),
     ].filter(canBeSecret)
-    const unnamed = settings
-      .flatMap(tokensIn)
-      .filter((token) => canBeSecret(token) && !named.includes(token) && token !== env.GITHUB_SHA)
+    const filledIn = [...settings, ...inRepo].map((text) => withValues(text, variables))
+    const unnamed = unnamedTokens(filledIn, env).filter((token) => canBeSecret(token) && !named.includes(token))
     const secrets = [...new Set([...named, ...(await uncommitted(checkout, baseSha, unnamed))])]
     for (const secret of secrets) {
       this.ours.add(secret)
@@ -89,6 +88,10 @@ export class Registries {
   private holdsStepSecret(text: string): boolean {
     return this.secrets.appearIn([...this.ours].reduce((rest, secret) => rest.replaceAll(secret, ''), text))
   }
+}
+
+function withValues(text: string, variables: Variables): string {
+  return text.replace(REFERENCE, (whole) => variables[capturesIn(whole, REFERENCE)[0] ?? ''] ?? whole)
 }
 
 function canBeSecret(value: string): boolean {
@@ -120,8 +123,11 @@ export function withoutLogins({ files, variables, secrets }: RegistryAccess): Re
 export function withBlankCredentials(shell: Shell, access: RegistryAccess): Shell {
   const { references, variables, secrets } = access
   const addresses = withoutLogins(access).variables
-  const blankFor = (name: string, value = ''): string | undefined =>
-    secrets.includes(value) ? overwritten(value, secrets) : LOGIN_NAME.test(name) ? 'none' : addresses[name]
+  const blankFor = (name: string, value = ''): string | undefined => {
+    if (secrets.includes(value)) return overwritten(value, secrets)
+    if (value === 'true' || value === 'false') return value
+    return LOGIN_NAME.test(name) ? 'none' : addresses[name]
+  }
   const blanks = [...references, ...Object.keys(variables).filter((name) => NEEDED_BY_CHECKS.test(name))].map(
     (name) => {
       const blank = blankFor(name, variables[name])

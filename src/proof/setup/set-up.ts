@@ -60,7 +60,7 @@ export async function setUp(plan: Plan, change: FileChange[] = []): Promise<Inst
   const reinstall = manifests.length > 0 && commands.reinstall
   let staleLockfiles: string[] = []
   if (reinstall && !failed) {
-    // Otherwise the credentials stay for now: the second install fetches from addresses that the first one saved.
+    // A trusted second install keeps the credentials, as it fetches from addresses that the first one saved.
     if (await addsWayToLeak(checkout, manifests)) {
       await removeAccess(checkout, shell, access)
       access = withoutLogins(plan.access)

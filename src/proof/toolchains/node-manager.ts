@@ -33,12 +33,14 @@ export async function nodeManager(project: Project, { packageManager = '' }: Pac
       const setup = `${install} --frozen-lockfile`
       return { tool: 'yarn', version: pinned, setup, reinstall: `${install} --ignore-scripts` }
     }
+    // This linker makes hard links to Yarn's own folder, which fails if that is in the home: the tree is another mount.
+    const yarn = /^nodeLinker: *["']?pnpm/m.test(settings) ? 'YARN_GLOBAL_FOLDER="$PWD/.yarn/global" yarn' : 'yarn'
     return {
       tool: 'yarn',
       // Any Yarn hands over to one that is committed.
       version: /^yarnPath:/m.test(settings) ? undefined : (pinned ?? '4'),
-      setup: `yarn install ${has('yarn.lock') ? '--immutable' : '--no-immutable'}`,
-      reinstall: 'yarn install --no-immutable --mode=skip-build',
+      setup: `${yarn} install ${has('yarn.lock') ? '--immutable' : '--no-immutable'}`,
+      reinstall: `${yarn} install --no-immutable --mode=skip-build`,
     }
   }
   if (is('bun', 'bun.lock', 'bun.lockb') || (!named && has('bunfig.toml') && !has('package-lock.json'))) {
