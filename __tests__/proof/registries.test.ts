@@ -28,7 +28,10 @@ function accessWith(files, variables = {}, committed = {}, masked = []) {
   for (const args of [['init'], ['add', '.']]) git(args)
   const checkout = { host: { env }, repo: 'acme/api', git } as never
   const registries = new Registries(new Secrets((secret) => masked.push(secret)))
-  return registries.accessFor(checkout, git(['write-tree']).trim(), { files: [], read: async () => '' })
+  return registries.accessFor(checkout, git(['write-tree']).trim(), {
+    files: Object.keys(committed),
+    read: async (path) => committed[path],
+  })
 }
 
 test.each([
@@ -169,6 +172,11 @@ test('a random value is a token under any name, unless it is a fact of the run',
   const run = { GITHUB_SHA: 'a1b2'.repeat(10), GITHUB_ACTOR: 'xX9k2Lq7-builds' }
   const { secrets } = await accessWith(files, { FEED: `${RANDOM}9`, ...run })
   expect(secrets.toSorted()).toEqual([RANDOM, `${RANDOM}9`])
+})
+
+test("a token is found where the repo's own settings put a variable", async () => {
+  const committed = { '.npmrc': `registry=https://npm.fury.io/\${FEED}/acme/` }
+  expect((await accessWith({}, { FEED: 'chosen-by-hand' }, committed)).secrets).toEqual(['chosen-by-hand'])
 })
 
 test('an id that the repo has committed stays as it is', async () => {

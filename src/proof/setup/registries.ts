@@ -75,7 +75,8 @@ export class Registries {
       ...Object.entries(variables).flatMap(([name, value]) => (isSecret(name) ? [value] : [])),
       ...settings.flatMap(secretsIn),
     ].filter(canBeSecret)
-    const filledIn = [...settings, ...inRepo].map((text) => withValues(text, variables))
+    const referring = inRepo.flatMap((text) => text.split('\n')).filter((line) => line.match(REFERENCE))
+    const filledIn = [...settings, ...referring].map((text) => withValues(text, variables))
     const unnamed = unnamedTokens(filledIn, env).filter((token) => canBeSecret(token) && !named.includes(token))
     const secrets = [...new Set([...named, ...(await uncommitted(checkout, baseSha, unnamed))])]
     for (const secret of secrets) {
