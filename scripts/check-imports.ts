@@ -9,7 +9,7 @@ const NODE = 'node:!(child_process){,/*}'
 
 /** What the files in each folder may import besides their own folder. The first row that fits a file counts. */
 const MAY_IMPORT = {
-  'src/core': 'zod markdown-it node:{crypto,util,path,timers/promises}',
+  'src/core': 'zod markdown-it node:{crypto,path,timers/promises}',
   'src/record': 'src/core/** zod node:zlib',
   'src/action': `src/core/** ${NODE} zod p-limit undici @actions/{core,cache,http-client}`,
   'src/github': `src/{core,record}/** ${NODE} p-limit image-size/types/* @actions/github @octokit/*`,

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process'
 import { readdirSync } from 'node:fs'
 import { availableParallelism, cpus, loadavg } from 'node:os'
 import { type Benchmark, REPEATS } from './frame.js'
@@ -17,7 +18,8 @@ const WIDTHS = [62, 42, 18, 6]
 const print = (cells: string[]) => console.log(`| ${cells.map((cell, at) => cell.padEnd(WIDTHS[at])).join(' | ')} |`)
 const load = () => loadavg()[0].toFixed(1)
 
-console.log(`Node ${process.version} on ${availableParallelism()} cores of ${cpus()[0]?.model}.`)
+const version = execFileSync(process.env.ACTION_NODE ?? process.execPath, ['--version'], { encoding: 'utf8' }).trim()
+console.log(`Node ${version} on ${availableParallelism()} cores of ${cpus()[0]?.model}.`)
 console.log(`Times are the median of ${REPEATS} runs of dist/, with the range. BENCH_REPEATS sets how many.`)
 for (const name of wanted.length > 0 ? wanted : known) {
   const benchmark: Benchmark = (await import(`./${name}${SUFFIX}`)).default

@@ -1,5 +1,5 @@
-import { stripVTControlCharacters } from 'node:util'
 import { hiddenSpans } from './hidden-markdown.js'
+import { stripTerminalCodes } from './terminal-codes.js'
 
 // Joiners and variation selectors shape emoji and several scripts, so one is kept after a non-ASCII character.
 const INVISIBLE =
@@ -10,7 +10,7 @@ const MAY_HIDE = /<[a-z!?/]|\][(:]|\||```|~~~/i
 
 /** Drops the characters that draw nothing: terminal codes, controls, bidi marks and Unicode tags. */
 export function stripInvisible(text: string): string {
-  return stripVTControlCharacters(text.toWellFormed()).replace(/\r\n?/g, '\n').replace(INVISIBLE, '')
+  return stripTerminalCodes(text.toWellFormed()).replace(/\r\n?/g, '\n').replace(INVISIBLE, '')
 }
 
 /**

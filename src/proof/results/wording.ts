@@ -1,4 +1,4 @@
-import { stripVTControlCharacters } from 'node:util'
+import { stripTerminalCodes } from '../../core/text/terminal-codes.js'
 import { clip, oneLine } from '../../core/text/text.js'
 import type { TestReport } from './test-result.js'
 
@@ -31,5 +31,5 @@ export function explain(text: string, tree: string): string {
 }
 
 function plain(text: string, tree: string): string {
-  return stripVTControlCharacters(text.slice(0, 50_000)).replaceAll(`file://${tree}/`, '').replaceAll(`${tree}/`, '')
+  return stripTerminalCodes(text.slice(0, 50_000)).replaceAll(`file://${tree}/`, '').replaceAll(`${tree}/`, '')
 }

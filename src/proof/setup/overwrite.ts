@@ -53,8 +53,8 @@ async function overwriteRest(folder: Buffer, secrets: string[]): Promise<void> {
   const visit = async (entry: Dirent<Buffer>): Promise<void> => {
     const path = pathOf(entry.name)
     if (CANNOT_OVERWRITE.test(path.toString())) return rm(path, { recursive: true })
-    if (entry.isFile() && path.toString().endsWith(ZIPPED))
-      await writeFile(path, gzipSync(overwrite(gunzipSync(await readFile(path)), secrets)))
+    const unzipped = entry.isFile() && path.toString().endsWith(ZIPPED) && gunzipSync(await readFile(path))
+    if (unzipped && holdsAny(unzipped, secrets)) await writeFile(path, gzipSync(overwrite(unzipped, secrets)))
     if (entry.isDirectory()) await overwriteRest(path, secrets)
     const target = entry.isSymbolicLink() && (await readlink(path, 'buffer'))
     if (target && holdsAny(target, secrets)) {
