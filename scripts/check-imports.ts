@@ -11,7 +11,7 @@ const NODE = 'node:!(child_process){,/*}'
 const MAY_IMPORT = {
   'src/core': 'zod markdown-it node:{crypto,path,timers/promises}',
   'src/record': 'src/core/** zod node:zlib',
-  'src/action': `src/core/** ${NODE} zod p-limit undici @actions/{core,cache,http-client}`,
+  'src/action': `src/core/** ${NODE} zod p-limit undici-8 @actions/{core,cache,http-client}`,
   'src/github': `src/{core,record}/** ${NODE} p-limit image-size/types/* @actions/github @octokit/*`,
   'src/workspace': `src/core/** ${NODE} node:child_process p-limit @actions/exec`,
   'src/agent': `src/{core,workspace}/** ${NODE} zod @anthropic-ai/** google-auth-library`,

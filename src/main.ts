@@ -2,6 +2,7 @@ import { mkdtemp, realpath } from 'node:fs/promises'
 import { join } from 'node:path'
 import { setFlagsFromString } from 'node:v8'
 import { createLog } from './action/log.js'
+import { useRunnersProxy } from './action/network.js'
 import { writeOutputs } from './action/outputs.js'
 import { readRunner } from './action/runner.js'
 import { collectSecrets } from './action/secrets.js'
@@ -18,6 +19,7 @@ setFlagsFromString('--heap-growing-percent=30')
 const runner = readRunner()
 const secrets = collectSecrets(runner.env)
 const log = createLog(secrets)
+await useRunnersProxy()
 // The cache library records paths by their real names, so a symlink here would make it restore somewhere else.
 const scratch = await realpath(await mkdtemp(join(runner.temp, 'feedback-action-work-')))
 const outputFolder = await mkdtemp(join(runner.temp, 'feedback-action-'))

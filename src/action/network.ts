@@ -1,18 +1,20 @@
 import * as core from '@actions/core'
-import { HttpClient } from '@actions/http-client'
-import { Agent, type Dispatcher, Pool, setGlobalDispatcher, fetch as undiciFetch } from 'undici'
+import { getProxyUrl } from '@actions/http-client'
+import type { Dispatcher } from 'undici-8'
 
-/** Proxy or direct is decided for each origin, as a redirect may lead to a host that `no_proxy` treats differently. */
-function routeTo(origin: string | URL, options: object): Dispatcher {
-  const proxy = new HttpClient(undefined, [], { keepAlive: true }).getAgentDispatcher(String(origin))
-  return proxy ?? new Pool(origin, options)
+/** Makes `fetch` honour `https_proxy`, `http_proxy` and `no_proxy`. That holds for the whole process, so for SDKs too. */
+export async function useRunnersProxy(): Promise<void> {
+  if (!Object.keys(process.env).some((name) => /^https?_proxy$/i.test(name))) return
+  const { Agent, install, Pool, ProxyAgent, setGlobalDispatcher } = await import('undici-8')
+  // Decided for each origin, as a redirect may lead to a host that `no_proxy` treats differently.
+  const routeTo = (origin: string | URL, options: object): Dispatcher => {
+    const uri = getProxyUrl(String(origin))
+    return uri ? new ProxyAgent({ uri, proxyTunnel: true }) : new Pool(origin, options)
+  }
+  setGlobalDispatcher(new Agent({ factory: routeTo }))
+  // Node's own fetch may be of another version, which these agents do not fully suit.
+  install()
 }
-
-// For the whole process, because the AWS SDK exchanges its tokens with Node's own fetch.
-setGlobalDispatcher(new Agent({ factory: routeTo }))
-
-/** `fetch` that honours the runner's `https_proxy`, `http_proxy` and `no_proxy`. */
-export const proxiedFetch = undiciFetch as typeof fetch
 
 /** A fresh OIDC token for this job. */
 export function requestIdToken(audience: string): Promise<string> {

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import type { z } from 'zod'
 import { startClock } from '../action/clock.js'
-import { proxiedFetch, requestIdToken } from '../action/network.js'
+import { requestIdToken } from '../action/network.js'
 import type { Runner } from '../action/runner.js'
 import type { buildInputs, modelInputs, runInputs } from '../action/shared-inputs.js'
 import { StateStore } from '../action/state.js'
@@ -42,7 +42,6 @@ export function createContext(
   const { model: id, effort, 'max-cost-usd': maxCostUsd, instructions } = inputs.model
   const { apiUrl, serverUrl } = runner
   const { signal, deadline } = startClock(inputs.run['max-minutes'])
-  const fetch = proxiedFetch
   const host = { env: runner.env, scratch, privateFolders: [runner.temp, runner.workspace], signal, log }
   const settings = buildSettings(inputs)
 
