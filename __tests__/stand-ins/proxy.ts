@@ -9,6 +9,8 @@ import { pipeline } from 'node:stream'
 import { TLSSocket } from 'node:tls'
 
 const CHALLENGE = 'Basic realm="proxy"'
+/** Node 26 drops a tunnel of `@actions/http-client` if the TLS answer comes at once, as it does over loopback. */
+const ROUND_TRIP_MS = 30
 
 function issueCertificate(folder: string) {
   const [keyFile, caFile] = ['key.pem', 'ca.pem'].map((name) => join(folder, name))
@@ -53,8 +55,11 @@ export async function startProxy() {
       return void socket.end(`HTTP/1.1 ${status} No\r\nProxy-Authenticate: ${CHALLENGE}\r\nConnection: close\r\n\r\n`)
     }
     socket.write('HTTP/1.1 200 OK\r\n\r\n')
-    const client = port === '443' ? new TLSSocket(socket, { isServer: true, key, cert }) : socket
-    pipeline(client, connect(ports.get(host), '127.0.0.1'), client, () => {})
+    const relay = () => {
+      const client = port === '443' ? new TLSSocket(socket, { isServer: true, key, cert }) : socket
+      pipeline(client, connect(ports.get(host), '127.0.0.1'), client, () => {})
+    }
+    socket.once('readable', () => setTimeout(relay, ROUND_TRIP_MS))
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')
   const address = `builder:${encodeURIComponent(password)}@127.0.0.1:${(server.address() as AddressInfo).port}`
